@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "model/counters.h"
+#include "model/topology.h"
+
+namespace weft {
+
+/// The bytes that a port fails to send for each count of PortXmitWait.
+struct WaitUnit {
+  double bytes = 0;
+  bool estimated = false;  ///< Neither Tick nor the device id said so.
+};
+
+WaitUnit wait_unit(const Node& node, LinkRate rate);
+
+/// What turns a port's counts into fractions of its link.
+struct PortScale {
+  std::optional<BytesPerSecond> capacity;
+  WaitUnit wait;
+};
+
+PortScale port_scale(const Topology& topology, PortIndex port);
+
+/// How far a counter moved, in the unit that users see. Unknown if either reading lacks it, if it
+/// is saturated, or if it fell, which means that somebody reset it.
+std::optional<double> increase(const PortSample& before, const PortSample& after, Counter counter);
+
+/// The increase over the time between the two replies.
+std::optional<double> per_second(const PortSample& before, const PortSample& after,
+                                 Counter counter);
+
+/// What a port did between two readings.
+struct PortRates {
+  std::optional<BytesPerSecond> xmit;
+  std::optional<BytesPerSecond> rcv;
+  std::optional<double> utilization;  ///< Bytes sent, as a fraction of capacity.
+  std::optional<double> stall;        ///< Bytes lost to waiting, as a fraction of capacity.
+};
+
+PortRates rates_between(const PortSample& before, const PortSample& after, const PortScale& scale);
+
+}  // namespace weft

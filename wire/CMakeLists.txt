@@ -1,0 +1,11 @@
+set(schema_header ${CMAKE_CURRENT_BINARY_DIR}/generated/batch_generated.h)
+add_custom_command(
+  OUTPUT ${schema_header}
+  COMMAND ${FLATC} --cpp --scoped-enums -o generated ${CMAKE_CURRENT_SOURCE_DIR}/batch.fbs
+  DEPENDS batch.fbs)
+
+weft_library(weft_wire
+  SOURCES ${schema_header} decode.cpp delivery.cpp encode.cpp http_client.cpp sender.cpp spool.cpp
+  USES weft_model weft_runtime
+  HIDES CURL::libcurl)
+target_include_directories(weft_wire SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

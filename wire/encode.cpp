@@ -1,0 +1,145 @@
+#include <batch_generated.h>
+
+#include "runtime/compression.h"
+#include "wire/codec.h"
+
+namespace weft::wire {
+namespace {
+
+using Builder = flatbuffers::FlatBufferBuilder;
+
+template <typename T>
+flatbuffers::Optional<T> optional_field(const std::optional<T>& value) {
+  return value ? flatbuffers::Optional<T>{*value} : flatbuffers::nullopt;
+}
+
+auto text(Builder& out, const std::string& value) { return out.CreateSharedString(value); }
+
+template <typename Items, typename Write>
+auto tables(Builder& out, const Items& items, Write write) {
+  std::vector<decltype(write(out, *items.begin()))> offsets;
+  offsets.reserve(items.size());
+  for (const auto& item : items) offsets.push_back(write(out, item));
+  return out.CreateVector(offsets);
+}
+
+template <typename Items, typename Convert>
+auto structs(Builder& out, const Items& items, Convert convert) {
+  std::vector<decltype(convert(*items.begin()))> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(convert(item));
+  return out.CreateVectorOfStructs(values);
+}
+
+auto write_node(Builder& out, const Node& node) {
+  const auto ports = structs(out, node.ports, [](const Port& port) {
+    return schema::Port(port.guid.value, port.peer.guid.value, port.lid, port.number,
+                        port.peer.port, port.lmc, port.rate.lanes, std::uint8_t(port.rate.speed));
+  });
+  return schema::CreateNode(out, node.guid.value, node.system_guid.value, std::uint8_t(node.kind),
+                            out.CreateString(node.description), node.vendor_id, node.device_id,
+                            node.port_count, optional_field(node.tick), ports);
+}
+
+auto write_body(Builder& out, const TopologyRecord& record) {
+  const auto nodes = tables(out, record.topology->nodes(), write_node);
+  return schema::CreateTopology(out, text(out, record.fabric), unix_ms(record.at), nodes);
+}
+
+auto write_table(Builder& out, const SharedTable& table) {
+  return schema::CreateForwardingTableDirect(out, table->switch_guid.value, &table->ports);
+}
+
+auto write_body(Builder& out, const RoutesRecord& record) {
+  const auto written = tables(out, record.tables, write_table);
+  return schema::CreateRoutes(out, text(out, record.fabric), unix_ms(record.at), written);
+}
+
+auto write_body(Builder& out, const Sweep& sweep) {
+  std::vector<std::uint64_t> values;
+  const auto heads = structs(out, sweep.samples, [&](const PortSample& sample) {
+    CounterMask nonzero = 0;
+    for (const Counter counter : kCounters) {
+      if (const auto value = sample.get(counter).value_or(0)) {
+        nonzero |= mask_of(counter);
+        values.push_back(value);
+      }
+    }
+    return schema::SampleHead(sample.port.guid.value,
+                              static_cast<std::int32_t>((sample.at - sweep.started).count()),
+                              sample.known, sample.saturated, nonzero, sample.port.port);
+  });
+  const auto written = out.CreateVector(values);
+  return schema::CreateSweep(out, text(out, sweep.fabric), unix_ms(sweep.started),
+                             sweep.duration.count(), sweep.failed, heads, written);
+}
+
+auto write_key(Builder& out, const JobKey& key) {
+  return schema::CreateJobKey(out, text(out, key.cluster), text(out, key.id), key.attempt);
+}
+
+auto write_body(Builder& out, const JobEvent& event) {
+  return schema::CreateJobEvent(
+      out, std::uint8_t(event.kind), unix_ms(event.at), write_key(out, event.key),
+      text(out, event.name), text(out, event.user), optional_field(event.uid),
+      text(out, event.account), text(out, event.partition), tables(out, event.hosts, text),
+      text(out, event.state), event.state_confirmed, event.simulated);
+}
+
+auto write_calls(Builder& out, const CallTotals& calls) {
+  return schema::CreateCallTotals(out, text(out, calls.function), calls.count, calls.bytes,
+                                  calls.time.count());
+}
+
+auto write_collective(Builder& out, const CollectiveTraffic& traffic) {
+  const auto group = structs(out, traffic.group, [](const RankRun& run) {
+    return schema::RankRun(run.first, run.count, run.stride);
+  });
+  return schema::CreateCollectiveTraffic(out, group, std::uint8_t(traffic.operation), traffic.root,
+                                         traffic.calls, traffic.bytes);
+}
+
+auto write_variable(Builder& out, const PerformanceVariable& variable) {
+  return schema::CreatePerformanceVariable(out, text(out, variable.name), variable.value,
+                                           variable.peak);
+}
+
+auto write_rank(Builder& out, const RankActivity& rank) {
+  const auto peers = structs(out, rank.peers, [](const PeerTraffic& peer) {
+    return schema::PeerTraffic(peer.bytes, peer.messages, peer.peer, std::uint8_t(peer.kind),
+                               std::uint8_t(peer.basis));
+  });
+  return schema::CreateRankActivity(
+      out, rank.rank, std::uint8_t(rank.state), tables(out, rank.calls, write_calls), peers,
+      tables(out, rank.collectives, write_collective), tables(out, rank.variables, write_variable));
+}
+
+auto write_body(Builder& out, const NodeReport& report) {
+  return schema::CreateNodeReport(
+      out, write_key(out, report.job), text(out, report.step), text(out, report.host),
+      optional_field(report.uid), text(out, report.user), text(out, report.program),
+      text(out, report.library), report.world_size, unix_ms(report.period.from),
+      unix_ms(report.period.to), report.simulated, tables(out, report.ranks, write_rank));
+}
+
+template <typename Table>
+auto as_record(Builder& out, flatbuffers::Offset<Table> body) {
+  return schema::CreateRecord(out, schema::BodyTraits<Table>::enum_value, body.Union());
+}
+
+auto write_record(Builder& out, const Record& record) {
+  return std::visit([&](const auto& body) { return as_record(out, write_body(out, body)); },
+                    record);
+}
+
+}  // namespace
+
+std::string encode(const Batch& batch) {
+  Builder out;
+  const auto records = tables(out, batch.records, write_record);
+  schema::FinishBatchBuffer(
+      out, schema::CreateBatch(out, text(out, batch.sender), batch.sequence, records));
+  return compress({reinterpret_cast<const char*>(out.GetBufferPointer()), out.GetSize()});
+}
+
+}  // namespace weft::wire

@@ -1,0 +1,118 @@
+#include "wire/http_client.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/failure.h"
+#include "runtime/files.h"
+
+namespace weft::wire {
+namespace {
+
+using Headers = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+std::string checked_url(std::string url) {
+  if (url.empty()) {
+    throw Failure("no server is set", "give --server or WEFT_SERVER the address of weftd");
+  }
+  if (url.find("://") == std::string::npos) url.insert(0, "http://");
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed{curl_url(), curl_url_cleanup};
+  const bool is_http = url.starts_with("http://") || url.starts_with("https://");
+  if (!is_http || curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) {
+    throw Failure(fmt::format("'{}' is not a server address", url), "write it as http://HOST:PORT");
+  }
+  while (url.ends_with('/')) url.pop_back();
+  return url;
+}
+
+std::string read_token(const std::filesystem::path& file) {
+  const std::string remedy = "give --token-file or WEFT_TOKEN_FILE a copy of weftd's ingest.token";
+  if (file.empty()) throw Failure("no token is set", remedy);
+  std::string token;
+  try {
+    token = read_file(file);
+  } catch (const std::system_error& error) {
+    throw Failure(error.what(), remedy);
+  }
+  token.erase(token.find_last_not_of(" \t\r\n") + 1);
+  const auto printable = [](char c) { return c > ' ' && c <= '~'; };
+  if (token.empty() || !std::ranges::all_of(token, printable)) {
+    throw Failure(file.string() + " does not hold a token", remedy);
+  }
+  return token;
+}
+
+Headers request_headers(const std::string& token) {
+  curl_slist* list = curl_slist_append(nullptr, ("Authorization: Bearer " + token).c_str());
+  list = curl_slist_append(list, "Content-Type: application/vnd.weft.batch");
+  list = curl_slist_append(list, "Expect:");  // Saves a round trip on large bodies.
+  return {list, curl_slist_free_all};
+}
+
+std::size_t keep_body(char* data, std::size_t /*one*/, std::size_t size, void* body) {
+  constexpr std::size_t kLargestReply = 1 << 20;
+  auto& text = *static_cast<std::string*>(body);
+  if (text.size() + size > kLargestReply) return 0;
+  text.append(data, size);
+  return size;
+}
+
+int check_stop(void* stop, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/,
+               curl_off_t /*unused*/) {
+  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
+}  // namespace
+
+struct HttpClient::Connection {
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
+  std::array<char, CURL_ERROR_SIZE> error{};
+};
+
+HttpClient::HttpClient(ServerAddress server)
+    : server_{checked_url(std::move(server.url)), std::move(server.token_file)},
+      connection_(std::make_unique<Connection>()) {
+  read_token(server_.token_file);
+  CURL* curl = connection_->curl.get();
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  // A cluster's http_proxy leads to the internet, and should not see the token.
+  curl_easy_setopt(curl, CURLOPT_PROXY, "");
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 5L);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, connection_->error.data());
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_body);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_stop);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+  // Otherwise a timeout still waits for a name lookup that hangs.
+  curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+#endif
+}
+
+HttpClient::~HttpClient() = default;
+
+Reply HttpClient::post(std::string_view path, std::string_view body,
+                       std::chrono::milliseconds timeout, const std::stop_token& stop) {
+  Reply reply;
+  CURL* curl = connection_->curl.get();
+  const Headers headers = request_headers(read_token(server_.token_file));
+  curl_easy_setopt(curl, CURLOPT_URL, fmt::format("{}{}", server_.url, path).c_str());
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.begin());
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(timeout.count(), 1));
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
+  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
+    // The detailed message quotes elapsed times, so it would differ on every retry.
+    const bool plain = code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT ||
+                       connection_->error[0] == '\0';
+    throw Unreachable(plain ? curl_easy_strerror(code) : connection_->error.data());
+  }
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
+  return reply;
+}
+
+}  // namespace weft::wire

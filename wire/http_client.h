@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace weft::wire {
+
+struct ServerAddress {
+  std::string url;  ///< `http://HOST:PORT` or `https://...`, with or without a path prefix.
+  std::filesystem::path token_file;
+};
+
+struct Reply {
+  long status = 0;
+  std::string body;
+};
+
+/// No reply came.
+class Unreachable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One kept-alive connection to weftd, for one thread at a time. The token file is read for each
+/// request, so it may be replaced while the program runs.
+class HttpClient {
+ public:
+  /// Throws Failure if the URL is missing or malformed, or the token cannot be read.
+  explicit HttpClient(ServerAddress server);
+  ~HttpClient();
+
+  /// `path` starts with a slash. Throws Unreachable, or Failure if the token has gone.
+  Reply post(std::string_view path, std::string_view body, std::chrono::milliseconds timeout,
+             const std::stop_token& stop = {});
+
+  const std::string& url() const { return server_.url; }
+
+ private:
+  struct Connection;
+
+  ServerAddress server_;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace weft::wire

@@ -1,0 +1,15 @@
+pkg_check_modules(ibmad IMPORTED_TARGET libibmad libibumad)
+find_path(OPENSM_INCLUDE_DIR iba/ib_types.h PATH_SUFFIXES infiniband)
+if(NOT ibmad_FOUND OR NOT OPENSM_INCLUDE_DIR)
+  message(STATUS "weft-collector is left out: it needs libibumad-dev, libibmad-dev and libopensm-dev")
+  return()
+endif()
+
+weft_library(weft_fabric
+  SOURCES attributes.cpp chart.cpp collector.cpp counter_sets.cpp discovery.cpp engine.cpp
+    local_port.cpp once.cpp packet.cpp roster.cpp sweeper.cpp table_reader.cpp umad_transport.cpp
+  USES weft_model weft_runtime
+  HIDES PkgConfig::ibmad)
+target_include_directories(weft_fabric SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
+
+weft_program(weft-collector SOURCES main.cpp USES weft_fabric weft_wire weft_command_line)

@@ -1,0 +1,230 @@
+#include "collectors/fabric/engine.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace weft::fabric {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The kernel reports timeouts itself. Our own deadline, this much later, is for when it does not.
+constexpr Milliseconds kGrace = 200ms;
+/// After this, a request to an unknown device stops holding up those to other unknown devices.
+constexpr Milliseconds kPatience = 20ms;
+constexpr Milliseconds kFirstPause = 2ms;
+constexpr unsigned kMostDeferrals = 7;
+constexpr unsigned kRepliesPerStep = 256;
+
+}  // namespace
+
+std::string to_string(const EngineCounts& counts) {
+  std::string text = std::to_string(counts.sent) + " sent";
+  const auto mention = [&](std::uint64_t count, const char* what) {
+    if (count > 0) text += ", " + std::to_string(count) + " " + what;
+  };
+  mention(counts.timeouts, "timed out");
+  mention(counts.send_errors, "not taken by the adapter");
+  mention(counts.busy, "found the device busy");
+  mention(counts.redirects, "redirected");
+  mention(counts.late, "late replies");
+  mention(counts.duplicate, "duplicate replies");
+  mention(counts.stray, "stray replies");
+  mention(counts.malformed, "malformed replies");
+  return text;
+}
+
+Engine::Engine(Transport& transport, Limits limits) : transport_(transport), limits_(limits) {
+  smps_.room = limits.smps;
+  counters_.room = limits.counter_requests;
+}
+
+void Engine::submit(Guid device, const Request& request, Handler handler) {
+  enqueue({.device = device, .request = request, .handler = std::move(handler)});
+}
+
+void Engine::step(Instant latest) {
+  refill();
+  Arrival arrival;
+  Instant until = std::min(latest, next_check_);
+  // Replies are read before deadlines are judged, so a pause of our own times nothing out.
+  for (unsigned i = 0; i < kRepliesPerStep && transport_.receive(arrival, until); ++i) {
+    dispatch(arrival);
+    refill();
+    until = {};
+  }
+  if (now() >= next_check_) check_clocks();
+}
+
+Engine::Lane& Engine::lane_of(const Task& task) {
+  return task.request.mad_class == MadClass::kPerformance ? counters_ : smps_;
+}
+
+Milliseconds Engine::timeout_of(const Task& task) const {
+  return limits_.timeout * (1 << task.failures);
+}
+
+Address Engine::destination_of(const Task& task) const {
+  if (task.request.mad_class == MadClass::kPerformance) {
+    const auto found = redirections_.find(task.request.lid);
+    if (found != redirections_.end() && found->second.device == task.device) {
+      return found->second.target;
+    }
+  }
+  return address_of(task.request);
+}
+
+Instant Engine::next_check_of(const Task& task) const {
+  const bool blocks_others = task.admitted && task.device == kUnknownDevice;
+  return task.sent + (blocks_others ? kPatience : timeout_of(task) + kGrace);
+}
+
+void Engine::enqueue(Task task) {
+  Lane& lane = lane_of(task);
+  if (task.admitted) {
+    lane.ready.push_front(std::move(task));
+    return;
+  }
+  Device& device = lane.devices[task.device];
+  task.admitted = true;
+  if (device.admitted < limits_.per_device) {
+    ++device.admitted;
+    lane.ready.push_back(std::move(task));
+  } else {
+    device.waiting.push_back(std::move(task));
+  }
+}
+
+/// Hands the task's part of the allowance to the next in line for the same device.
+void Engine::release(Task& task) {
+  if (!std::exchange(task.admitted, false)) return;
+  Lane& lane = lane_of(task);
+  const auto entry = lane.devices.find(task.device);
+  Device& device = entry->second;
+  if (!device.waiting.empty()) {
+    lane.ready.splice(lane.ready.end(), device.waiting, device.waiting.begin());
+  } else if (--device.admitted == 0) {
+    lane.devices.erase(entry);
+  }
+}
+
+void Engine::refill() {
+  for (Lane* lane : {&counters_, &smps_}) {
+    while (lane->room > 0 && !lane->ready.empty()) {
+      Task task = std::move(lane->ready.front());
+      lane->ready.pop_front();
+      launch(std::move(task));
+    }
+  }
+}
+
+/// A datagram that the transport did not take keeps its place until its deadline, like one that
+/// was lost, which slows the engine down while the adapter is short of room.
+void Engine::launch(Task task) {
+  const std::uint32_t transaction = ++last_transaction_;
+  const bool taken =
+      transport_.send(destination_of(task), encode(task.request, transaction), timeout_of(task));
+  ++(taken ? counts_.sent : counts_.send_errors);
+  --lane_of(task).room;
+  task.sent = now();
+  next_check_ = std::min(next_check_, next_check_of(task));
+  flights_.emplace(transaction, std::move(task));
+}
+
+Engine::Task Engine::land(Flights::iterator flight, bool answered) {
+  past_[flight->first % past_.size()] = {flight->first, answered};
+  Task task = std::move(flight->second);
+  flights_.erase(flight);
+  ++lane_of(task).room;
+  return task;
+}
+
+void Engine::dispatch(const Arrival& arrival) {
+  const auto transaction = transaction_of(arrival);
+  if (!transaction) {
+    ++counts_.malformed;
+    return;
+  }
+  const auto flight = flights_.find(*transaction);
+  if (flight == flights_.end()) {
+    if (!arrival.timed_out) count_unexpected(*transaction);
+    return;
+  }
+  if (arrival.timed_out) return retry(land(flight, false));
+
+  switch (status_of(arrival, flight->second.request)) {
+    case ReplyStatus::kGood:
+      return finish(land(flight, true), {Outcome::kAnswered, payload_of(arrival.mad)});
+    case ReplyStatus::kRefused:
+      return finish(land(flight, true), {Outcome::kRefused});
+    case ReplyStatus::kRedirect:
+      return redirect(land(flight, true), arrival.mad);
+    case ReplyStatus::kBusy:
+      ++counts_.busy;
+      return defer(land(flight, true));
+    case ReplyStatus::kMalformed:
+      ++counts_.malformed;  // The real reply may yet come.
+  }
+}
+
+void Engine::count_unexpected(std::uint32_t transaction) {
+  const PastAttempt& past = past_[transaction % past_.size()];
+  if (transaction == 0 || past.transaction != transaction) {
+    ++counts_.stray;
+  } else {
+    ++(past.answered ? counts_.duplicate : counts_.late);
+  }
+}
+
+void Engine::redirect(Task task, const Mad& reply) {
+  ++counts_.redirects;
+  const auto target = redirection_in(reply);
+  if (!target || ++task.deferrals > kMostDeferrals) {
+    redirections_.erase(task.request.lid);
+    return finish(std::move(task), {Outcome::kUnanswered});
+  }
+  redirections_[task.request.lid] = {task.device, *target};
+  enqueue(std::move(task));
+}
+
+void Engine::retry(Task task) {
+  ++counts_.timeouts;
+  // The agent may have moved again, and only the first address can say where to.
+  if (task.request.mad_class == MadClass::kPerformance) redirections_.erase(task.request.lid);
+  if (++task.failures == limits_.attempts) return finish(std::move(task), {Outcome::kUnanswered});
+  enqueue(std::move(task));
+}
+
+void Engine::defer(Task task) {
+  if (task.deferrals >= kMostDeferrals) return finish(std::move(task), {Outcome::kUnanswered});
+  const Instant resume = now() + kFirstPause * (1 << task.deferrals++);
+  next_check_ = std::min(next_check_, resume);
+  paused_.emplace(resume, std::move(task));
+}
+
+void Engine::finish(Task task, const Reply& reply) {
+  release(task);
+  task.handler(reply);
+}
+
+void Engine::check_clocks() {
+  const Instant present = now();
+  while (!paused_.empty() && paused_.begin()->first <= present) {
+    enqueue(std::move(paused_.extract(paused_.begin()).mapped()));
+  }
+  next_check_ = paused_.empty() ? Instant::max() : paused_.begin()->first;
+
+  std::vector<std::uint32_t> expired;
+  for (auto& [transaction, task] : flights_) {
+    if (task.device == kUnknownDevice && next_check_of(task) <= present) release(task);
+    if (next_check_of(task) <= present) {
+      expired.push_back(transaction);
+    } else {
+      next_check_ = std::min(next_check_, next_check_of(task));
+    }
+  }
+  for (const auto transaction : expired) retry(land(flights_.find(transaction), false));
+}
+
+}  // namespace weft::fabric

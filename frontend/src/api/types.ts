@@ -1,0 +1,17 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Basis = Schemas["Basis"];
+export type FabricNode = Schemas["Node"];
+export type Footprint = Schemas["Footprint"];
+export type Job = Schemas["Job"];
+export type Link = Schemas["Link"];
+export type LiveMessage = Schemas["LiveMessage"];
+export type MpiProfile = Schemas["MpiProfile"];
+export type Port = Schemas["Port"];
+export type PortId = Schemas["PortId"];
+export type PortJob = Schemas["PortJob"];
+export type Series = Schemas["Series"];
+export type Status = Schemas["Status"];
+export type Topology = Schemas["Topology"];

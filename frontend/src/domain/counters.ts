@@ -1,0 +1,23 @@
+import type { Port } from "../api/types";
+
+export interface ErrorCount {
+  name: string;
+  count: number;
+  /** The counter is stuck at its maximum, so the true count may be higher. */
+  saturated: boolean;
+}
+
+const TRAFFIC_COUNTER = /_(bytes|packets|wait)$/;
+
+/** The error counters that are above zero, or null if none of them was read. */
+export function errorCounts({
+  counters,
+  saturated,
+}: Pick<Port, "counters" | "saturated">): ErrorCount[] | null {
+  const read = Object.entries(counters).flatMap(([name, count]) =>
+    count === null || TRAFFIC_COUNTER.test(name)
+      ? []
+      : { name, count, saturated: saturated.includes(name) },
+  );
+  return read.length === 0 ? null : read.filter(({ count }) => count > 0);
+}

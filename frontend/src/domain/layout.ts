@@ -1,0 +1,143 @@
+import { elementAt } from "./elementAt";
+import { linkOf, reverse, type Direction, type Fabric } from "./fabric";
+import { groupsUpTo, inferTiers, type Hub } from "./tiers";
+
+// Horizontal positions are in columns, where one column holds one stack of hosts. Vertical ones
+// are tiers and rows. Scene turns both into pixels.
+
+export interface Box {
+  node: number;
+  tier: number;
+  centre: number;
+  /** The width that it may fill. */
+  room: number;
+}
+
+/** One adapter port, hung under its switch. A host has one for each of its rails. */
+export interface Cell {
+  kind: "cell";
+  node: number;
+  left: number;
+  row: number;
+  toHost: Direction;
+}
+
+export interface Stack {
+  box: Box;
+  left: number;
+  rows: number;
+}
+
+/** Where a cable meets a box: `offset` runs from -0.5 at its left end to 0.5 at its right. */
+export interface Plug {
+  box: Box;
+  offset: number;
+}
+
+export interface Cable {
+  kind: "cable";
+  a: Plug;
+  b: Plug;
+}
+
+export interface Layout {
+  columns: number;
+  tiers: number;
+  rows: number;
+  boxes: Box[];
+  stacks: Stack[];
+  cells: Cell[];
+  /** By link. Null for a link inside a switch, to its aggregation node. */
+  shapes: (Cell | Cable | null)[];
+}
+
+const MOST_ROWS = 16;
+const POD_GAP = 0.6;
+
+function hangHosts(layout: Layout, fabric: Fabric, hub: Hub, box: Box): void {
+  const stacks = Math.ceil(hub.hostLinks.length / MOST_ROWS);
+  const rows = Math.ceil(hub.hostLinks.length / stacks);
+  for (let first = 0; first < hub.hostLinks.length; first += rows) {
+    const left = layout.columns++;
+    const links = hub.hostLinks.slice(first, first + rows);
+    layout.stacks.push({ box, left, rows: links.length });
+    layout.rows = Math.max(layout.rows, links.length);
+    links.forEach((toHost, row) => {
+      const cell: Cell = { kind: "cell", node: fabric.receiver(toHost), left, row, toHost };
+      layout.cells.push(cell);
+      layout.shapes[linkOf(toHost)] = cell;
+    });
+  }
+}
+
+/** Lays a group's parts side by side, and spreads its own top tier above them. */
+function placeGroup(layout: Layout, fabric: Fabric, group: Hub[], tier: number): void {
+  const left = layout.columns;
+  if (tier > 0) placeGroups(layout, fabric, group, tier - 1);
+  const boxes = group
+    .filter((hub) => hub.tier === tier)
+    .map((hub) => {
+      const box = { node: hub.node, tier, centre: 0, room: 0 };
+      const start = layout.columns;
+      hangHosts(layout, fabric, hub, box);
+      if (tier === 0) {
+        layout.columns = Math.max(layout.columns, start + 1);
+        box.room = layout.columns - start;
+        box.centre = start + box.room / 2;
+      }
+      return box;
+    });
+  if (tier > 0) {
+    boxes.forEach((box, index) => {
+      box.room = (layout.columns - left) / boxes.length;
+      box.centre = left + (index + 0.5) * box.room;
+    });
+  }
+  layout.boxes.push(...boxes);
+}
+
+function placeGroups(layout: Layout, fabric: Fabric, hubs: Hub[], tier: number): void {
+  groupsUpTo(hubs, tier).forEach((group, index) => {
+    if (index > 0 && tier > 0) layout.columns += POD_GAP;
+    placeGroup(layout, fabric, group, tier);
+  });
+}
+
+/** Spreads each box's cables along its edges in the order of their far ends, so that few cross. */
+function plugCables(layout: Layout, fabric: Fabric): void {
+  const boxOf = new Map(layout.boxes.map((box) => [box.node, box]));
+  const plugs = new Map<Direction, Plug>();
+  for (const box of layout.boxes) {
+    const cables = elementAt(fabric.exits, box.node).flatMap((exit) => {
+      const far = boxOf.get(fabric.receiver(exit));
+      if (!far) return [];
+      // Both ends of parallel cables must agree on their order.
+      const lead = far.centre < box.centre || (far.centre === box.centre && far.tier < box.tier);
+      return { exit, far, order: fabric.port(lead ? reverse(exit) : exit).port };
+    });
+    cables.sort(
+      (a, b) => a.far.centre - b.far.centre || a.far.tier - b.far.tier || a.order - b.order,
+    );
+    for (const downward of [true, false]) {
+      const edge = cables.filter(({ far }) => far.tier < box.tier === downward);
+      edge.forEach(({ exit }, index) =>
+        plugs.set(exit, { box, offset: (index + 0.5) / edge.length - 0.5 }),
+      );
+    }
+  }
+  for (let link = 0; link < fabric.links.length; link++) {
+    const [a, b] = [plugs.get(2 * link), plugs.get(2 * link + 1)];
+    if (a && b) layout.shapes[link] = { kind: "cable", a, b };
+  }
+}
+
+/** The same cabling and names give the same layout, in whatever order they are listed. */
+export function layOut(fabric: Fabric): Layout {
+  const hubs = inferTiers(fabric);
+  const tiers = hubs.reduce((most, hub) => Math.max(most, hub.tier + 1), 1);
+  const shapes = fabric.links.map(() => null);
+  const layout: Layout = { columns: 0, tiers, rows: 0, boxes: [], stacks: [], cells: [], shapes };
+  placeGroups(layout, fabric, hubs, tiers - 1);
+  plugCables(layout, fabric);
+  return layout;
+}

@@ -1,0 +1,41 @@
+import type { FabricNode } from "../api/types";
+
+/** Orders names as people do: `n2` before `n10`. */
+export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
+/** What the spellings of one host have in common: lower case, and no domain. */
+export function hostKey(name: string): string {
+  return /^[\d.]+$/.test(name) ? name : name.replace(/\..*/s, "").toLowerCase();
+}
+
+/** A node's description, less the wrapping of a managed switch's `MF0;NAME:MODEL/SLOT/U1`. */
+export function shortName(node: FabricNode): string {
+  const [, name, slot] = /^MF0;([^:]+):[^/]+((?:\/[^/]+)?)\/U1$/.exec(node.name) ?? [];
+  return name === undefined ? node.name : name + (slot ?? "");
+}
+
+/** Writes hosts as Slurm does: `n[01-03,07], login`. */
+export function compressHosts(hosts: readonly string[]): string {
+  const runsByPrefix = new Map<string, { first: string; last: string }[]>();
+  const unnumbered: string[] = [];
+  for (const host of [...new Set(hosts)].sort(compareNames)) {
+    const [, prefix, digits] = /^(.*?)(\d{1,15})$/s.exec(host) ?? [];
+    if (prefix === undefined || digits === undefined) {
+      unnumbered.push(host);
+      continue;
+    }
+    const runs = runsByPrefix.get(prefix) ?? [];
+    runsByPrefix.set(prefix, runs);
+    const run = runs.at(-1);
+    if (run && String(Number(run.last) + 1).padStart(run.first.length, "0") === digits)
+      run.last = digits;
+    else runs.push({ first: digits, last: digits });
+  }
+  const numbered = [...runsByPrefix].map(([prefix, runs]) => {
+    const list = runs
+      .map(({ first, last }) => (first === last ? first : `${first}-${last}`))
+      .join(",");
+    return /^\d+$/.test(list) ? prefix + list : `${prefix}[${list}]`;
+  });
+  return [...numbered, ...unnumbered].join(", ");
+}

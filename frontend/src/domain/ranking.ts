@@ -1,0 +1,28 @@
+import { BAND_FLOORS } from "./bands";
+import { reverse, type Direction } from "./fabric";
+import type { Load, Metric } from "./liveLoad";
+
+/** Whole steps of 2%, so that noise does not shuffle links that are all but equal. */
+const step = (value: number | undefined) => Math.round((value || 0) * 50);
+
+/** Orders directions by one metric, then by the other. */
+export function worstFirst(load: Load, metric: Metric): (a: Direction, b: Direction) => number {
+  const values = load[metric];
+  const others = load[metric === "stall" ? "utilization" : "stall"];
+  return (a, b) => step(values[b]) - step(values[a]) || step(others[b]) - step(others[a]) || a - b;
+}
+
+/** The hotter direction of each of the hottest links. Idle and unknown links are left out. */
+export function rankLinks(load: Load, metric: Metric, limit: number): Direction[] {
+  const values = load[metric];
+  const hotterFirst = worstFirst(load, metric);
+  const isActive = (direction: Direction) => (values[direction] ?? 0) >= BAND_FLOORS[1];
+
+  return [...values.keys()]
+    .filter((direction) => {
+      const other = reverse(direction);
+      return isActive(direction) && (!isActive(other) || hotterFirst(direction, other) < 0);
+    })
+    .sort(hotterFirst)
+    .slice(0, limit);
+}

@@ -1,0 +1,15 @@
+import { reverse, type Direction, type Fabric } from "../../domain/fabric";
+import { Icon } from "../../ui/Icon";
+
+/** `sender → receiver`, shortened to fit. */
+export function DirectionName({ fabric, direction }: { fabric: Fabric; direction: Direction }) {
+  const [from, to] = [fabric.senderName(direction), fabric.senderName(reverse(direction))];
+  const title = `${from} port ${fabric.port(direction).port} to ${to} port ${fabric.port(reverse(direction)).port}`;
+  return (
+    <span className="direction-name" title={title}>
+      <span className="truncated">{from}</span>
+      <Icon name="arrow" label="to" />
+      <span className="truncated">{to}</span>
+    </span>
+  );
+}

@@ -1,0 +1,74 @@
+import { useQuery } from "@tanstack/react-query";
+import { jobQuery } from "../../api/queries";
+import type { Basis, Port, PortJob } from "../../api/types";
+import { chooseJob } from "../../app/useView";
+import { formatBytes, formatPercent } from "../../domain/format";
+import { jobKey } from "../../domain/jobs";
+import { Meter } from "../../ui/Meter";
+import { Nothing } from "../../ui/Notice";
+
+const BASIS_MEANINGS: Record<Basis, string> = {
+  measured: "Measured: the job’s ranks counted these bytes",
+  modelled: "Modelled: worked out from the job’s collective calls",
+  estimated: "Estimated: inferred without the job’s own counts",
+  imported: "Imported from another tool’s file",
+};
+
+export function PortJobs({ port: { jobs, unexplained } }: { port: Port }) {
+  return (
+    <div>
+      <h4 className="caption">Share of the last minute’s traffic</h4>
+      {jobs.length === 0 && <Nothing>No job reported traffic this way.</Nothing>}
+      <ul className="rows" aria-label="Jobs on this link">
+        {jobs.map((job) => (
+          <li key={jobKey(job)}>
+            <JobShare job={job} />
+          </li>
+        ))}
+        {unexplained !== null && (
+          <li
+            className="row share-row muted"
+            title="Traffic that no job accounts for, such as storage or jobs without the agent"
+          >
+            <span className="line">
+              Unexplained
+              <span className="spacer" />
+              <span className="number">{formatPercent(unexplained)}</span>
+            </span>
+            <Meter fraction={unexplained} colour="box-edge" />
+          </li>
+        )}
+      </ul>
+    </div>
+  );
+}
+
+function JobShare({ job }: { job: PortJob }) {
+  const details = useQuery({ ...jobQuery(job), refetchInterval: false }).data;
+  return (
+    <button className="row share-row" onClick={() => chooseJob(job)}>
+      <span className="line">
+        <strong className="truncated">{details?.name ?? `Job ${job.id}`}</strong>
+        <span className="spacer" />
+        <strong
+          className="number"
+          title={
+            job.share === null
+              ? "The port counted too little to bear out the job’s reports"
+              : undefined
+          }
+        >
+          {formatPercent(job.share)}
+        </strong>
+      </span>
+      <Meter fraction={job.share} colour="accent" />
+      <span className="line caption">
+        <span className="truncated">{[job.id, details?.user].filter(Boolean).join(" · ")}</span>
+        <span className="spacer" />
+        <span className="number" title={BASIS_MEANINGS[job.basis]}>
+          {formatBytes(job.bytes)} {job.basis}
+        </span>
+      </span>
+    </button>
+  );
+}

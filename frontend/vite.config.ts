@@ -1,0 +1,27 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // Relative URLs let a proxy put the dashboard under any path.
+  base: "./",
+  plugins: [react()],
+  // weftd's content security policy refuses fonts in data URLs.
+  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  server: {
+    proxy: { "/api": { target: process.env.WEFT_SERVER ?? "http://127.0.0.1:8080", ws: true } },
+  },
+  test: {
+    projects: [
+      { test: { name: "unit", include: ["tests/unit/*.test.ts"], testTimeout: 60_000 } },
+      {
+        test: {
+          name: "browser",
+          include: ["tests/browser/*.test.ts"],
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
+          expect: { poll: { timeout: 60_000, interval: 250 } },
+        },
+      },
+    ],
+  },
+});

@@ -36,7 +36,6 @@ bool Chart::may_be_cabled(PortId id) const {
 }
 
 void Chart::remember_links(const Topology& earlier) {
-  // An adapter's other ports are never asked about through this one, so only switches lead on.
   std::vector<const Node*> pending;
   for (const Node& node : earlier.nodes()) {
     if (entries_.contains(node.guid)) pending.push_back(&node);
@@ -47,6 +46,7 @@ void Chart::remember_links(const Topology& earlier) {
     for (const Port& port : node.ports) {
       const PortId near{node.guid, port.number};
       const End* end = find(near);
+      // Of an adapter's ports, only those that were reached are known to have a link.
       const bool leads_on = end != nullptr && (node.kind == NodeKind::kSwitch || end->info);
       if (!leads_on || !may_be_cabled(near) || !may_be_cabled(port.peer)) continue;
       const Node& far = *earlier.find(port.peer.guid);

@@ -58,12 +58,12 @@ void Collector::tend_discovery() {
 
   if (!survey) {
     if (!std::exchange(cut_off_, true)) {
-      log::warning("the local port has lost its link; check its cable");
+      log::warning("{}", local_port_failure().what());
     }
     discovery_due_ = discovery_rested_ = engine_.now() + 1s;
     return;
   }
-  if (std::exchange(cut_off_, false)) log::info("the local port has its link again");
+  if (std::exchange(cut_off_, false)) log::info("the local port works again");
   const nanoseconds pause = discovery_pause(*survey->topology);
   discovery_rested_ = engine_.now() + pause / 10;
   discovery_due_ = std::exchange(change_seen_, false) ? discovery_rested_ : engine_.now() + pause;

@@ -18,6 +18,11 @@ std::optional<NodeInfo> node_info_in(const Reply& reply) {
 
 }  // namespace
 
+Failure local_port_failure() {
+  return {"the local port has no link or does not answer SMPs",
+          "check its cable, and that the subnet's M_Key protection allows Gets"};
+}
+
 template <typename Handler>
 void Discovery::ask(Guid device, const Request& request, Handler handler) {
   ++outstanding_;

@@ -7,6 +7,7 @@
 
 #include "collectors/fabric/chart.h"
 #include "collectors/fabric/engine.h"
+#include "runtime/failure.h"
 
 namespace weft::fabric {
 
@@ -20,6 +21,9 @@ struct Survey {
   std::vector<SwitchRoute> switches;         ///< Those that answered.
   unsigned dead_ends = 0;                    ///< Links that are up and led to no usable answer.
 };
+
+/// What to tell the user when a discovery gives no survey.
+Failure local_port_failure();
 
 /// One walk of the subnet by directed routes, a hop further in each round. A round first asks who
 /// is behind the open ports and then asks the newcomers about themselves: never both at once, since

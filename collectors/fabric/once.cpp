@@ -6,7 +6,6 @@
 
 #include "collectors/fabric/sweeper.h"
 #include "collectors/fabric/table_reader.h"
-#include "runtime/failure.h"
 
 namespace weft::fabric {
 namespace {
@@ -27,10 +26,7 @@ Measurement measure_once(Transport& transport, unsigned sweeps) {
     Discovery discovery{engine, nullptr};
     result.discovery = complete(engine, discovery);
     auto survey = discovery.take();
-    if (!survey) {
-      throw Failure("the local port has no link or does not answer SMPs",
-                    "check its cable, and that the subnet's M_Key allows Gets");
-    }
+    if (!survey) throw local_port_failure();
     result.survey = std::move(*survey);
   }
   {

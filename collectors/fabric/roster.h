@@ -20,6 +20,7 @@ struct LastReading {
   std::uint64_t xmit_data = 0;
   std::uint64_t rcv_data = 0;
   std::uint64_t link_downed = 0;
+  std::uint64_t troubles = 0;  ///< The wait and error counters, added up.
 };
 
 struct WatchedPort {

@@ -1,6 +1,7 @@
 #include "collectors/fabric/sweeper.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/clock.h"
 #include "runtime/log.h"
@@ -9,6 +10,20 @@ namespace weft::fabric {
 namespace {
 
 using enum CounterAttribute;
+
+/// What a half-read sample lacks is taken from `before`.
+LastReading summarise(const PortSample& sample, LastReading before) {
+  before.at = sample.at;
+  before.xmit_data = sample.get(Counter::kXmitData).value_or(0);
+  before.rcv_data = sample.get(Counter::kRcvData).value_or(0);
+  if (const auto link_downed = sample.get(Counter::kLinkDowned)) {
+    before.link_downed = *link_downed;
+    before.troubles = std::accumulate(&sample.values[std::size_t(Counter::kXmitWait)],
+                                      &sample.values[std::size_t(Counter::kUnicastXmitPackets)],
+                                      std::uint64_t{0});
+  }
+  return before;
+}
 
 /// Whether one port could have given both readings.
 bool follows(const LastReading& before, const LastReading& after, LinkRate rate) {
@@ -20,7 +35,7 @@ bool follows(const LastReading& before, const LastReading& after, LinkRate rate)
     return to >= from && (!limit || bytes <= limit->value * elapsed.count());
   };
   return within_reach(before.xmit_data, after.xmit_data) &&
-         within_reach(before.rcv_data, after.rcv_data);
+         within_reach(before.rcv_data, after.rcv_data) && after.troubles >= before.troubles;
 }
 
 }  // namespace
@@ -87,12 +102,7 @@ void Sweeper::compare_with_last(Turn& turn, std::size_t index) {
   const PortSample& sample = turn.samples[index];
   if (sample.known == 0) return;
   WatchedPort& port = turn.agent.ports[index];
-  const LastReading reading{
-      .at = sample.at,
-      .xmit_data = sample.get(Counter::kXmitData).value_or(0),
-      .rcv_data = sample.get(Counter::kRcvData).value_or(0),
-      .link_downed =
-          sample.get(Counter::kLinkDowned).value_or(port.last ? port.last->link_downed : 0)};
+  const LastReading reading = summarise(sample, port.last.value_or(LastReading{}));
   if (port.last) {
     turn.surprising |= !follows(*port.last, reading, port.rate);
     link_went_down_ |= reading.link_downed > port.last->link_downed;

@@ -1,0 +1,195 @@
+#include <gmock/gmock.h>
+
+#include "collectors/fabric/attributes.h"
+#include "collectors/fabric/sweeper.h"
+#include "tests/collectors/fabric/scripted_transport.h"
+
+// What the simulators cannot be made to do, or not at a chosen instant.
+
+namespace weft::fabric {
+namespace {
+
+using namespace std::chrono_literals;
+using enum Counter;
+
+LinkSpeed speed_with(std::uint32_t mask, std::uint16_t mask2, int extended, int extended2) {
+  std::array<std::uint8_t, 64> info{};
+  put(info, 20, 4, mask);
+  put(info, 35, 1, 0x40);  // QDR
+  put(info, 56, 1, extended2 << 5);
+  put(info, 60, 2, mask2);
+  put(info, 62, 1, extended << 4);
+  return read_port_info(info, read_speed_fields(info)).rate.speed;
+}
+
+TEST(PortInfo, ExtendedSpeedsCountOnlyWhereTheMasksSaySo) {
+  EXPECT_EQ(speed_with(0x0000, 0x0000, 4, 0), LinkSpeed::kQdr);
+  EXPECT_EQ(speed_with(0x4000, 0x0000, 0, 0), LinkSpeed::kQdr);
+  EXPECT_EQ(speed_with(0x4000, 0x0000, 4, 0), LinkSpeed::kHdr);
+  EXPECT_EQ(speed_with(0x4000, 0x0800, 8, 1), LinkSpeed::kNdr);
+  EXPECT_EQ(speed_with(0xc000, 0x0000, 8, 1), LinkSpeed::kNdr);
+  EXPECT_EQ(speed_with(0xc000, 0x0800, 8, 0), LinkSpeed::kNdr);
+  EXPECT_EQ(speed_with(0xc000, 0x0800, 0, 1), LinkSpeed::kXdr);
+  EXPECT_EQ(speed_with(0x4000, 0x0000, 3, 0), LinkSpeed::kUnknown);
+}
+
+struct Device {
+  Guid guid;
+  std::uint16_t mask = 0x1200;  ///< Extended counters and PortXmitWait.
+  std::uint32_t mask2 = 0;
+  bool refuses_extended = false;
+  bool silent = false;
+  std::uint64_t xmit_data = 1000;
+  std::uint16_t symbol_errors = 5;
+};
+
+/// Two adapters, cabled to each other.
+struct SweepTest : testing::Test {
+  std::map<Lid, Device> devices{{1, {.guid = {0xa}}}, {2, {.guid = {0xb}}}};
+  ScriptedTransport wire;
+  Engine engine{wire};
+  Roster roster{engine};
+  Topology topology;
+  bool saw_change = false;
+
+  static Arrival answer(const Sent& sent, const Device& device) {
+    Arrival arrival = sent.reply();
+    const auto data = std::span{arrival.mad}.subspan(64);
+    if (sent.is_smp()) {
+      put(data, 2, 2, 0x0101);
+      put(data, 12, 8, device.guid.value);
+      put(data, 20, 8, device.guid.value);
+      put(data, 36, 1, 1);
+    } else if (sent.attribute() == 0x01) {
+      put(data, 2, 2, device.mask);
+      put(data, 4, 4, device.mask2 << 5U);
+    } else if (sent.attribute() == 0x10) {
+      put(data, 2, 1, 31);
+    } else if (sent.attribute() == 0x12) {
+      put(data, 4, 2, device.symbol_errors);
+      put(data, 19, 1, 0xf3);
+      put(data, 24, 4, std::min<std::uint64_t>(device.xmit_data, 0xffffffff));
+      put(data, 40, 4, 32);
+    } else {
+      if (device.refuses_extended) return sent.reply(0x0c);
+      put(data, 8, 8, device.xmit_data);
+      put(data, 72, 8, device.symbol_errors);
+      put(data, 168, 8, 64);
+    }
+    return arrival;
+  }
+
+  void discover() {
+    wire.on_send = [this](const Sent& sent) {
+      const Device& device = devices.at(sent.to.lid);
+      if (!device.silent) wire.deliver(answer(sent, device));
+    };
+    std::vector<Node> nodes;
+    for (const auto& [lid, device] : devices) {
+      const Port port{1, device.guid, lid, 0, {4, LinkSpeed::kEdr}, {devices.at(3 - lid).guid, 1}};
+      nodes.push_back({.guid = device.guid, .port_count = 1, .ports = {port}});
+    }
+    topology = Topology{nodes};
+    roster.adopt(topology);
+    while (!roster.settled()) engine.step(Instant::max());
+  }
+
+  Sweep sweep() {
+    run_for(engine, 5s);
+    wire.sent.clear();
+    Sweeper sweeper{engine, roster};
+    while (!sweeper.done()) engine.step(Instant::max());
+    saw_change = sweeper.saw_change();
+    return sweeper.take();
+  }
+};
+
+TEST_F(SweepTest, OneRequestReadsAModernPortAndTwoAnOlderOne) {
+  devices[1].mask2 = 2;
+  devices[1].xmit_data = devices[2].xmit_data = 1ULL << 40U;
+  devices[1].symbol_errors = devices[2].symbol_errors = 0xffff;
+  discover();
+  const auto samples = sweep().samples;
+  EXPECT_EQ(wire.sent.size(), 3);
+  ASSERT_EQ(samples.size(), 2);
+  EXPECT_EQ(samples[0].known, kAllCounters);
+  EXPECT_EQ(samples[0].saturated, 0);
+  EXPECT_EQ(samples[0].get(kXmitWait), 64);
+  EXPECT_EQ(samples[1].get(kXmitWait), 32);
+  EXPECT_EQ(samples[1].get(kXmitData), 1ULL << 40U);
+  EXPECT_EQ(samples[1].get(kExcessiveBufferOverruns), 3);
+  EXPECT_EQ(samples[1].saturated, mask_of(kSymbolErrors) | mask_of(kLocalLinkIntegrityErrors));
+  EXPECT_EQ(roster.with_ticks(topology).nodes()[0].tick, 31);
+}
+
+TEST_F(SweepTest, FallsBackToPortCountersAndInventsNoWait) {
+  devices[1].mask = 0;
+  devices[2].refuses_extended = true;
+  devices[1].xmit_data = 1ULL << 40U;
+  discover();
+  const auto samples = sweep().samples;
+  EXPECT_EQ(wire.sent.size(), 2);
+  ASSERT_EQ(samples.size(), 2);
+  EXPECT_TRUE(samples[0].is_saturated(kXmitData));
+  EXPECT_EQ(samples[0].get(kXmitWait), std::nullopt);
+  EXPECT_EQ(samples[1].get(kXmitData), 1000);
+  EXPECT_EQ(samples[1].get(kXmitWait), 32);
+  EXPECT_EQ(samples[1].get(kUnicastXmitPackets), std::nullopt);
+}
+
+TEST_F(SweepTest, ASilentDeviceDelaysOneSweepAndComesBackByItself) {
+  discover();
+  const auto usual = sweep().duration;
+  devices[2].silent = true;
+  EXPECT_GT(sweep().duration, usual);
+  EXPECT_TRUE(saw_change);
+
+  const Sweep next = sweep();
+  EXPECT_EQ(next.duration, usual);
+  EXPECT_EQ(next.failed, 1);
+  EXPECT_FALSE(saw_change);
+
+  run_for(engine, 5s);
+  devices[2].silent = false;
+  sweep();
+  EXPECT_EQ(sweep().failed, 0);
+}
+
+TEST_F(SweepTest, SwappedLidsGiveNoReadingsUntilTheyAreRediscovered) {
+  devices[2].symbol_errors = 6;  // The only thing that tells them apart.
+  discover();
+  sweep();
+  std::swap(devices[1], devices[2]);
+  EXPECT_EQ(sweep().failed, 2);
+  EXPECT_TRUE(saw_change);
+  sweep();
+  EXPECT_EQ(sweep().failed, 2);
+
+  discover();
+  const auto samples = sweep().samples;
+  ASSERT_EQ(samples.size(), 2);
+  EXPECT_EQ(samples[1].port.guid, Guid{0xb});
+  EXPECT_EQ(samples[1].get(kSymbolErrors), 6);
+}
+
+TEST_F(SweepTest, AStrangerWithHigherCountersIsNotTakenForTraffic) {
+  discover();
+  sweep();
+  devices[2] = {.guid = {0xc}, .xmit_data = 1ULL << 50U};
+  const auto samples = sweep().samples;
+  ASSERT_EQ(samples.size(), 1);
+  EXPECT_EQ(samples[0].port.guid, Guid{0xa});
+}
+
+TEST_F(SweepTest, AResetIsPassedOn) {
+  discover();
+  sweep();
+  devices[2].xmit_data = 0;
+  const auto samples = sweep().samples;
+  ASSERT_EQ(samples.size(), 2);
+  EXPECT_EQ(samples[1].get(kXmitData), 0);
+  EXPECT_FALSE(saw_change);
+}
+
+}  // namespace
+}  // namespace weft::fabric

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weft::formats {
+
+/// Undoes what editors, browsers and terminal logs do to a tool's output: a byte-order mark,
+/// UTF-16, CR or CRLF line ends, no-break spaces and colour codes. Lines keep their numbers, and
+/// bytes that are not UTF-8 stay as they are.
+std::string plain_text(std::string_view saved);
+
+}  // namespace weft::formats

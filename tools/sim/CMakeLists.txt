@@ -1,0 +1,27 @@
+find_path(UMAD_INCLUDE_DIR infiniband/umad.h)
+if(NOT UMAD_INCLUDE_DIR)
+  message(STATUS "libibumad's headers are missing: weft-sim will not be built")
+  return()
+endif()
+
+weft_library(weft_simulator
+  SOURCES administrator.cpp chip.cpp exchange.cpp fabric.cpp fair_share.cpp fat_tree.cpp
+    job_records.cpp pattern.cpp performance_agent.cpp routing.cpp scenario.cpp scenario_file.cpp
+    statistics.cpp subnet_agent.cpp traffic.cpp
+  USES weft_model weft_runtime
+  HIDES weft_formats tomlplusplus::tomlplusplus)
+target_include_directories(weft_simulator SYSTEM PUBLIC ${UMAD_INCLUDE_DIR})
+
+# In a folder of its own when installed, because nothing may link to it.
+add_library(weft-sim-umad MODULE umad_stand_in.cpp)
+target_include_directories(weft-sim-umad PRIVATE ${PROJECT_SOURCE_DIR} ${UMAD_INCLUDE_DIR})
+target_compile_options(weft-sim-umad PRIVATE -fno-exceptions)
+install(TARGETS weft-sim-umad DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft)
+file(RELATIVE_PATH stand_in_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/weft)
+
+weft_program(weft-sim
+  SOURCES command.cpp connection.cpp job_reporter.cpp main.cpp server.cpp simulation.cpp
+  USES weft_simulator weft_formats weft_wire weft_command_line)
+add_dependencies(weft-sim weft-sim-umad)
+set_source_files_properties(simulation.cpp PROPERTIES COMPILE_DEFINITIONS
+  "WEFT_STAND_IN=\"libweft-sim-umad.so\";WEFT_INSTALLED_STAND_IN_FOLDER=\"${stand_in_folder}\"")

@@ -1,0 +1,44 @@
+#include "tools/sim/job_reporter.h"
+
+#include <cstdlib>
+
+#include "runtime/clock.h"
+#include "runtime/failure.h"
+
+namespace weft::sim {
+
+using Clock = std::chrono::steady_clock;
+
+JobReporter::TemporaryFolder::TemporaryFolder() {
+  const char* const parent = std::getenv("TMPDIR");
+  std::string name = std::string{parent && *parent ? parent : "/tmp"} + "/weft-sim-XXXXXX";
+  if (!mkdtemp(name.data())) {
+    throw Failure("cannot create " + name + ": " + describe_errno(errno),
+                  "set TMPDIR to a folder that you can write to");
+  }
+  path_ = name;
+}
+
+JobReporter::TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+JobReporter::JobReporter(Traffic traffic, wire::ServerAddress server, Clock::time_point epoch)
+    : epoch_(epoch),
+      records_(std::move(traffic), now() - std::chrono::floor<Milliseconds>(Clock::now() - epoch)),
+      sender_(std::move(server), spool_.path()),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void JobReporter::run(const std::stop_token& stop) {
+  const auto send = [this](std::vector<Record> records) {
+    if (!records.empty()) sender_.send(std::move(records));
+  };
+  while (!stop.stop_requested()) {
+    send(records_.advance_to(Clock::now() - epoch_));
+    std::this_thread::sleep_for(kStep - (Clock::now() - epoch_) % kStep);
+  }
+  send(records_.finish(Clock::now() - epoch_));
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "tools/sim/job_records.h"
+#include "wire/sender.h"
+
+namespace weft::sim {
+
+/// Sends a scenario's job records to weftd as they fall due. It works on a thread and a copy of
+/// the traffic of its own, so that it never delays a reply on the fabric.
+class JobReporter {
+ public:
+  /// Begins at once. Destroying it ends the jobs that still run. Throws Failure.
+  JobReporter(Traffic traffic, wire::ServerAddress server,
+              std::chrono::steady_clock::time_point epoch);
+
+ private:
+  /// A later run could make no use of this one's spool.
+  class TemporaryFolder {
+   public:
+    TemporaryFolder();
+    ~TemporaryFolder();
+    const std::filesystem::path& path() const { return path_; }
+
+   private:
+    std::filesystem::path path_;
+  };
+
+  void run(const std::stop_token& stop);
+
+  std::chrono::steady_clock::time_point epoch_;
+  JobRecords records_;
+  TemporaryFolder spool_;
+  wire::Sender sender_;
+  std::jthread thread_;
+};
+
+}  // namespace weft::sim

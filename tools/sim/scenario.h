@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/sim/pattern.h"
+
+namespace weft::sim {
+
+/// Time since the simulation began.
+using Elapsed = std::chrono::nanoseconds;
+
+/// Demands change only at multiples of this.
+inline constexpr std::chrono::milliseconds kStep{100};
+
+struct Phase {
+  Elapsed duration{};
+  double demand = 0;  ///< The part of its link's rate that each sender would like to use.
+};
+
+/// What the scheduler and the agents would say of a job.
+struct JobIdentity {
+  std::uint64_t id = 0;  ///< Of its first run.
+  std::string name;
+  std::string user;
+  bool has_agent = true;
+};
+
+/// A job, or a bare flow that nobody reports.
+struct Workload {
+  std::optional<JobIdentity> job;
+  std::size_t line = 0;            ///< In the scenario file.
+  std::vector<std::string> hosts;  ///< By rank.
+  Pattern pattern = Pattern::kRing;
+  Elapsed start{};
+  std::optional<Elapsed> duration;  ///< Empty: it never ends.
+  std::optional<Elapsed> every;     ///< From one start to the next. Empty: it runs once.
+  std::vector<Phase> phases;        ///< At least one. They cycle from the start of each run.
+  double variation = 0;             ///< How far the demand wanders, as a part of itself.
+
+  /// Which run is under way, counted from 0.
+  std::optional<std::uint64_t> run_at(Elapsed moment) const;
+  /// From 0 to 1, and the same whenever it is asked.
+  double demand_at(Elapsed moment) const;
+};
+
+struct Scenario {
+  std::string source;  ///< The file's name, for messages.
+  std::vector<Workload> workloads;
+};
+
+}  // namespace weft::sim

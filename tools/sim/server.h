@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <string>
+
+#include "tools/sim/connection.h"
+#include "tools/sim/exchange.h"
+
+namespace weft::sim {
+
+/// Serves the fabric to the stand-ins for libibumad, in real time and on one thread. It refers to
+/// the fabric and the traffic.
+class Server {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// Listens at once. `epoch` is when the scenario begins.
+  Server(const Fabric& fabric, Traffic& traffic, Timing timing, Clock::time_point epoch);
+
+  /// For kSocketVariable. The name is abstract, so it leaves no file behind.
+  const std::string& socket_name() const { return socket_name_; }
+  void serve_until_readable(int fd);
+  const Statistics& statistics() const { return exchange_.statistics(); }
+
+ private:
+  void accept_client();
+  void read_requests(ClientId id);
+  void hand_over_replies();
+  timespec time_to_sleep() const;
+
+  Traffic& traffic_;
+  Exchange exchange_;
+  Elapsed round_trip_;
+  Clock::time_point epoch_;
+  Greeting greeting_;
+  FileDescriptor listener_;
+  std::string socket_name_;
+  std::map<ClientId, Connection> clients_;
+  ClientId next_client_ = 0;
+  std::array<Request, 64> inbox_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,98 @@
+#include "tools/sim/simulation.h"
+
+#include <fcntl.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "formats/format_error.h"
+#include "formats/ibnetdiscover.h"
+#include "runtime/failure.h"
+#include "runtime/files.h"
+#include "runtime/log.h"
+#include "tools/sim/command.h"
+#include "tools/sim/fat_tree.h"
+#include "tools/sim/job_reporter.h"
+#include "tools/sim/scenario_file.h"
+#include "tools/sim/server.h"
+
+namespace weft::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string read_input(const std::string& path, const std::string& flag) try {
+  return read_file(path);
+} catch (const std::system_error& error) {
+  throw Failure(error.what(), "check the path after " + flag);
+}
+
+Fabric load_fabric(const Settings& settings) {
+  if (!settings.topology_file) return Fabric{make_fat_tree(settings.hosts, settings.radix)};
+  const std::string& path = *settings.topology_file;
+  try {
+    const auto file = formats::read_ibnetdiscover(read_input(path, "--topology"));
+    for (const std::string& warning : file.warnings) log::warning("{}: {}", path, warning);
+    return Fabric{file.topology, file.origin};
+  } catch (const formats::FormatError& error) {
+    throw std::runtime_error(path + ": " + error.what());
+  }
+}
+
+Scenario load_scenario(const Settings& settings) {
+  if (!settings.scenario_file) return {};
+  return read_scenario(read_input(*settings.scenario_file, "--scenario"), *settings.scenario_file);
+}
+
+/// The stand-in goes last, because a sanitizer's runtime has to be first.
+std::string preload_list() {
+  const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
+  fs::path library = (programs / "../lib" / WEFT_STAND_IN).lexically_normal();
+  if (!fs::exists(library)) {
+    library = (programs / WEFT_INSTALLED_STAND_IN_FOLDER / WEFT_STAND_IN).lexically_normal();
+  }
+  if (!fs::exists(library)) {
+    throw Failure(library.string() + " is missing", "build or install it along with weft-sim");
+  }
+  if (library.string().find_first_of(" :") != std::string::npos) {
+    // LD_PRELOAD cannot quote these, so name the library by a descriptor that stays open.
+    static const FileDescriptor kOpened{open(library.c_str(), O_RDONLY | O_CLOEXEC)};
+    library = fmt::format("/proc/{}/fd/{}", getpid(), kOpened.get());
+  }
+  const char* const existing = std::getenv("LD_PRELOAD");
+  return existing && *existing ? existing + (":" + library.string()) : library.string();
+}
+
+void write_statistics(const std::string& path, const Statistics& statistics) {
+  if (!(std::ofstream{path} << statistics.to_json() << std::flush)) {
+    throw Failure("cannot write " + path + ": " + describe_errno(errno),
+                  "check the path after --stats");
+  }
+}
+
+}  // namespace
+
+int simulate(const Settings& settings) {
+  const Fabric fabric = load_fabric(settings);
+  Traffic traffic{fabric, load_scenario(settings)};
+  // Making a client checks the URL and the token, while the command has not yet begun.
+  if (settings.report_jobs) wire::HttpClient{settings.server};
+  const auto epoch = Server::Clock::now();
+  Server server{fabric, traffic, settings.timing, epoch};
+  // Once now, so that a bad path is found before the run and not after it.
+  if (settings.statistics_file) write_statistics(*settings.statistics_file, server.statistics());
+
+  Command command{settings.command,
+                  {{"LD_PRELOAD", preload_list()}, {kSocketVariable, server.socket_name()}}};
+  std::optional<JobReporter> reporter;
+  if (settings.report_jobs) reporter.emplace(traffic, settings.server, epoch);
+  std::optional<int> status;
+  while (!status) {
+    server.serve_until_readable(command.fd());
+    status = command.check();
+  }
+  if (settings.statistics_file) write_statistics(*settings.statistics_file, server.statistics());
+  return *status;
+}
+
+}  // namespace weft::sim

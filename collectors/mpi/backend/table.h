@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <span>
+
+namespace weft::mpi {
+
+/// A hash table of plain values under keys other than 0. The standard containers would bring the
+/// C++ runtime into the job, and throw when memory runs out. It has no destructor, because a
+/// program may call MPI while it exits. For one thread at a time.
+template <typename Value>
+class Table {
+ public:
+  bool empty() const { return size_ == 0; }
+
+  /// Good until the table next changes.
+  Value* find(std::uint64_t key) const {
+    if (empty()) return nullptr;
+    Slot& slot = slots_[place(key)];
+    return slot.key == 0 ? nullptr : &slot.value;
+  }
+
+  /// Adds or replaces. False if there is no memory.
+  bool put(std::uint64_t key, const Value& value) {
+    if (2 * size_ >= capacity_ && !grow()) return false;
+    Slot& slot = slots_[place(key)];
+    size_ += slot.key == 0 ? 1 : 0;
+    slot = {key, value};
+    return true;
+  }
+
+  std::optional<Value> take(std::uint64_t key) {
+    if (empty()) return std::nullopt;
+    std::size_t gap = place(key);
+    if (slots_[gap].key == 0) return std::nullopt;
+    const Value value = slots_[gap].value;
+    // Entries that had to pass this one move back, so that no search ends at the gap too soon.
+    for (std::size_t i = wrap(gap + 1); slots_[i].key != 0; i = wrap(i + 1)) {
+      if (wrap(i - home(slots_[i].key)) >= wrap(i - gap)) {
+        slots_[gap] = slots_[i];
+        gap = i;
+      }
+    }
+    slots_[gap].key = 0;
+    --size_;
+    return value;
+  }
+
+ private:
+  struct Slot {
+    std::uint64_t key;
+    Value value;
+  };
+
+  std::size_t wrap(std::size_t index) const { return index & (capacity_ - 1); }
+  std::size_t home(std::uint64_t key) const { return wrap(key * 0x9e37'79b9'7f4a'7c15 >> 32); }
+
+  /// Where the key is, or else where it would go.
+  std::size_t place(std::uint64_t key) const {
+    std::size_t i = home(key);
+    while (slots_[i].key != key && slots_[i].key != 0) i = wrap(i + 1);
+    return i;
+  }
+
+  [[gnu::noinline]] bool grow() {
+    const std::span<Slot> old{slots_, capacity_};
+    const std::size_t capacity = old.empty() ? 64 : 2 * old.size();
+    auto* slots = static_cast<Slot*>(std::calloc(capacity, sizeof(Slot)));
+    if (slots == nullptr) return false;
+    slots_ = slots;
+    capacity_ = capacity;
+    for (const Slot& slot : old) {
+      if (slot.key != 0) slots_[place(slot.key)] = slot;
+    }
+    std::free(old.data());
+    return true;
+  }
+
+  Slot* slots_ = nullptr;
+  std::size_t capacity_ = 0;  ///< A power of two.
+  std::size_t size_ = 0;
+};
+
+}  // namespace weft::mpi

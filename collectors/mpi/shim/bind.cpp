@@ -1,0 +1,93 @@
+// Decides, at a function's first call, where its jump leads. Until then the shim runs no code.
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <string_view>
+
+#include "collectors/mpi/backend.h"
+#include "collectors/mpi/shim/symbols.h"
+
+namespace weft::mpi {
+namespace {
+
+constexpr const char* kVersionFunction = "PMPI_Get_library_version";
+
+/// Null unless a back end has attached.
+decltype(&weft_mpi_wrapper) wrapper_for = nullptr;
+
+/// The back end whose binary interface the library has, or null. A wrong guess would crash the
+/// job, so the library must both name itself and define a symbol that its family's mpi.h needs.
+const char* backend_path(std::string_view version, const void* library) {
+  Dl_info file{};
+  // The standard ABI's library gives its maker's version, and has other handles.
+  if (::dladdr(library, &file) == 0 || std::strstr(file.dli_fname, "libmpi_abi") != nullptr) {
+    return nullptr;
+  }
+  const auto defines = [&](const char* name) { return in_same_object(find_next(name), library); };
+  if ((version.starts_with("Open MPI v4.") || version.starts_with("Open MPI v5.")) &&
+      defines("ompi_mpi_comm_world")) {
+    return "$ORIGIN/weft/mpi-openmpi.so";
+  }
+  if ((version.starts_with("MPICH") || version.starts_with("MVAPICH")) && defines("MPIR_Dup_fn")) {
+    return "$ORIGIN/weft/mpi-mpich.so";
+  }
+  return nullptr;
+}
+
+void load_backend() {
+  // Twice the largest MPI_MAX_LIBRARY_VERSION_STRING known, and too much for a thread's stack.
+  static std::array<char, 16384> version;
+  int length = 0;
+  void* get_version = find_next(kVersionFunction);
+  if (reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &length) != 0) return;
+  const char* path = backend_path(version.data(), get_version);
+  void* backend = path == nullptr ? nullptr : ::dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (backend == nullptr) return;
+  const auto attach =
+      reinterpret_cast<decltype(&weft_mpi_attach)>(::dlsym(backend, "weft_mpi_attach"));
+  if (attach != nullptr && attach(find_next, version.data())) {
+    wrapper_for = reinterpret_cast<decltype(wrapper_for)>(::dlsym(backend, "weft_mpi_wrapper"));
+  }
+}
+
+void* destination(const char* name) {
+  void* next = find_next(name);
+  if (next == nullptr || find_next(kVersionFunction) == nullptr) return next;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  ::pthread_once(&once, load_backend);
+  if (wrapper_for == nullptr) return next;
+
+  const char* plain_name = name[0] == 'P' ? name + 1 : name;
+  std::array<char, 64> profiling_name{};
+  std::snprintf(profiling_name.data(), profiling_name.size(), "P%s", plain_name);
+  // Another tool's MPI_X goes first. It calls PMPI_X, and the call is counted there.
+  if (!in_same_object(next, find_next(profiling_name.data()))) return next;
+  void* wrapper = wrapper_for(plain_name);
+  return wrapper != nullptr ? wrapper : next;
+}
+
+/// For a program without MPI that tests a weak symbol, finds the shim's and calls it.
+int fail_without_mpi() {
+  constexpr int kSomeError = 16;  // Only MPI_SUCCESS has the same value everywhere.
+  return kSomeError;
+}
+
+}  // namespace
+}  // namespace weft::mpi
+
+/// Called from jumps.S. Threads that race here store the same address.
+extern "C" void* weft_mpi_bind(const char* name, void** slot) {
+  const int callers_errno = errno;
+  void* target = weft::mpi::destination(name);
+  ::dlerror();  // Failed look-ups are not for the program to see.
+  errno = callers_errno;
+  // The slot stays unbound, since MPI may yet be loaded.
+  if (target == nullptr) return reinterpret_cast<void*>(&weft::mpi::fail_without_mpi);
+  __atomic_store_n(slot, target, __ATOMIC_RELEASE);
+  return target;
+}

@@ -1,0 +1,60 @@
+#include "collectors/mpi/shim/symbols.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <array>
+#include <climits>
+#include <cstdio>
+
+namespace weft::mpi {
+namespace {
+
+using Path = std::array<char, PATH_MAX>;
+
+/// The loader is locked while it lists its objects, so the path is copied out and opened later.
+bool loaded_object(int index, Path& path) {
+  struct Search {
+    int to_skip;
+    Path& path;
+  } search{index, path};
+  const auto visit = [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
+    auto& [to_skip, found] = *static_cast<Search*>(data);
+    if (to_skip-- > 0) return 0;
+    std::snprintf(found.data(), found.size(), "%s", object->dlpi_name);
+    return 1;
+  };
+  return ::dl_iterate_phdr(visit, &search) != 0;
+}
+
+/// Interpreters load MPI with RTLD_LOCAL, where RTLD_NEXT does not look.
+void* find_in_local_scopes(const char* name) {
+  Path path;
+  for (int index = 1; loaded_object(index, path); ++index) {
+    void* object = ::dlopen(path.data(), RTLD_LAZY | RTLD_NOLOAD);
+    if (object == nullptr) continue;
+    void* symbol = ::dlsym(object, name);
+    // The object stays open, so that the address stays good.
+    if (symbol != nullptr && !in_same_object(symbol, reinterpret_cast<void*>(&find_next))) {
+      return symbol;
+    }
+    ::dlclose(object);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void* find_next(const char* name) {
+  void* symbol = ::dlsym(RTLD_NEXT, name);
+  return symbol != nullptr ? symbol : find_in_local_scopes(name);
+}
+
+bool in_same_object(const void* one, const void* other) {
+  Dl_info first{};
+  Dl_info second{};
+  return ::dladdr(one, &first) != 0 && ::dladdr(other, &second) != 0 &&
+         first.dli_fbase == second.dli_fbase;
+}
+
+}  // namespace weft::mpi

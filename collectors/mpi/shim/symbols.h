@@ -1,0 +1,11 @@
+#pragma once
+
+namespace weft::mpi {
+
+/// The definition that a program would reach if the shim were not loaded, or null.
+void* find_next(const char* name);
+
+/// Whether one loaded file holds both addresses.
+bool in_same_object(const void* one, const void* other);
+
+}  // namespace weft::mpi

@@ -1,0 +1,2 @@
+add_library(weft_segment INTERFACE)
+target_include_directories(weft_segment INTERFACE ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,121 @@
+"""Real MPI launches under the agent, and the weft-node that they report to."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from .paths import BIN, BUILD, LIB
+from .processes import Background, eventually, run
+
+AGENT = LIB / "libweft-mpi.so"
+PROGRAMS = BUILD / "tests" / "mpi"
+FAMILIES = ("openmpi", "mpich")
+
+# More ranks than cores, perhaps as root, and over shared memory alone.
+SETTINGS = {
+    "OMP_NUM_THREADS": 1, "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
+    "OMPI_MCA_mpi_yield_when_idle": 1, "OMPI_MCA_rmaps_base_oversubscribe": 1,
+    "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_oob_tcp_if_include": "lo", "UCX_TLS": "self,sm", "PBS_JOBID": "",
+}
+
+
+def need(program, package):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is absent: install {package}")
+
+
+def mpirun(family, sockets, *command, preload=AGENT):
+    """The command line that starts a rank for each of `sockets`, reporting to it."""
+    need(f"mpirun.{family}", {"openmpi": "openmpi-bin", "mpich": "mpich"}[family])
+    if not (LIB / "weft" / f"mpi-{family}.so").exists():
+        pytest.skip(f"the agent was built without {family}")
+    words = []
+    for socket in sockets:
+        words += [":", "-n", 1, "env", f"LD_PRELOAD={preload}", f"WEFT_NODE_SOCKET={socket}", *command]
+    return [f"mpirun.{family}", *words[1:]]
+
+
+def traffic(family, socket, *arguments, **options):
+    """The command line for a scenario of tests/collectors/mpi/traffic.cpp."""
+    return mpirun(family, [socket] * 4, PROGRAMS / f"traffic-{family}", *arguments, **options)
+
+
+def launch(command, env=None, **options):
+    return run(*command, env=SETTINGS | (env or {}), **options)
+
+
+class Held(Background):
+    """The `hold` scenario: every rank has sent five messages, and idles until released."""
+
+    def __init__(self, family, socket, directory, env):
+        self.signal_file = directory / "release"
+        super().__init__(*traffic(family, socket, "hold", self.signal_file),
+                         log=directory / "mpirun.log", env=SETTINGS | env)
+
+    def pid_of(self, rank):
+        eventually(lambda: self.output().count(" is process ") == 4, timeout=60)
+        return int(self.output().split(f"rank {rank} is process ")[1].split()[0])
+
+    def release(self):
+        self.signal_file.touch()
+        assert self.process.wait(timeout=60) == 0, self.output()
+
+
+class SocketPath:
+    """A context manager for a path short enough for a socket, which pytest's are not."""
+
+    def __enter__(self):
+        self.directory = Path(tempfile.mkdtemp(prefix="weft-"))
+        self.directory.chmod(0o755)
+        return self.directory / "node.sock"
+
+    def __exit__(self, *_):
+        shutil.rmtree(self.directory)
+
+
+class Node:
+    """A weft-node that reports to `server`. A context manager."""
+
+    def __init__(self, server, directory, host="n1", interval="200ms"):
+        self.log = directory / f"{host}.log"
+        self.env = server.sender_environment()
+        self.arguments = ("--state-dir", directory / host, "--hostname", host, "--interval", interval)
+        self.socket_path = SocketPath()
+        self.socket = self.background = None
+
+    def start(self):
+        self.log.unlink(missing_ok=True)
+        self.background = Background(
+            BIN / "weft-node", "--socket", self.socket, *self.arguments, log=self.log, env=self.env)
+        eventually(lambda: "listening" in self.background.output() or not self.background.running())
+        assert self.background.running(), self.background.output()
+
+    def __enter__(self):
+        self.socket = self.socket_path.__enter__()
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.background.stop()
+        self.socket_path.__exit__()
+
+
+def wait_for_end(server, job):
+    """The job, once all its ranks' last reports are in."""
+    eventually(lambda: server.get(f"/jobs/{job}")["end"])
+    return server.get(f"/jobs/{job}")
+
+
+def calls(server, job, **query):
+    """{function without MPI_: (count, bytes)}"""
+    return {name.removeprefix("MPI_"): (totals["count"], totals["bytes"])
+            for name, totals in server.get(f"/jobs/{job}/mpi", **query)["calls"].items()}
+
+
+def edges(server, job, kind, by="rank"):
+    """{(from, to): bytes}"""
+    return {(edge["from"], edge["to"]): edge["bytes"]
+            for edge in server.get(f"/jobs/{job}/matrix", by=by)["edges"] if edge["kind"] == kind}

@@ -1,0 +1,116 @@
+#include "collectors/node/launches.h"
+
+#include <pwd.h>
+
+#include <algorithm>
+
+#include "runtime/log.h"
+
+namespace weft::node {
+namespace {
+
+constexpr std::size_t kUserAllowance = 256 << 20;
+constexpr std::size_t kNodeAllowance = 4 * kUserAllowance;
+/// Far enough below the largest batch that one more rank cannot pass it.
+constexpr std::size_t kFullBatch = 16 << 20;
+/// How far back a rank may date its start.
+constexpr std::chrono::days kOldestStart{30};
+
+std::string user_name(std::uint32_t uid) {
+  std::vector<char> buffer(16384);
+  passwd entry{};
+  passwd* found = nullptr;
+  ::getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? found->pw_name : std::to_string(uid);
+}
+
+std::size_t weight(const RankActivity& activity) {
+  constexpr std::size_t kItem = 64;
+  std::size_t bytes = kItem * (1 + activity.calls.size() + activity.peers.size() +
+                               activity.collectives.size() + activity.variables.size());
+  for (const auto& collective : activity.collectives) {
+    bytes += collective.group.size() * sizeof(RankRun);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Launches::Launches(std::string host, Ship ship)
+    : host_(std::move(host)),
+      ship_(std::move(ship)),
+      node_allowance_(std::make_shared<Allowance>(kNodeAllowance)) {}
+
+std::shared_ptr<Allowance> Launches::allowance_of(std::uint32_t uid) {
+  std::erase_if(user_allowances_, [](const auto& user) { return user.second.expired(); });
+  auto allowance = user_allowances_[uid].lock();
+  if (!allowance) allowance = std::make_shared<Allowance>(kUserAllowance, node_allowance_);
+  user_allowances_[uid] = allowance;
+  return allowance;
+}
+
+Launches::Ticket Launches::admit(std::uint32_t uid, int segment, bool resumed, Time now) {
+  auto reader = std::make_unique<SegmentReader>(segment, allowance_of(uid));
+  if (resumed) reader->collect();
+  const RankIdentity& rank = reader->identity();
+  const auto [place, is_new] = launches_.try_emplace({uid, rank.job, rank.step, rank.world_size});
+  if (is_new) {
+    const Time from = resumed ? now : std::clamp<Time>(rank.started, now - kOldestStart, now);
+    place->second.blank = {.job = rank.job,
+                           .step = rank.step,
+                           .host = host_,
+                           .uid = uid,
+                           .user = user_name(uid),
+                           .program = rank.program,
+                           .library = rank.library,
+                           .world_size = rank.world_size,
+                           .period = {from, from}};
+  }
+  log::debug("rank {} of job {} is here", rank.rank, rank.job.id);
+  auto ticket = std::make_shared<const Presence>();
+  place->second.members.push_back({std::move(reader), ticket});
+  return ticket;
+}
+
+void Launches::report(Time now, bool ended_only) {
+  const auto has_gone = [](const Member& member) { return member.presence.expired(); };
+  for (auto& [key, launch] : launches_) {
+    if (ended_only && !std::ranges::all_of(launch.members, has_gone)) continue;
+    report(launch, now);
+    std::erase_if(launch.members, has_gone);
+  }
+  std::erase_if(launches_, [](const auto& launch) { return launch.second.members.empty(); });
+  flush();
+}
+
+void Launches::report(Launch& launch, Time now) {
+  TimeRange& period = launch.blank.period;
+  // Never empty, and in order even if the clock was set back.
+  period.to = std::max(now, period.from + Milliseconds{1});
+  NodeReport part = launch.blank;
+  for (const auto& [reader, presence] : launch.members) {
+    // Only a launch too large for one batch comes in several parts.
+    if (batch_bytes_ >= kFullBatch) {
+      if (!part.ranks.empty()) batch_.emplace_back(std::exchange(part, launch.blank));
+      flush();
+    }
+    RankActivity& activity = part.ranks.emplace_back(reader->collect());
+    if (presence.expired()) {
+      activity.state = reader->finished() ? RankState::kFinished : RankState::kLost;
+    }
+    batch_bytes_ += weight(activity);
+    if (!reader->trouble().empty() && !std::exchange(launch.warned, true)) {
+      log::warning("job {} lacks part of the segment of rank {}: {}", part.job.id, activity.rank,
+                   reader->trouble());
+    }
+  }
+  batch_.emplace_back(std::move(part));
+  period.from = period.to;
+}
+
+void Launches::flush() {
+  if (!batch_.empty()) ship_(std::exchange(batch_, {}));
+  batch_bytes_ = 0;
+}
+
+}  // namespace weft::node

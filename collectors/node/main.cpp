@@ -1,0 +1,74 @@
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "collectors/node/rank_server.h"
+#include "runtime/command_line.h"
+#include "runtime/failure.h"
+#include "runtime/files.h"
+#include "runtime/log.h"
+#include "wire/sender.h"
+
+namespace weft::node {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Settings {
+  std::string socket = segment::kDefaultSocket;
+  std::string state_directory;
+  std::string host;
+  std::chrono::nanoseconds interval = 2s;
+  wire::ServerAddress server;
+};
+
+std::string own_host_name() {
+  utsname system{};
+  ::uname(&system);
+  return system.nodename;
+}
+
+/// Each rank takes a descriptor, and the usual soft limit is 1,024.
+void allow_many_files() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int serve(const Settings& settings) {
+  if (settings.host.empty()) throw Failure("the host's name is empty", "give --hostname one");
+  const StopSignal stop;
+  allow_many_files();
+  const std::filesystem::path state = settings.state_directory;
+  // Before any thread starts, because it changes the umask for a moment.
+  const RankSocket socket{settings.socket};
+  const FileDescriptor claim = claim_state_directory(state, "weft-node");
+  wire::Sender sender{settings.server, state / "spool"};
+  Launches launches{settings.host,
+                    [&](std::vector<Record> records) { sender.send(std::move(records)); }};
+  log::info("listening on {} as {}", settings.socket, settings.host);
+  RankServer{socket, launches, settings.interval}.run(stop);
+  return 0;
+}
+
+}  // namespace
+}  // namespace weft::node
+
+int main(int argc, char** argv) {
+  using namespace weft;
+  node::Settings settings{.host = node::own_host_name()};
+  CLI::App app{"Ships what the MPI ranks on this host count to weftd.", "weft-node"};
+  app.add_option("--socket", settings.socket, "Where ranks connect: their WEFT_NODE_SOCKET")
+      ->type_name("PATH")
+      ->capture_default_str();
+  app.add_option("--state-dir", settings.state_directory, "Where reports wait while weftd is away")
+      ->type_name("DIR")
+      ->required();
+  app.add_option("--hostname", settings.host, "This host's name, as its adapters give it")
+      ->type_name("NAME")
+      ->capture_default_str();
+  add_duration_option(app, "--interval", settings.interval, "The time between reports",
+                      std::chrono::milliseconds{100});
+  add_server_options(app, settings.server.url, settings.server.token_file);
+  return run_program(app, argc, argv, [&] { return node::serve(settings); });
+}

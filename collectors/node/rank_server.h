@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "collectors/node/launches.h"
+#include "collectors/node/rank_socket.h"
+#include "runtime/stop_signal.h"
+
+namespace weft::node {
+
+/// weft-node's one loop: it admits ranks, sees them go, and has their launches reported.
+class RankServer {
+ public:
+  RankServer(const RankSocket& socket, Launches& launches, std::chrono::nanoseconds interval)
+      : socket_(socket), launches_(launches), interval_(interval) {}
+
+  /// Makes a last report before it returns.
+  void run(const StopSignal& stop);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Connection {
+    RankSocket::Caller caller;  ///< Its socket is closed once it is done with.
+    Clock::time_point greeting_due;
+    Launches::Ticket ticket;  ///< Null until it has greeted.
+  };
+
+  void wait_and_serve(const StopSignal& stop, Clock::time_point until);
+  void accept_callers();
+  void greet(Connection& connection);
+  void refuse(std::uint32_t uid, std::string_view cause);
+
+  const RankSocket& socket_;
+  Launches& launches_;
+  std::chrono::nanoseconds interval_;
+  std::vector<Connection> connections_;
+  Clock::time_point endings_due_ = Clock::time_point::max();
+  bool out_of_descriptors_ = false;
+  Clock::time_point quiet_until_;
+  std::uint64_t refusals_ = 0;
+};
+
+}  // namespace weft::node

@@ -7,13 +7,14 @@ import { strokeCurve, type Context, type Frame } from "./frame";
 
 // Width and opacity rise with the band, so that colour is never the only sign.
 const WIDTHS = [1, 1, 1, 1.2, 1.6, 2.1, 2.6];
-const OPACITIES = [0.3, 0.45, 0.6, 0.75, 0.9, 1, 1];
+const OPACITIES = [0.3, 0.45, 0.6, 0.75, 0.9, 1, 1] as const;
 const FIRST_HOT_BAND = 4;
-const MOST_ARROWS = 250;
+const MOST_ARROWS = 150;
 /** More lines than this are drawn fainter, or they would merge into a wall. */
-const UNCROWDED_LINES = 350;
-/** Lines wider than a pixel cost several times as much to draw without a GPU. */
-const MOST_WIDE_LINES = 1200;
+const UNCROWDED_LINES = 250;
+/** More than this are drawn a pixel wide, which is also several times cheaper without a GPU. */
+const MOST_WIDE_LINES = 200;
+const SPARSE_LINES = 60;
 const UNKNOWN_DASHES = [2, 4];
 
 interface Lanes {
@@ -26,7 +27,7 @@ interface Lanes {
 function colourOf({ palette, metric, spotlight }: Frame, band: number): string {
   if (band === UNKNOWN_BAND) return palette.unknown;
   // A job's light traffic must still show where it goes.
-  return band === 0 && spotlight ? palette.accent : elementAt(palette.bands[metric], band);
+  return band === 0 && spotlight ? palette.muted : elementAt(palette.bands[metric], band);
 }
 
 function sortIntoLanes({ scene, values, spotlight }: Frame, kind: "cable" | "cell"): Lanes {
@@ -88,8 +89,11 @@ function crowding(lines: number): number {
 /** Links between switches, the hottest on top. Each direction keeps to its right. */
 export function drawCables(context: Context, frame: Frame): void {
   const { quiet, unknown, byBand } = sortIntoLanes(frame, "cable");
+  const all = byBand.reduce((sum, curves) => sum + curves.length, quiet.length);
+  // A small fabric has no clutter for its quiet links to recede from.
+  const leastOpacity = Math.min(1, SPARSE_LINES / all);
   context.globalAlpha =
-    (frame.spotlight ? 0.14 : 0.3) * crowding(quiet.length) * (quiet.length < 60 ? 2 : 1);
+    Math.max(OPACITIES[0], leastOpacity) * crowding(all) * (frame.spotlight ? 0.45 : 1);
   strokeAll(context, quiet, elementAt(frame.palette.bands[frame.metric], 0), 1, 0);
 
   context.globalAlpha = 0.7 * crowding(unknown.length);
@@ -102,7 +106,8 @@ export function drawCables(context: Context, frame: Frame): void {
     const width = atLeastAsHot > MOST_WIDE_LINES ? 1 : elementAt(WIDTHS, band);
     const offset = width / 2 + 0.3;
     context.globalAlpha =
-      Math.max(elementAt(OPACITIES, band), frame.spotlight ? 0.75 : 0) * crowding(atLeastAsHot);
+      Math.max(elementAt(OPACITIES, band), leastOpacity, frame.spotlight ? 0.75 : 0) *
+      crowding(atLeastAsHot);
     strokeAll(context, curves, colourOf(frame, band), width, offset);
     if (band < FIRST_HOT_BAND || atLeastAsHot > MOST_ARROWS) return;
     context.fillStyle = colourOf(frame, band);
@@ -137,18 +142,22 @@ export function drawRaisedLink(
   const { scene, palette, values } = frame;
   const whole = scene.curve(2 * link);
   if (!whole) return;
-  const width = casing ? 2.6 : 1.4;
+  const isCable = scene.layout.shapes[link]?.kind === "cable";
+  const width = casing ? 3 : 1.4;
   if (casing) {
     context.lineCap = "round";
-    strokeAll(context, [whole], casing, 12, 0);
-    strokeAll(context, [whole], palette.background, 9, 0);
+    strokeAll(context, [whole], casing, 13, 0);
+    strokeAll(context, [whole], palette.background, 10, 0);
     context.lineCap = "butt";
   }
   for (const direction of [2 * link, 2 * link + 1]) {
     const band = bandOf(values[direction]);
     const colour = colourOf({ ...frame, spotlight: null }, band);
+    const lane = keepRight(scene.curve(direction) ?? whole, width / 2 + 0.4);
     context.setLineDash(band === UNKNOWN_BAND ? UNKNOWN_DASHES : []);
-    strokeAll(context, [scene.curve(direction) ?? whole], colour, width, width / 2 + 0.4);
+    strokeAll(context, [lane], colour, width, 0);
+    context.fillStyle = colour;
+    if (casing && isCable && band > 0) fillArrow(context, lane, 15);
   }
   context.setLineDash([]);
 }

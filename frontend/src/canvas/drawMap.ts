@@ -3,13 +3,21 @@ import { linkOf, type Direction } from "../domain/fabric";
 import type { Hit } from "../domain/hitTest";
 import { GUTTER } from "../domain/scene";
 import { drawCables, drawRaisedLink, drawStubs } from "./drawLinks";
-import { drawBox, drawGutter, drawHosts, drawTrunks, tintCells } from "./drawNodes";
+import { drawBox, drawGutter, drawHosts, drawPosition, drawTrunks, tintCells } from "./drawNodes";
 import type { Context, Frame } from "./frame";
 
 function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: string): void {
   for (const box of frame.scene.layout.boxes) {
     if (nodes.includes(box.node)) drawBox(context, frame, box, colour);
   }
+}
+
+/** Fades what has been drawn, so that what follows stands out. */
+function veil(context: Context, { scene, palette }: Frame, opacity: number): void {
+  context.fillStyle = palette.background;
+  context.globalAlpha = opacity;
+  context.fillRect(0, 0, scene.size.width, scene.size.height);
+  context.globalAlpha = 1;
 }
 
 function raiseLink(context: Context, frame: Frame, direction: Direction, colour: string): void {
@@ -24,8 +32,7 @@ function raiseLink(context: Context, frame: Frame, direction: Direction, colour:
 
 export function drawMap(context: Context, frame: Frame): void {
   const { scene, palette, spotlight, chosen } = frame;
-  context.fillStyle = palette.background;
-  context.fillRect(0, 0, scene.size.width, scene.size.height);
+  veil(context, frame, 1);
   if (spotlight) {
     tintCells(
       context,
@@ -37,12 +44,14 @@ export function drawMap(context: Context, frame: Frame): void {
   drawCables(context, frame);
   drawTrunks(context, frame);
   drawStubs(context, frame);
+  if (chosen !== null) veil(context, frame, 0.35);
   drawHosts(context, frame);
   for (const box of scene.layout.boxes) {
     drawBox(context, frame, box, spotlight?.adapters.has(box.node) ? palette.accent : null);
   }
   if (chosen !== null) raiseLink(context, frame, chosen, palette.text);
   drawGutter(context, frame);
+  drawPosition(context, frame);
 }
 
 /** What is pointed at, on a layer of its own so that pointing never redraws the map. */
@@ -51,10 +60,7 @@ export function drawHover(context: Context, frame: Frame, hit: Hit | null): void
   context.clearRect(0, 0, scene.size.width, scene.size.height);
   if (hit?.kind === "box") {
     const exits = elementAt(fabric.exits, hit.node);
-    context.fillStyle = palette.background;
-    context.globalAlpha = 0.65;
-    context.fillRect(0, 0, scene.size.width, scene.size.height);
-    context.globalAlpha = 1;
+    veil(context, frame, 0.65);
     for (const exit of exits) drawRaisedLink(context, frame, linkOf(exit), null);
     outlineBoxes(
       context,

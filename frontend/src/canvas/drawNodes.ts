@@ -1,7 +1,7 @@
 import { clamp } from "../domain/camera";
 import { formatCount } from "../domain/format";
 import type { Box, Cell } from "../domain/layout";
-import { shortName } from "../domain/names";
+
 import { GUTTER } from "../domain/scene";
 import { strokeCurve, type Context, type Frame } from "./frame";
 
@@ -72,8 +72,8 @@ export function drawHosts(context: Context, { scene, fabric, palette, spotlight 
     if (scene.rowHeight < LOWEST_LABELLED_ROW) continue;
     const labelX = x2 + 2 * radius + 6;
     const room = x + width - labelX;
-    const { name, host } = fabric.node(cell.node);
-    const label = fitted(context, room > 120 ? name : (host ?? name), room);
+    const name = fabric.label(cell.node);
+    const label = fitted(context, room > 120 ? name : (fabric.node(cell.node).host ?? name), room);
     context.fillStyle = isLit ? palette.text : palette.muted;
     if (label !== null) context.fillText(label, labelX, y2 + 0.5);
   }
@@ -107,13 +107,24 @@ export function drawBox(context: Context, frame: Frame, box: Box, outline: strin
   context.font = `500 ${width < 56 ? 10 : 11}px ${palette.font}`;
   context.textAlign = "center";
   context.fillStyle = palette.text;
-  const label = fitted(context, shortName(fabric.node(box.node)), width - 4);
+  const label = fitted(context, fabric.label(box.node), width - 4);
   if (label !== null) context.fillText(label, x + width / 2, y + height / 2 + 0.5);
 }
 
 function tierName(tier: number, tiers: number): string {
   if (tiers === 1) return "Nodes";
   return tiers > 3 ? `Tier ${tier + 1}` : (["Leaves", "Spines"][tier] ?? "Cores");
+}
+
+/** Like a scroll bar: which slice of a zoomed map is in view. */
+export function drawPosition(context: Context, { scene, palette }: Frame): void {
+  const { left, span } = scene.camera;
+  if (span === 1) return;
+  const [y, width] = [scene.size.height - 7, scene.size.width - GUTTER - 8];
+  context.fillStyle = palette.border;
+  context.fillRect(GUTTER, y, width, 3);
+  context.fillStyle = palette.muted;
+  context.fillRect(GUTTER + left * width, y, Math.max(4, span * width), 3);
 }
 
 export function drawGutter(context: Context, { scene, palette }: Frame): void {

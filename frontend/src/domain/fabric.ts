@@ -1,6 +1,6 @@
 import type { FabricNode, Link, PortId, Topology } from "../api/types";
 import { elementAt } from "./elementAt";
-import { hostKey, shortName } from "./names";
+import { hostKey, labelsOf } from "./names";
 
 /** One direction of a link, and an index into the live values: 2i leaves by link i's `a`. */
 export type Direction = number;
@@ -19,6 +19,7 @@ export class Fabric {
   readonly hostKeys: readonly (string | null)[];
   /** The directions that leave each node. */
   readonly exits: readonly Direction[][];
+  private readonly labels: string[];
   private readonly senders: Int32Array;
   private readonly directions = new Map<string, Direction>();
 
@@ -30,6 +31,7 @@ export class Fabric {
     this.nodes = topology.nodes;
     this.links = topology.links;
     this.hostKeys = this.nodes.map(({ host }) => (host === null ? null : hostKey(host)));
+    this.labels = labelsOf(this.nodes);
     this.exits = this.nodes.map(() => []);
     this.senders = new Int32Array(this.links.length * 2);
 
@@ -46,6 +48,10 @@ export class Fabric {
 
   node(index: number): FabricNode {
     return elementAt(this.nodes, index);
+  }
+
+  label(node: number): string {
+    return elementAt(this.labels, node);
   }
 
   link(direction: Direction): Link {
@@ -67,7 +73,7 @@ export class Fabric {
   }
 
   senderName(direction: Direction): string {
-    return shortName(this.node(this.sender(direction)));
+    return this.label(this.sender(direction));
   }
 
   /** Undefined for a port whose link is not up. */

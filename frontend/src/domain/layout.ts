@@ -55,13 +55,12 @@ const MOST_ROWS = 16;
 const POD_GAP = 0.6;
 
 function hangHosts(layout: Layout, fabric: Fabric, hub: Hub, box: Box): void {
-  const stacks = Math.ceil(hub.hostLinks.length / MOST_ROWS);
-  const rows = Math.ceil(hub.hostLinks.length / stacks);
+  const { rows } = layout;
   for (let first = 0; first < hub.hostLinks.length; first += rows) {
     const left = layout.columns++;
     const links = hub.hostLinks.slice(first, first + rows);
     layout.stacks.push({ box, left, rows: links.length });
-    layout.rows = Math.max(layout.rows, links.length);
+
     links.forEach((toHost, row) => {
       const cell: Cell = { kind: "cell", node: fabric.receiver(toHost), left, row, toHost };
       layout.cells.push(cell);
@@ -88,6 +87,7 @@ function placeGroup(layout: Layout, fabric: Fabric, group: Hub[], tier: number):
       return box;
     });
   if (tier > 0) {
+    layout.columns = Math.max(layout.columns, left + 1);
     boxes.forEach((box, index) => {
       box.room = (layout.columns - left) / boxes.length;
       box.centre = left + (index + 0.5) * box.room;
@@ -135,8 +135,11 @@ function plugCables(layout: Layout, fabric: Fabric): void {
 export function layOut(fabric: Fabric): Layout {
   const hubs = inferTiers(fabric);
   const tiers = hubs.reduce((most, hub) => Math.max(most, hub.tier + 1), 1);
+  const mostHosts = hubs.reduce((most, hub) => Math.max(most, hub.hostLinks.length), 0);
+  // The fullest switch gets stacks of equal height.
+  const rows = mostHosts && Math.ceil(mostHosts / Math.ceil(mostHosts / MOST_ROWS));
   const shapes = fabric.links.map(() => null);
-  const layout: Layout = { columns: 0, tiers, rows: 0, boxes: [], stacks: [], cells: [], shapes };
+  const layout: Layout = { columns: 0, tiers, rows, boxes: [], stacks: [], cells: [], shapes };
   placeGroups(layout, fabric, hubs, tiers - 1);
   plugCables(layout, fabric);
   return layout;

@@ -1,7 +1,9 @@
 import type { FabricNode } from "../api/types";
 
+const collator = new Intl.Collator("en", { numeric: true });
+
 /** Orders names as people do: `n2` before `n10`. */
-export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+export const compareNames = (a: string, b: string): number => collator.compare(a, b);
 
 /** What the spellings of one host have in common: lower case, and no domain. */
 export function hostKey(name: string): string {
@@ -9,9 +11,17 @@ export function hostKey(name: string): string {
 }
 
 /** A node's description, less the wrapping of a managed switch's `MF0;NAME:MODEL/SLOT/U1`. */
-export function shortName(node: FabricNode): string {
+function shortName(node: FabricNode): string {
   const [, name, slot] = /^MF0;([^:]+):[^/]+((?:\/[^/]+)?)\/U1$/.exec(node.name) ?? [];
   return name === undefined ? node.name : name + (slot ?? "");
+}
+
+/** A short name for each node. Where nodes share one, the end of the GUID tells them apart. */
+export function labelsOf(nodes: readonly FabricNode[]): string[] {
+  const named = nodes.map((node) => ({ name: shortName(node), guid: node.guid }));
+  const uses = new Map<string, number>();
+  for (const { name } of named) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return named.map(({ name, guid }) => (uses.get(name) === 1 ? name : `${name} ${guid.slice(-6)}`));
 }
 
 /** Writes hosts as Slurm does: `n[01-03,07], login`. */

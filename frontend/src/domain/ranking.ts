@@ -2,8 +2,8 @@ import { BAND_FLOORS } from "./bands";
 import { reverse, type Direction } from "./fabric";
 import type { Load, Metric } from "./liveLoad";
 
-/** Whole steps of 2%, so that noise does not shuffle links that are all but equal. */
-const step = (value: number | undefined) => Math.round((value || 0) * 50);
+/** Whole percents, as shown, so that noise does not shuffle links that read the same. */
+const step = (value: number | undefined) => Math.round((value || 0) * 100);
 
 /** Orders directions by one metric, then by the other. */
 export function worstFirst(load: Load, metric: Metric): (a: Direction, b: Direction) => number {

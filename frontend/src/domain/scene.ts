@@ -11,8 +11,8 @@ export interface Size {
 export type Rect = Point & Size;
 
 /** The strip on the left that names the tiers. */
-export const GUTTER = 64;
-const MARGIN = 16;
+export const GUTTER = 70;
+const MARGIN = 14;
 const BOX_HEIGHT = 20;
 const WIDEST_COLUMN = 210;
 const WIDEST_UPPER_BOX = 150;
@@ -35,7 +35,7 @@ export class Scene {
   constructor(
     readonly layout: Layout,
     readonly size: Size,
-    camera: Camera,
+    readonly camera: Camera,
   ) {
     const columns = Math.max(1, layout.columns);
     const room = Math.max(1, size.width - GUTTER - 2 * MARGIN);
@@ -48,7 +48,7 @@ export class Scene {
     const above = HIGHEST_ARC + BOX_HEIGHT / 2;
     const below = BOX_HEIGHT / 2 + STACK_DROP + layout.rows * this.rowHeight + MARGIN;
     const spare = size.height - above - below;
-    this.tierGap = clamp(spare / Math.max(1, layout.tiers - 1), 1, 420);
+    this.tierGap = clamp(spare / Math.max(1, layout.tiers - 1), 1, this.viewWidth * 0.45);
     this.leafY = above + (spare + this.tierGap * (layout.tiers - 1)) / 2;
     this.rowsTop = this.leafY + BOX_HEIGHT / 2 + STACK_DROP;
   }

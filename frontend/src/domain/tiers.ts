@@ -13,6 +13,7 @@ export interface Hub {
 }
 
 const UNPLACED = -1;
+const CORE_TIER = 2;
 
 function findHubs(fabric: Fabric): Hub[] {
   const kindOf = (node: number) => fabric.node(node).kind;
@@ -71,11 +72,19 @@ function climbFrom(leaves: Hub[]): void {
 /** A leaf whose hosts are all off is two hops from any host, as a core is, but is cabled as a leaf. */
 function isEmptyLeaf(hub: Hub): boolean {
   const spines = [...hub.neighbours];
-  if (hub.tier !== 2 || !spines[0]) return false;
+  if (hub.tier !== CORE_TIER || !spines[0]) return false;
   return [...spines[0].neighbours].some(
     (leaf) =>
       leaf.tier === 0 && spines.every((spine) => spine.tier === 1 && leaf.neighbours.has(spine)),
   );
+}
+
+/** A pod whose hosts are all off is reached through the cores, and would tower above them. */
+function foldEmptyPods(hubs: Hub[]): void {
+  const above = hubs.filter((hub) => hub.tier > CORE_TIER);
+  if (above.length === 0) return;
+  const joinsPods = groupsUpTo(hubs, CORE_TIER).length > groupsUpTo(hubs, Infinity).length;
+  if (!joinsPods) for (const hub of above) hub.tier = Math.max(0, 2 * CORE_TIER - hub.tier);
 }
 
 /** The hubs in order of name, each in the tier given by its distance from the nearest leaf. */
@@ -84,6 +93,7 @@ export function inferTiers(fabric: Fabric): Hub[] {
   climbFrom(hubs.filter((hub) => isLeaf(fabric, hub)));
   for (const hub of hubs.filter(isEmptyLeaf)) hub.tier = 0;
   for (const hub of hubs) if (hub.tier === UNPLACED) climbFrom([hub]);
+  foldEmptyPods(hubs);
   return hubs;
 }
 

@@ -134,7 +134,7 @@ class Reader {
       found.lanes = *lanes;
       expect("x");
     } else if (!line_.take("??")) {
-      return found;
+      refuse("a width and speed such as 4xEDR");
     }
     const auto name = line_.word();
     found.speed = parse_link_speed(name).value_or(LinkSpeed::kUnknown);

@@ -102,7 +102,7 @@ void Exchange::answer(Transaction& transaction, Elapsed served, const Deliver& d
       answer_subnet_management(fabric_, *transaction.target, transaction.mad);
       break;
     case mad::kPerformanceClass:
-      performance_.answer(transaction.target->node, served, transaction.mad);
+      performance_.answer(*transaction.target, served, transaction.mad);
       break;
     default:
       mad::mark_answered(transaction.mad, mad::Status::kUnsupported);

@@ -37,9 +37,12 @@ int main(int argc, char** argv) {
   char** const dashes = std::find(argv, argv + argc, std::string_view{"--"});
   if (dashes != argv + argc) settings.command.assign(dashes + 1, argv + argc);
   run.footer("End the options with -- and the command, such as: -- ibnetdiscover -p");
+  // What is left over is most likely a command that lacks its dashes, so it is judged here.
+  app.allow_extras();
   run.callback([&] {
     if (!*topology && !*fat_tree) throw CLI::RequiredError("--topology or --fat-tree");
     if (settings.command.empty()) throw CLI::RequiredError("a command after --");
+    if (!app.remaining(true).empty()) throw CLI::ExtrasError(app.remaining(true));
     if (settings.report_jobs && !settings.scenario_file) {
       throw CLI::RequiresError("--report-jobs", "--scenario");
     }

@@ -62,44 +62,45 @@ void write_class_port_info(const Node& node, const Chip& chip, Bytes data) {
 
 }  // namespace
 
-void PerformanceAgent::answer(NodeIndex node, Elapsed moment, Mad& packet) {
+void PerformanceAgent::answer(Arrival at, Elapsed moment, Mad& packet) {
   traffic_.advance_to(moment);
-  mad::mark_answered(packet, write_attribute(node, packet));
+  mad::mark_answered(packet, write_attribute(at, packet));
 }
 
-Status PerformanceAgent::write_attribute(NodeIndex index, Mad& packet) {
-  const Node& node = fabric_.node(index);
+Status PerformanceAgent::write_attribute(Arrival at, Mad& packet) {
+  const Node& node = fabric_.node(at.node);
   const Bytes data = Bytes{packet}.subspan(mad::kData);
   const auto method = get(packet, mad::kMethod);
   const auto attribute = get(packet, mad::kAttribute);
-  const auto port = get(data, kPortSelect);
   const bool is_switch = node.kind == NodeKind::kSwitch;
-  const bool port_exists = port <= node.port_count && (port > 0 || is_switch);
+  const auto named = static_cast<PortNumber>(get(data, kPortSelect));
+  const PortNumber port = named == 0 && !is_switch ? at.port : named;
+  const bool port_exists = port <= node.port_count;
 
   if (attribute == kPortCounters || attribute == kPortCountersExtended) {
     if (method != mad::kGet && method != mad::kSet) return Status::kUnsupported;
     if (!port_exists && !(is_switch && port == kAllPorts)) return Status::kBadValue;
-    write_counters(index, attribute == kPortCountersExtended, method == mad::kSet, data);
+    write_counters(at.node, port, attribute == kPortCountersExtended, method == mad::kSet, data);
     return Status::kOk;
   }
   if (method != mad::kGet) return Status::kUnsupported;
   std::ranges::fill(data, 0);
   if (attribute == mad::kClassPortInfo) {
-    write_class_port_info(node, fabric_.chip(index), data);
+    write_class_port_info(node, fabric_.chip(at.node), data);
     return Status::kOk;
   }
   if (attribute != kPortSamplesControl) return Status::kUnsupported;
   if (!port_exists) return Status::kBadValue;
   put(data, kPortSelect, port);
-  put(data, {16, 8}, fabric_.chip(index).tick);
+  put(data, {16, 8}, fabric_.chip(at.node).tick);
   put(data, {29, 3}, 4);  // CounterWidth: 32 bits
   return Status::kOk;
 }
 
-void PerformanceAgent::write_counters(NodeIndex node, bool extended, bool reset, Bytes data) {
+void PerformanceAgent::write_counters(NodeIndex node, PortNumber selected, bool extended,
+                                      bool reset, Bytes data) {
   const Topology& topology = fabric_.topology();
   const auto slots = slots_of(fabric_.chip(node), extended);
-  const auto selected = static_cast<PortNumber>(get(data, kPortSelect));
   auto& resets = resets_[extended];
 
   Counts sums{};

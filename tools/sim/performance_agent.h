@@ -16,14 +16,14 @@ class PerformanceAgent {
   PerformanceAgent(const Fabric& fabric, Traffic& traffic) : fabric_(fabric), traffic_(traffic) {}
 
   /// Replaces a request with the answer that the device gives at that moment.
-  void answer(NodeIndex node, Elapsed moment, Mad& packet);
+  void answer(Arrival at, Elapsed moment, Mad& packet);
 
  private:
   using Counts = std::array<std::uint64_t, kCounterCount>;
 
-  mad::Status write_attribute(NodeIndex node, Mad& packet);
+  mad::Status write_attribute(Arrival at, Mad& packet);
   /// Resets the selected counters first, if `reset`.
-  void write_counters(NodeIndex node, bool extended, bool reset, Bytes data);
+  void write_counters(NodeIndex node, PortNumber selected, bool extended, bool reset, Bytes data);
   Counts counts_since_start(PortIndex port) const;
 
   const Fabric& fabric_;

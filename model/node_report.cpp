@@ -27,11 +27,7 @@ void accumulate_rank(RankActivity& total, const RankActivity& more, bool is_newe
   if (is_newest) total.state = more.state;
   fold(
       total.calls, more.calls, [](const CallTotals& c) { return c.function; },
-      [](CallTotals& sum, const CallTotals& c) {
-        sum.count += c.count;
-        sum.bytes += c.bytes;
-        sum.time += std::min(c.time, std::chrono::nanoseconds::max() - sum.time);
-      });
+      [](CallTotals& sum, const CallTotals& c) { sum += c; });
   fold(
       total.peers, more.peers,
       [](const PeerTraffic& p) { return std::tuple{p.peer, p.kind, p.basis}; },
@@ -66,6 +62,13 @@ std::string_view to_string(TrafficKind kind) {
 
 std::string_view to_string(RankState state) {
   return std::array{"running", "finished", "lost"}.at(std::size_t(state));
+}
+
+CallTotals& CallTotals::operator+=(const CallTotals& more) {
+  count += more.count;
+  bytes += more.bytes;
+  time += std::min(more.time, std::chrono::nanoseconds::max() - time);
+  return *this;
 }
 
 std::uint64_t group_size(const RankGroup& group) {

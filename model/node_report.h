@@ -30,6 +30,7 @@ struct CallTotals {
   std::uint64_t bytes = 0;  ///< The payload that the caller sent or, for a receive, what arrived.
   std::chrono::nanoseconds time{};
 
+  CallTotals& operator+=(const CallTotals& more);
   bool operator==(const CallTotals&) const = default;
 };
 

@@ -13,6 +13,12 @@ class Failure : public std::runtime_error {
       : std::runtime_error(cause + "; " + remedy) {}
 };
 
+/// Something that the work depends on is down. The same request may succeed later.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// Like "Permission denied".
 inline std::string describe_errno(int number) { return std::generic_category().message(number); }
 

@@ -11,7 +11,6 @@
 #include "wire/codec.h"
 
 namespace weft::wire {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -19,8 +18,6 @@ std::string new_sender_id() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
 }
-
-}  // namespace
 
 Spool::Spool(fs::path directory, std::uint64_t limit_bytes)
     : directory_(std::move(directory)), limit_bytes_(limit_bytes), sender_(new_sender_id()) {

@@ -13,6 +13,9 @@ namespace weft::wire {
 
 inline constexpr std::uint64_t kDefaultSpoolBytes = std::uint64_t{1} << 30;
 
+/// A random value for Batch::sender.
+std::string new_sender_id();
+
 /// Numbered batches on disk, a file each, until the server has committed them. Each Spool is a new
 /// sender with its own numbers, so processes can share a directory without locks: at worst two of
 /// them deliver the same batch. For one thread at a time.

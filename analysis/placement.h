@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/node_report.h"
+
+namespace weft::analysis {
+
+/// Which host each rank of one job is on. An agent knows its peers by rank alone, because asking
+/// where they are would add communication to the job; each host's reports say who is there.
+class Placement {
+ public:
+  /// An index into hosts().
+  using Host = std::uint32_t;
+
+  void learn(const NodeReport& report) {
+    const auto [host, is_new] = numbers_.emplace(report.host, static_cast<Host>(hosts_.size()));
+    if (is_new) hosts_.push_back(report.host);
+    auto& launch = launches_[report.step];
+    for (const RankActivity& rank : report.ranks) launch[rank.rank] = host->second;
+  }
+
+  const std::vector<std::string>& hosts() const { return hosts_; }
+
+  /// The report must have been learnt.
+  Host host_of(const NodeReport& report) const { return numbers_.at(report.host); }
+
+  /// Where a peer that the report names is. Empty if its host has not reported.
+  std::optional<Host> host_of(const NodeReport& report, Rank peer) const {
+    const auto& launch = launches_.at(report.step);
+    const auto found = launch.find(peer);
+    return found == launch.end() ? std::nullopt : std::optional{found->second};
+  }
+
+ private:
+  std::vector<std::string> hosts_;
+  std::unordered_map<std::string, Host> numbers_;
+  std::map<std::string, std::unordered_map<Rank, Host>> launches_;
+};
+
+}  // namespace weft::analysis

@@ -41,3 +41,16 @@ function(weft_test name)
   # Tests start at the top of the source tree, so fixtures have short relative paths.
   gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
 endfunction()
+
+# weft_embed(OUTPUT FUNCTION DIRECTORY DEPENDS ...): writes a source file that defines FUNCTION, which
+# returns the files under DIRECTORY as runtime/embedded_file.h describes.
+function(weft_embed output function directory)
+  cmake_parse_arguments(ARG "" "" "DEPENDS" ${ARGN})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} -DDIRECTORY=${directory}
+      -P ${script}
+    DEPENDS ${script} ${ARG_DEPENDS}
+    VERBATIM)
+endfunction()

@@ -1,0 +1,190 @@
+#include "storage/fabric_store.h"
+
+#include <boost/json.hpp>
+
+#include "runtime/compression.h"
+
+namespace weft::storage {
+namespace {
+
+namespace json = boost::json;
+
+std::string to_json(const Node& node) {
+  json::array ports;
+  for (const Port& port : node.ports) {
+    ports.push_back(json::object{{"port", port.number},
+                                 {"guid", to_string(port.guid)},
+                                 {"lid", port.lid},
+                                 {"lmc", port.lmc},
+                                 {"lanes", port.rate.lanes},
+                                 {"speed", to_string(port.rate.speed)},
+                                 {"peer_guid", to_string(port.peer.guid)},
+                                 {"peer_port", port.peer.port}});
+  }
+  return json::serialize(json::object{{"guid", to_string(node.guid)},
+                                      {"system_guid", to_string(node.system_guid)},
+                                      {"kind", to_string(node.kind)},
+                                      {"description", node.description},
+                                      {"vendor_id", node.vendor_id},
+                                      {"device_id", node.device_id},
+                                      {"port_count", node.port_count},
+                                      {"tick", node.tick ? json::value(*node.tick) : nullptr},
+                                      {"ports", std::move(ports)}});
+}
+
+Guid guid_in(const json::value& text) { return parse_guid(text.as_string()).value(); }
+
+Node node_in(const Field& field) {
+  const json::value in = json::parse(field.text());
+  Node node{.guid = guid_in(in.at("guid")),
+            .system_guid = guid_in(in.at("system_guid")),
+            .description = std::string{in.at("description").as_string()},
+            .vendor_id = in.at("vendor_id").to_number<std::uint32_t>(),
+            .device_id = in.at("device_id").to_number<std::uint16_t>(),
+            .port_count = in.at("port_count").to_number<PortNumber>()};
+  for (const NodeKind kind : {NodeKind::kSwitch, NodeKind::kRouter, NodeKind::kAggregation}) {
+    if (in.at("kind").as_string() == to_string(kind)) node.kind = kind;
+  }
+  if (!in.at("tick").is_null()) node.tick = in.at("tick").to_number<std::uint8_t>();
+  for (const json::value& port : in.at("ports").as_array()) {
+    node.ports.push_back(
+        {.number = port.at("port").to_number<PortNumber>(),
+         .guid = guid_in(port.at("guid")),
+         .lid = port.at("lid").to_number<Lid>(),
+         .lmc = port.at("lmc").to_number<std::uint8_t>(),
+         .rate = {port.at("lanes").to_number<std::uint8_t>(),
+                  parse_link_speed(port.at("speed").as_string()).value_or(LinkSpeed::kUnknown)},
+         .peer = {guid_in(port.at("peer_guid")), port.at("peer_port").to_number<PortNumber>()}});
+  }
+  return node;
+}
+
+/// Also makes writers of one fabric take turns, because each reads what the last one wrote.
+void claim_fabric(Connection& sql, const std::string& fabric) {
+  sql.query("INSERT INTO fabrics VALUES ($1) ON CONFLICT (name) DO UPDATE SET name = $1", {fabric});
+}
+
+Topology load_topology(Connection& sql, const std::string& fabric, Time at) {
+  std::vector<Node> nodes;
+  for (const Row& row : sql.query("SELECT DISTINCT ON (guid) node FROM node_versions"
+                                  " WHERE fabric = $1 AND since <= $2 ORDER BY guid, since DESC",
+                                  {fabric, at})) {
+    if (!row[0].is_null()) nodes.push_back(node_in(row[0]));
+  }
+  return Topology{std::move(nodes)};
+}
+
+void store_changes(Connection& sql, const std::string& fabric, Time at, const Topology& before,
+                   const Topology& after) {
+  std::vector<std::string> guids;
+  std::vector<std::optional<std::string>> nodes;
+  for (const Node& node : after.nodes()) {
+    const Node* old = before.find(node.guid);
+    if (old != nullptr && *old == node) continue;
+    guids.push_back(to_string(node.guid));
+    nodes.emplace_back(to_json(node));
+  }
+  for (const Node& node : before.nodes()) {
+    if (after.find(node.guid) != nullptr) continue;
+    guids.push_back(to_string(node.guid));
+    nodes.emplace_back();
+  }
+  sql.query(
+      "INSERT INTO node_versions SELECT $1, guid, $2, node"
+      " FROM unnest($3::text[], $4::jsonb[]) AS changed (guid, node)"
+      " ON CONFLICT (fabric, guid, since) DO UPDATE SET node = excluded.node",
+      {fabric, at, guids, nodes});
+}
+
+void store_table(Connection& sql, const std::string& fabric, Time at,
+                 const ForwardingTable& table) {
+  const std::string guid = to_string(table.switch_guid);
+  const std::string ports =
+      compress({reinterpret_cast<const char*>(table.ports.data()), table.ports.size()});
+  const auto put = [&](Time since, Time last_read, const std::string& packed) {
+    sql.query(
+        "INSERT INTO forwarding_tables VALUES ($1, $2, $3, $4, $5)"
+        " ON CONFLICT (fabric, switch_guid, since) DO UPDATE SET last_read = $4, ports = $5",
+        {fabric, guid, since, last_read, Bytes{packed}});
+  };
+  const Rows earlier = sql.query(
+      "SELECT unix_ms(since), unix_ms(last_read), ports FROM forwarding_tables"
+      " WHERE fabric = $1 AND switch_guid = $2 AND since <= $3 ORDER BY since DESC LIMIT 1",
+      {fabric, guid, at});
+  if (earlier.empty()) return put(at, at, ports);
+
+  const Time since = earlier[0][0].time();
+  const Time last_read = earlier[0][1].time();
+  const std::string known = earlier[0][2].bytes();
+  if (known == ports) return put(since, std::max(at, last_read), ports);
+  if (last_read > at) {
+    // This reading comes late, and the table has been seen back in its earlier form since.
+    put(since, since, known);
+    put(last_read, last_read, known);
+  }
+  put(at, at, ports);
+}
+
+}  // namespace
+
+void store_topology(Connection& sql, const TopologyRecord& record) {
+  const std::string& fabric = record.fabric;
+  claim_fabric(sql, fabric);
+  sql.query("INSERT INTO discoveries VALUES ($1, $2) ON CONFLICT DO NOTHING", {fabric, record.at});
+  // If this record comes late, the next discovery must be restated as changes from it.
+  const Field next =
+      sql.query("SELECT unix_ms(min(at)) FROM discoveries WHERE fabric = $1 AND at > $2",
+                {fabric, record.at})[0][0];
+  const Topology later = next.is_null() ? Topology{} : load_topology(sql, fabric, next.time());
+  store_changes(sql, fabric, record.at, load_topology(sql, fabric, record.at), *record.topology);
+  if (!next.is_null()) store_changes(sql, fabric, next.time(), *record.topology, later);
+}
+
+void store_routes(Connection& sql, const RoutesRecord& record) {
+  claim_fabric(sql, record.fabric);
+  for (const SharedTable& table : record.tables) store_table(sql, record.fabric, record.at, *table);
+}
+
+std::vector<std::string> fabric_names(Connection& sql) {
+  std::vector<std::string> names;
+  for (const Row& row : sql.query("SELECT name FROM fabrics")) names.push_back(row[0].text());
+  return names;
+}
+
+std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fabric, Time at) {
+  const Field found =
+      sql.query("SELECT unix_ms(max(at)) FROM discoveries WHERE fabric = $1 AND at <= $2",
+                {fabric, at})[0][0];
+  if (found.is_null()) return std::nullopt;
+  return TopologyRecord{fabric, found.time(),
+                        std::make_shared<const Topology>(load_topology(sql, fabric, at))};
+}
+
+std::vector<RoutesRecord> routes_at(Connection& sql, const std::string& fabric, Time at) {
+  constexpr std::size_t kMostLids = 1 << 16;
+  std::vector<RoutesRecord> records;
+  for (const Row& row :
+       sql.query("SELECT DISTINCT ON (switch_guid) switch_guid, unix_ms(last_read), ports"
+                 " FROM forwarding_tables WHERE fabric = $1 AND since <= $2 ORDER BY switch_guid, "
+                 "since DESC",
+                 {fabric, at})) {
+    const std::string ports = decompress(row[2].bytes(), kMostLids);
+    const ForwardingTable table{parse_guid(row[0].text()).value(), {ports.begin(), ports.end()}};
+    records.push_back(
+        {fabric, std::min(at, row[1].time()), {std::make_shared<const ForwardingTable>(table)}});
+  }
+  return records;
+}
+
+std::optional<Node> node_with_port(Connection& sql, const std::string& fabric, PortId port,
+                                   Time at) {
+  const Rows rows = sql.query(
+      "SELECT node FROM node_versions WHERE fabric = $1 AND guid = $2"
+      " AND node->'ports' @> jsonb_build_array(jsonb_build_object('port', $3::integer))"
+      " ORDER BY since <= $4 DESC, since DESC LIMIT 1",
+      {fabric, to_string(port.guid), port.port, at});
+  if (rows.empty()) return std::nullopt;
+  return node_in(rows[0][0]);
+}
+
+}  // namespace weft::storage

@@ -1,0 +1,116 @@
+#include "storage/job_store.h"
+
+#include <fmt/core.h>
+
+#include <boost/json.hpp>
+
+#include "model/hosts.h"
+#include "model/job_history.h"
+
+namespace weft::storage {
+namespace {
+
+const std::string kSelectJobs =
+    "SELECT serial, cluster, id, attempt, name, user_name, uid, account, partition, to_json(hosts),"
+    " unix_ms(started), unix_ms(ended), state, state_confirmed, scheduled, simulated FROM jobs ";
+
+StoredJob job_in(const Row& row) {
+  Job job{
+      .key = {row[1].text(), row[2].text(), static_cast<std::uint32_t>(row[3].integer())},
+      .name = row[4].text(),
+      .user = row[5].text(),
+      .account = row[7].text(),
+      .partition = row[8].text(),
+      .hosts = boost::json::value_to<std::vector<std::string>>(boost::json::parse(row[9].text())),
+      .start = row[10].time(),
+      .state = row[12].text(),
+      .state_confirmed = row[13].boolean(),
+      .scheduled = row[14].boolean(),
+      .simulated = row[15].boolean()};
+  if (!row[6].is_null()) job.uid = static_cast<std::uint32_t>(row[6].integer());
+  if (!row[11].is_null()) job.end = row[11].time();
+  return {row[0].integer(), std::move(job)};
+}
+
+/// Inserts the job, or overwrites the row with that serial.
+JobSerial save(Connection& sql, std::optional<JobSerial> serial, const Job& job) {
+  constexpr std::string_view kColumns =
+      "(cluster, id, attempt, name, user_name, uid, account, partition, hosts, host_keys, started,"
+      " ended, state, state_confirmed, scheduled, simulated)";
+  constexpr std::string_view kValues =
+      "($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)";
+  const std::string statement =
+      serial ? fmt::format("UPDATE jobs SET {} = {} WHERE serial = {}", kColumns, kValues, *serial)
+             : fmt::format("INSERT INTO jobs {} VALUES {}", kColumns, kValues);
+  std::vector<std::string> host_keys;
+  host_keys.reserve(job.hosts.size());
+  for (const auto& host : job.hosts) host_keys.push_back(host_key(host));
+  const Rows saved =
+      sql.query(statement + " RETURNING serial",
+                {job.key.cluster, job.key.id, job.key.attempt, job.name, job.user, job.uid,
+                 job.account, job.partition, job.hosts, host_keys, job.start, job.end, job.state,
+                 job.state_confirmed, job.scheduled, job.simulated});
+  return saved[0][0].integer();
+}
+
+template <typename News>
+StoredJob update(Connection& sql, const std::string& id, const News& news) {
+  // A row lock would not do: the job may have no row yet.
+  sql.query("SELECT pg_advisory_xact_lock(hashtext('weft job'), hashtext($1))", {id});
+  std::vector<StoredJob> stored;
+  std::vector<Job> jobs;
+  for (const Row& row : sql.query(kSelectJobs + "WHERE id = $1", {id})) {
+    jobs.push_back(stored.emplace_back(job_in(row)).job);
+  }
+  const std::size_t subject = apply(jobs, news);
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (jobs[i] != stored[i].job) save(sql, stored[i].serial, jobs[i]);
+  }
+  const bool is_new = subject == stored.size();
+  return {is_new ? save(sql, std::nullopt, jobs[subject]) : stored[subject].serial, jobs[subject]};
+}
+
+}  // namespace
+
+StoredJob update_job(Connection& sql, const JobEvent& event) {
+  return update(sql, event.key.id, event);
+}
+
+StoredJob update_job(Connection& sql, const NodeReport& report) {
+  return update(sql, report.job.id, report);
+}
+
+std::optional<StoredJob> find_job(Connection& sql, const JobSelector& selector) {
+  const Rows rows = sql.query(kSelectJobs +
+                                  "WHERE id = $1 AND ($2 = '' OR cluster = $2)"
+                                  " AND ($3::bigint IS NULL OR attempt = $3)"
+                                  " ORDER BY started DESC, serial DESC LIMIT 1",
+                              {selector.id, selector.cluster, selector.attempt});
+  if (rows.empty()) return std::nullopt;
+  return job_in(rows[0]);
+}
+
+JobPage search_jobs(Connection& sql, const JobSearch& search) {
+  const auto host = search.host ? std::optional{host_key(*search.host)} : std::nullopt;
+  const JobCursor after = search.after.value_or(JobCursor{kLatestTime, 0});
+  const Rows rows = sql.query(
+      kSelectJobs +
+          "WHERE ($1::text IS NULL OR user_name = $1) AND ($2::text IS NULL OR host_keys @> "
+          "ARRAY[$2])"
+          " AND ($3::text IS NULL OR state = lower($3)) AND (ended IS NULL OR ended >= $4)"
+          " AND started <= $5 AND (started, serial) < ($6, $7)"
+          " ORDER BY started DESC, serial DESC LIMIT $8",
+      {search.user, host, search.state, search.during.from, search.during.to, after.start,
+       after.serial, search.limit + 1});
+  JobPage page;
+  for (const Row& row : rows) {
+    if (page.jobs.size() == search.limit) return page;
+    StoredJob found = job_in(row);
+    page.next = {found.job.start, found.serial};
+    page.jobs.push_back(std::move(found.job));
+  }
+  page.next.reset();
+  return page;
+}
+
+}  // namespace weft::storage

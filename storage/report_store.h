@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "model/node_report.h"
+#include "storage/job_store.h"
+
+// The agents' reports, each as it came and also summed for its launch and host. When reading, a
+// corrupt one is logged and left out.
+
+namespace weft::storage {
+
+/// Also opens the job if it is new, and ends it with its last rank if no scheduler speaks for it.
+/// The day's partitions must exist: see BatchWriter.
+void store_report(Connection& sql, const NodeReport& report);
+
+/// Ends, in state `unknown`, the jobs that no scheduler speaks for and whose agents have not
+/// reported since `silent_since`. A later report reopens them.
+void close_silent_jobs(Connection& sql, Time silent_since);
+
+/// One sum for each launch and host.
+std::vector<NodeReport> job_totals(Connection& sql, JobSerial job);
+
+/// Every job's reports that cover some part of `range`.
+std::vector<NodeReport> reports_during(Connection& sql, TimeRange range);
+
+}  // namespace weft::storage

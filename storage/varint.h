@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "runtime/compression.h"
+
+// The pieces of the stored formats: LEB128 integers, zigzag for signed ones, and sized bytes.
+
+namespace weft::storage {
+
+class VarintWriter {
+ public:
+  void number(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7) out_ += static_cast<char>(value | 0x80);
+    out_ += static_cast<char>(value);
+  }
+
+  /// A two's-complement value, which stays short when it is near zero on either side.
+  void signed_number(std::uint64_t value) { number(value << 1 ^ (0 - (value >> 63))); }
+
+  void bytes(std::string_view value) {
+    number(value.size());
+    out_ += value;
+  }
+
+  std::string_view written() const { return out_; }
+  void clear() { out_.clear(); }
+
+ private:
+  std::string out_;
+};
+
+/// Throws CorruptData rather than read past the end.
+class VarintReader {
+ public:
+  explicit VarintReader(std::string_view in) : in_(in) {}
+
+  std::uint64_t number() {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && !in_.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(in_.front());
+      in_.remove_prefix(1);
+      value |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
+    throw CorruptData("a number is cut short");
+  }
+
+  std::uint64_t signed_number() {
+    const std::uint64_t zigzag = number();
+    return zigzag >> 1 ^ (0 - (zigzag & 1));
+  }
+
+  /// The length of a list whose items take at least a byte each.
+  std::size_t count() {
+    const std::uint64_t value = number();
+    if (value > in_.size()) throw CorruptData("a list is longer than the data");
+    return value;
+  }
+
+  std::string_view bytes() {
+    const std::size_t size = count();
+    const std::string_view value = in_.substr(0, size);
+    in_.remove_prefix(size);
+    return value;
+  }
+
+ private:
+  std::string_view in_;
+};
+
+/// A stored value is a version byte and then a zstd frame.
+inline std::string pack(char version, const VarintWriter& body, int level) {
+  return version + compress(body.written(), level);
+}
+
+inline std::string unpack(char version, std::string_view stored) {
+  constexpr std::size_t kLargestUnpacked = std::size_t{256} << 20;
+  if (!stored.starts_with(version)) throw CorruptData("its format version is unknown");
+  return decompress(stored.substr(1), kLargestUnpacked);
+}
+
+}  // namespace weft::storage

@@ -1,0 +1,79 @@
+#include "daemon/child_process.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+namespace weft::daemon {
+namespace {
+
+bool become(const Account& account) {
+  return ::setgroups(0, nullptr) == 0 && ::setgid(account.gid) == 0 && ::setuid(account.uid) == 0;
+}
+
+/// Between fork and exec in a threaded program, only system calls are safe.
+[[noreturn]] void exec(const Launch& launch, char* const* argv, pid_t parent) {
+  constexpr int kFirstUnused = ChildProcess::kPassedDescriptor + 1;
+  constexpr std::array<const char*, 3> kEnvironment{"PATH=/usr/bin:/bin", "LC_ALL=C", nullptr};
+  sigset_t none;
+  sigemptyset(&none);
+  // Copied out of the way first, in case either already has one of the numbers wanted.
+  const int output = ::fcntl(launch.output, F_DUPFD, kFirstUnused);
+  const int passed = ::fcntl(launch.passed, F_DUPFD, kFirstUnused);
+  const bool ready = ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
+                     ::dup2(output, STDOUT_FILENO) >= 0 && ::dup2(output, STDERR_FILENO) >= 0 &&
+                     ::dup2(passed, ChildProcess::kPassedDescriptor) >= 0 && ::setsid() >= 0 &&
+                     ::chdir("/") == 0 && (!launch.account || become(*launch.account)) &&
+                     ::prctl(PR_SET_PDEATHSIG, SIGINT) == 0 && ::getppid() == parent &&
+                     ::signal(SIGINT, SIG_DFL) != SIG_ERR &&
+                     ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0;
+  if (ready) {
+    ::closefrom(kFirstUnused);
+    ::execve(argv[0], argv, const_cast<char* const*>(kEnvironment.data()));
+  }
+  ::perror(argv[0]);
+  ::_exit(127);
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const Launch& launch) {
+  std::vector<char*> argv;
+  argv.reserve(launch.command.size() + 1);
+  for (const std::string& word : launch.command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  const pid_t parent = ::getpid();
+  pid_ = ::fork();
+  if (pid_ == 0) exec(launch, argv.data(), parent);
+  if (pid_ < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot start " + launch.command[0]);
+}
+
+ChildProcess::~ChildProcess() {
+  if (running()) ::kill(pid_, SIGINT);
+  reap(0);
+}
+
+bool ChildProcess::running() {
+  reap(WNOHANG);
+  return !status_;
+}
+
+bool ChildProcess::succeeded() {
+  reap(0);
+  return status_ == 0;
+}
+
+void ChildProcess::reap(int options) {
+  int status = -1;
+  if (!status_ && TEMP_FAILURE_RETRY(::waitpid(pid_, &status, options)) != 0) status_ = status;
+}
+
+}  // namespace weft::daemon

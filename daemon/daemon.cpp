@@ -1,0 +1,71 @@
+#include "daemon/daemon.h"
+
+#include <sys/resource.h>
+
+#include "daemon/fabric_queries.h"
+#include "daemon/ingest.h"
+#include "daemon/job_queries.h"
+#include "daemon/maintenance.h"
+#include "daemon/private_postgres.h"
+#include "daemon/replay.h"
+#include "daemon/token_files.h"
+#include "runtime/clock.h"
+#include "runtime/failure.h"
+#include "runtime/files.h"
+#include "runtime/log.h"
+#include "storage/migrations.h"
+#include "web/api.h"
+#include "web/server.h"
+#include "wire/codec.h"
+
+namespace weft::daemon {
+namespace {
+
+/// Every compute node keeps a connection, and the usual soft limit is 1,024.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void prepare(storage::Database& database) try {
+  database.transact(storage::migrate);
+} catch (const Unavailable& cause) {
+  throw Failure(cause.what(), "check --database, or leave it out and weftd runs its own");
+} catch (const storage::SqlError& cause) {
+  throw Failure(std::string{"cannot set up the database: "} + cause.what(),
+                "let the user in --database own the database");
+}
+
+}  // namespace
+
+void serve(const Settings& settings) {
+  const StopSignal stop;
+  raise_descriptor_limit();
+  web::Server server{settings.listen.value_or(kDefaultListen)};
+  const std::filesystem::path state = settings.state_dir.value_or(kDefaultStateDirectory);
+  const FileDescriptor claim = claim_state_directory(state, "weftd");
+  web::Tokens tokens = load_tokens(state);
+
+  std::optional<PrivatePostgres> postgres;
+  storage::Database database{settings.database ? *settings.database
+                                               : postgres.emplace(state, stop).url()};
+  prepare(database);
+  LiveState live;
+  restore(database, live, now());
+
+  FabricQueries fabrics{live, database};
+  JobQueries jobs{database};
+  Ingest ingest{live, database, [&server] { server.wake_streams(); }};
+  web::Api api{{fabrics, jobs, ingest}, std::move(tokens)};
+  const std::jthread maintenance = start_maintenance(database);
+
+  log::info("listening on {}; the tokens are in {}", server.url(), state.string());
+  server.start(api, wire::kLargestPackedBatch);
+  stop.wait();
+  server.stop();
+  log::info("stopping");
+}
+
+}  // namespace weft::daemon

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "daemon/live_state.h"
+#include "storage/database.h"
+#include "web/sources.h"
+
+namespace weft::daemon {
+
+/// Answers for the present from memory, and for the past from the database.
+class FabricQueries : public web::FabricSource {
+ public:
+  FabricQueries(LiveState& live, storage::Database& database) : live_(live), database_(database) {}
+
+  std::vector<FabricView> live_views() override { return live_.views(); }
+  FabricView view(const std::string& fabric, std::optional<Time> at, web::Detail detail) override;
+  Series series(const web::SeriesQuery& query) override;
+
+ private:
+  FabricView known(std::optional<FabricView> view, const std::string& fabric) const;
+
+  LiveState& live_;
+  storage::Database& database_;
+};
+
+}  // namespace weft::daemon

@@ -1,0 +1,93 @@
+#include "daemon/fabric_tracker.h"
+
+#include "analysis/job_flows.h"
+
+namespace weft::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// What was stamped by a clock that ran ahead must not shut out everything after it was corrected.
+bool supersedes(Time arriving, Time held, Time now) {
+  return arriving > held || (held > now + 1min && arriving <= now + 1min);
+}
+
+/// Carries per-port values over to a new topology. New ports start from the default value.
+template <typename T>
+std::shared_ptr<const std::vector<T>> renumbered(
+    const std::vector<T>& values, const std::vector<std::optional<PortIndex>>& origins) {
+  auto result = std::make_shared<std::vector<T>>(origins.size());
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    if (origins[i]) (*result)[i] = values[*origins[i]];
+  }
+  return result;
+}
+
+}  // namespace
+
+FabricTracker::FabricTracker(std::string name)
+    : view_{.name = std::move(name),
+            .layout = std::make_shared<const FabricLayout>(std::make_shared<const Topology>()),
+            .routes = std::make_shared<const Routes>(),
+            .ports = std::make_shared<const std::vector<PortState>>()} {}
+
+void FabricTracker::resume(const FabricView& view) {
+  view_.ports = view.ports;
+  view_.last_sweep = view.last_sweep;
+}
+
+void FabricTracker::apply(const TopologyRecord& record, Time now) {
+  if (!supersedes(record.at, discovered_, now)) return;
+  discovered_ = record.at;
+  if (*record.topology == view_.topology()) return;
+
+  std::vector<std::optional<PortIndex>> origins(record.topology->port_count());
+  for (PortIndex port = 0; port < origins.size(); ++port) {
+    origins[port] = view_.topology().index_of(record.topology->id(port));
+  }
+  view_.ports = renumbered(*view_.ports, origins);
+  for (SentSoFar& sent : history_) sent.bytes = renumbered(*sent.bytes, origins);
+  view_.layout = std::make_shared<const FabricLayout>(record.topology);
+}
+
+void FabricTracker::apply(const RoutesRecord& record, Time now) {
+  auto routes = std::make_shared<Routes>(*view_.routes);
+  for (const SharedTable& table : record.tables) {
+    Time& read = tables_read_[table->switch_guid];
+    if (!supersedes(record.at, read, now)) continue;
+    read = record.at;
+    (*routes)[table->switch_guid] = table;
+  }
+  view_.routes = std::move(routes);
+}
+
+void FabricTracker::apply(const Sweep& sweep, Time now) {
+  if (view_.last_sweep && !supersedes(sweep.started, view_.last_sweep->started, now)) return;
+  auto ports = std::make_shared<std::vector<PortState>>(*view_.ports);
+  auto sent = history_.empty() ? std::make_shared<std::vector<double>>(ports->size())
+                               : std::make_shared<std::vector<double>>(*history_.back().bytes);
+  for (PortState& state : *ports) state.rates = {};
+  for (const PortSample& sample : sweep.samples) {
+    const auto index = view_.topology().index_of(sample.port);
+    if (!index) continue;
+    PortState& state = (*ports)[*index];
+    if (state.last) {
+      state.rates = rates_between(*state.last, sample, view_.layout->scales[*index]);
+      (*sent)[*index] += increase(*state.last, sample, Counter::kXmitData).value_or(0);
+    }
+    state.last = sample;
+  }
+  view_.ports = std::move(ports);
+  view_.last_sweep = summarize(sweep);
+  remember({view_.last_sweep->ended(), std::move(sent)});
+}
+
+void FabricTracker::remember(SentSoFar sent) {
+  if (!history_.empty() && sent.at < history_.back().at) history_.clear();
+  const std::size_t kept = history_.size();
+  if (kept >= 2 && history_[kept - 1].at - history_[kept - 2].at < 800ms) history_.pop_back();
+  history_.push_back(std::move(sent));
+  while (history_.front().at < history_.back().at - analysis::kRecent) history_.pop_front();
+}
+
+}  // namespace weft::daemon

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "daemon/live_state.h"
+#include "storage/batch_writer.h"
+#include "web/sources.h"
+
+namespace weft::daemon {
+
+/// Puts each batch on the live view first and then commits it, so the view goes on working while
+/// the database is down. The sender is then told to try again.
+class Ingest : public web::BatchSink {
+ public:
+  /// `on_fabric_change` is called, on any thread, when a fabric's live view may have changed.
+  Ingest(LiveState& live, storage::Database& database, std::function<void()> on_fabric_change)
+      : live_(live),
+        database_(database),
+        writer_(database),
+        on_fabric_change_(std::move(on_fabric_change)) {}
+
+  void ingest(std::string_view bytes) override;
+  std::optional<std::string> outage() override { return database_.outage(); }
+
+ private:
+  LiveState& live_;
+  storage::Database& database_;
+  storage::BatchWriter writer_;
+  std::function<void()> on_fabric_change_;
+};
+
+}  // namespace weft::daemon

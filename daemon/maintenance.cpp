@@ -1,0 +1,49 @@
+#include "daemon/maintenance.h"
+
+#include "runtime/clock.h"
+#include "runtime/log.h"
+#include "runtime/pause.h"
+#include "storage/counter_store.h"
+#include "storage/report_store.h"
+
+namespace weft::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kPause = 2s;
+/// Time for a window's last sweep to arrive.
+constexpr auto kSettling = 5s;
+constexpr auto kSilenceOfAbandonedJob = 15min;
+/// Few enough that a shutdown does not wait long.
+constexpr std::size_t kBlocksAtOnce = 256;
+
+void tidy(storage::Database& database, const std::stop_token& stop) {
+  while (storage::compact(database, now() - kSettling, kBlocksAtOnce) == kBlocksAtOnce) {
+    if (stop.stop_requested()) return;
+  }
+  database.transact([](storage::Connection& sql) {
+    storage::close_silent_jobs(sql, now() - kSilenceOfAbandonedJob);
+  });
+}
+
+}  // namespace
+
+std::jthread start_maintenance(storage::Database& database) {
+  return std::jthread{[&database](const std::stop_token& stop) {
+    std::string last_trouble;
+    do {
+      std::string trouble;
+      try {
+        tidy(database, stop);
+      } catch (const std::exception& error) {
+        trouble = error.what();
+      }
+      if (trouble != last_trouble && trouble.empty()) log::info("the database works again");
+      if (trouble != last_trouble && !trouble.empty()) log::error("{}", trouble);
+      last_trouble = trouble;
+    } while (pause_for(kPause, stop));
+  }};
+}
+
+}  // namespace weft::daemon

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <thread>
+
+#include "storage/database.h"
+
+namespace weft::daemon {
+
+/// A thread that compacts counter blocks and closes abandoned jobs, until the result is destroyed.
+/// Its steady use of the database also keeps Database::outage() current.
+[[nodiscard]] std::jthread start_maintenance(storage::Database& database);
+
+}  // namespace weft::daemon

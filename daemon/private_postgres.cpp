@@ -1,0 +1,177 @@
+#include "daemon/private_postgres.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <map>
+#include <sstream>
+
+#include "runtime/failure.h"
+#include "runtime/files.h"
+#include "runtime/log.h"
+#include "runtime/pause.h"
+#include "storage/sql.h"
+
+namespace weft::daemon {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr int kOldestVersion = 15;
+const std::string kOwnDatabase = "or give --database the URL of a running server";
+
+std::string by_descriptor(int fd) { return fmt::format("/proc/self/fd/{}", fd); }
+
+/// The directories that hold a server's programs, by major version; 0 for one found on PATH.
+std::map<int, fs::path> installed_servers() {
+  std::map<int, fs::path> found;
+  const auto consider = [&](int version, const fs::path& programs) {
+    std::error_code unreadable;
+    if (fs::exists(programs / "initdb", unreadable)) found.emplace(version, fs::absolute(programs));
+  };
+  constexpr int kNewestImaginable = 40;
+  for (int version = kOldestVersion; version <= kNewestImaginable; ++version) {
+    consider(version, fmt::format("/usr/lib/postgresql/{}/bin", version));
+    consider(version, fmt::format("/usr/pgsql-{}/bin", version));
+  }
+  const char* path = std::getenv("PATH");
+  std::istringstream directories{path == nullptr ? "" : path};
+  for (std::string directory; std::getline(directories, directory, ':');) consider(0, directory);
+  return found;
+}
+
+/// Data opens only under the major version that wrote it. New data gets the newest.
+fs::path find_programs(const fs::path& data) {
+  const auto servers = installed_servers();
+  if (!fs::exists(data / "PG_VERSION")) {
+    if (!servers.empty()) return servers.rbegin()->second;
+    throw Failure(
+        fmt::format("no PostgreSQL server of version {} or later is installed", kOldestVersion),
+        "install the postgresql package, " + kOwnDatabase);
+  }
+  const int version = std::stoi(read_file(data / "PG_VERSION"));
+  for (const int candidate : {version, 0}) {
+    if (servers.contains(candidate)) return servers.at(candidate);
+  }
+  throw Failure(
+      fmt::format("{} needs PostgreSQL {}, which is not installed", data.string(), version),
+      "install it, or convert the data with pg_upgrade");
+}
+
+/// PostgreSQL refuses to run as root. Data that exists stays with its owner.
+std::optional<Account> unprivileged_account(const fs::path& directory) {
+  if (::geteuid() != 0) return std::nullopt;
+  struct stat status{};
+  if (::stat(directory.c_str(), &status) == 0 && status.st_uid != 0) {
+    return Account{status.st_uid, status.st_gid};
+  }
+  for (const char* name : {"postgres", "nobody"}) {
+    if (const passwd* user = ::getpwnam(name)) return Account{user->pw_uid, user->pw_gid};
+  }
+  throw Failure("PostgreSQL cannot run as root, and there is no user 'postgres' or 'nobody'",
+                "run weftd as another user, " + kOwnDatabase);
+}
+
+/// The last line of a log that says what went wrong.
+std::string last_complaint(const fs::path& log) {
+  std::istringstream lines{read_file(log)};
+  std::string last;
+  std::string complaint;
+  for (std::string line; std::getline(lines, line); last = line) {
+    if (line.find("FATAL") != std::string::npos || line.find("error:") != std::string::npos) {
+      complaint = line;
+    }
+  }
+  return complaint.empty() ? last : complaint;
+}
+
+}  // namespace
+
+PrivatePostgres::PrivatePostgres(const fs::path& state_directory, const StopSignal& stop)
+    : directory_(state_directory / "postgres"),
+      log_path_(state_directory / "postgres.log"),
+      account_(unprivileged_account(directory_)) {
+  open_directory();
+  programs_ = find_programs(directory_ / "data");
+  if (!fs::exists(directory_ / "data")) initialize();
+  supervisor_ = std::jthread{[this](const std::stop_token& token) { supervise(token); }};
+  wait_until_ready(stop);
+}
+
+std::string PrivatePostgres::url() const {
+  return fmt::format("host={} port=5432 user=weft dbname=postgres", by_descriptor(handle_.get()));
+}
+
+void PrivatePostgres::open_directory() {
+  ::mkdir(directory_.c_str(), 0700);
+  handle_ = FileDescriptor{::open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  // Whoever reaches the socket is trusted, so the mode is what guards the database.
+  const bool usable = handle_ && ::fchmod(handle_.get(), 0700) == 0 &&
+                      (!account_ || ::fchown(handle_.get(), account_->uid, account_->gid) == 0);
+  if (usable) {
+    log_ =
+        FileDescriptor{::open(log_path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
+  }
+  if (!log_) {
+    throw Failure(
+        fmt::format("cannot keep a database in {}: {}", directory_.string(), describe_errno(errno)),
+        "run weftd as the user who owns it, " + kOwnDatabase);
+  }
+}
+
+/// Under another name until it is whole, so that an interrupted first start can simply be repeated.
+void PrivatePostgres::initialize() {
+  log::info("creating a private database in {}", directory_.string());
+  fs::remove_all(directory_ / "draft");
+  ChildProcess initdb{
+      launch({"initdb", "--pgdata", by_descriptor(ChildProcess::kPassedDescriptor) + "/draft",
+              "--username=weft", "--auth-local=trust", "--auth-host=reject", "--encoding=UTF8",
+              "--locale=C"})};
+  if (!initdb.succeeded()) fail("cannot create the private database");
+  fs::rename(directory_ / "draft", directory_ / "data");
+}
+
+void PrivatePostgres::supervise(const std::stop_token& stop) {
+  const std::string here = by_descriptor(ChildProcess::kPassedDescriptor);
+  do {
+    try {
+      ChildProcess server{launch({"postgres", "-D", here + "/data", "-k", here, "-p", "5432", "-h",
+                                  "", "--log_checkpoints=off", "--log_min_error_statement=panic"})};
+      while (server.running()) {
+        if (!pause_for(200ms, stop)) return;
+      }
+    } catch (const std::system_error& error) {
+      log::error("{}", error.what());
+    }
+    ++exits_;
+  } while (pause_for(1s, stop));
+}
+
+void PrivatePostgres::wait_until_ready(const StopSignal& stop) const {
+  // After a crash the last server may need a moment to let go. Recovery may take any time.
+  constexpr int kMostFalseStarts = 10;
+  while (exits_ < kMostFalseStarts) {
+    try {
+      const storage::Connection probe{url()};
+      return;
+    } catch (const Unavailable&) {
+      if (stop.wait_for(50ms)) throw std::runtime_error("stopped while the database was starting");
+    }
+  }
+  fail("the private database does not start");
+}
+
+Launch PrivatePostgres::launch(std::vector<std::string> command) const {
+  command[0] = programs_ / command[0];
+  return {std::move(command), account_, log_.get(), handle_.get()};
+}
+
+void PrivatePostgres::fail(const std::string& what) const {
+  throw Failure(fmt::format("{} ({})", what, last_complaint(log_path_)),
+                fmt::format("see {}, {}", log_path_.string(), kOwnDatabase));
+}
+
+}  // namespace weft::daemon

@@ -1,0 +1,16 @@
+include(Dashboard)
+
+weft_embed(dashboard_files.cpp weft::web::dashboard_files ${WEFT_DASHBOARD_DIR}
+  DEPENDS ${WEFT_DASHBOARD_PAGE})
+
+configure_file(openapi.json described/openapi.json COPYONLY)
+weft_embed(api_files.cpp weft::web::api_files ${CMAKE_CURRENT_BINARY_DIR}/described
+  DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/described/openapi.json)
+
+weft_library(weft_web
+  SOURCES access.cpp api.cpp arguments.cpp dashboard.cpp fabric_routes.cpp
+    http.cpp job_routes.cpp json.cpp link_load.cpp live_feed.cpp metrics.cpp port_metrics.cpp server.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/api_files.cpp ${CMAKE_CURRENT_BINARY_DIR}/dashboard_files.cpp
+  USES weft_model weft_runtime
+  HIDES Boost::json Boost::url OpenSSL::Crypto prometheus-cpp::core)
+target_compile_definitions(weft_web PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,107 @@
+#include "web/access.h"
+
+#include <fmt/format.h>
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/rand.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace weft::web {
+namespace {
+
+constexpr std::string_view kCookiePrefix = "weft_session=";
+constexpr std::chrono::seconds kSessionLength = std::chrono::days{30};
+
+using Digest = std::array<unsigned char, 32>;
+
+std::string hex(const Digest& bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
+
+/// Takes as long for a near miss as for a wild guess.
+bool same_secret(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
+std::string_view bearer_token(std::string_view authorization) {
+  constexpr std::string_view kScheme = "bearer ";
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  if (!std::ranges::equal(authorization.substr(0, kScheme.size()), kScheme, {}, lower)) return {};
+  return authorization.substr(kScheme.size());
+}
+
+/// Browsers let any page open a WebSocket to any server, with that server's cookies.
+bool is_from_own_page(const Request& request) {
+  const std::string_view origin = request.header("origin");
+  const auto scheme_end = origin.find("://");
+  if (origin.empty() || scheme_end == std::string_view::npos) return origin.empty();
+  const std::string_view host = origin.substr(scheme_end + 3);
+  return host == request.header("host") || host == request.header("x-forwarded-host");
+}
+
+}  // namespace
+
+std::string make_token() {
+  Digest random;
+  if (RAND_bytes(random.data(), random.size()) != 1) {
+    throw std::runtime_error("OpenSSL has no random numbers to make a token from");
+  }
+  return hex(random);
+}
+
+void Access::require(Permission permission, const Request& request, Time now) const {
+  if (permission == Permission::kNone) return;
+  if (const auto authorization = request.header("authorization"); !authorization.empty()) {
+    const std::string_view token = bearer_token(authorization);
+    if (same_secret(token, tokens_.admin)) return;
+    if (same_secret(token, tokens_.ingest)) {
+      if (permission == Permission::kSend) return;
+      throw HttpError(403, "the ingest token can send but not read; use admin.token");
+    }
+    // Another scheme may be meant for a proxy in front.
+    if (!token.empty()) throw HttpError(401, "the token is not one of this server's");
+  }
+  if (!has_session(request, now)) {
+    throw HttpError(401,
+                    "send 'Authorization: Bearer TOKEN' with a token from weftd's state directory");
+  }
+  if (permission != Permission::kRead) throw HttpError(403, "a browser's session can only read");
+  if (!is_from_own_page(request))
+    throw HttpError(403, "the request comes from another site's page");
+}
+
+std::string Access::session_cookie(const Request& request, Time now) const {
+  const auto expiry = std::chrono::floor<std::chrono::seconds>(now + kSessionLength);
+  // With no Path, the browser takes that of the API, behind whatever prefix a proxy adds.
+  return fmt::format("{}{}; Max-Age={}; HttpOnly; SameSite=Strict{}", kCookiePrefix,
+                     session_until(std::to_string(expiry.time_since_epoch().count())),
+                     kSessionLength.count(),
+                     request.header("x-forwarded-proto") == "https" ? "; Secure" : "");
+}
+
+std::string Access::cleared_cookie() { return fmt::format("{}; Max-Age=0", kCookiePrefix); }
+
+std::string Access::session_until(std::string_view expiry) const {
+  Digest signature{};
+  const auto* text = reinterpret_cast<const unsigned char*>(expiry.data());
+  if (HMAC(EVP_sha256(), tokens_.admin.data(), static_cast<int>(tokens_.admin.size()), text,
+           expiry.size(), signature.data(), nullptr) == nullptr) {
+    throw std::runtime_error("OpenSSL cannot sign a session");
+  }
+  return fmt::format("{}-{}", expiry, hex(signature));
+}
+
+bool Access::has_session(const Request& request, Time now) const {
+  std::string_view cookies = request.header("cookie");
+  for (auto start = cookies.find(kCookiePrefix); start != std::string_view::npos;
+       start = cookies.find(kCookiePrefix)) {
+    cookies.remove_prefix(start + kCookiePrefix.size());
+    const std::string_view session = cookies.substr(0, cookies.find(';'));
+    const std::string_view expiry = session.substr(0, session.find('-'));
+    if (parse_time(expiry) > now && same_secret(session, session_until(expiry))) return true;
+  }
+  return false;
+}
+
+}  // namespace weft::web

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/time.h"
+#include "web/http.h"
+
+namespace weft::web {
+
+/// What a route asks of its caller.
+enum class Permission {
+  kNone,
+  kRead,    ///< The admin token, or a browser's session.
+  kSignIn,  ///< The admin token: a session cannot prolong itself.
+  kSend,    ///< The ingest token or the admin token.
+};
+
+struct Tokens {
+  std::string admin;
+  std::string ingest;
+};
+
+/// A new random token.
+std::string make_token();
+
+/// Decides who may do what.
+class Access {
+ public:
+  explicit Access(Tokens tokens) : tokens_(std::move(tokens)) {}
+
+  /// Throws HttpError 401 or 403.
+  void require(Permission permission, const Request& request, Time now) const;
+
+  /// Values for Set-Cookie. The cookie is not the token, because browsers also send a cookie to
+  /// every other port of its host. It can only read, it expires, and a new admin token voids it.
+  std::string session_cookie(const Request& request, Time now) const;
+  static std::string cleared_cookie();
+
+ private:
+  std::string session_until(std::string_view expiry) const;
+  bool has_session(const Request& request, Time now) const;
+
+  Tokens tokens_;
+};
+
+}  // namespace weft::web

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/guid.h"
+#include "model/job_search.h"
+#include "model/time.h"
+#include "web/http.h"
+
+namespace weft::web {
+
+/// A route's path and query parameters, by name. One that is empty counts as absent; one that is
+/// malformed is HttpError 400, with its name and what it should be.
+class Arguments {
+ public:
+  explicit Arguments(Fields fields) : fields_(std::move(fields)) {}
+
+  std::optional<std::string> text(std::string_view name) const;
+  std::string required(std::string_view name) const;
+  std::optional<std::uint32_t> number(std::string_view name, std::uint32_t least,
+                                      std::uint32_t most) const;
+  std::optional<PortNumber> port_number(std::string_view name) const;
+  std::optional<Time> time(std::string_view name) const;
+  std::optional<Milliseconds> duration(std::string_view name) const;
+  Guid guid(std::string_view name) const;
+
+  /// From `id`, `cluster` and `attempt`.
+  JobSelector job() const;
+
+  [[noreturn]] void reject(std::string_view name, std::string_view expected) const;
+
+ private:
+  Fields fields_;
+};
+
+}  // namespace weft::web

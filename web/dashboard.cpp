@@ -1,0 +1,48 @@
+#include "web/dashboard.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace weft::web {
+namespace {
+
+std::string content_type(std::string_view name) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kTypes{{
+      {".html", "text/html; charset=utf-8"},
+      {".js", "text/javascript; charset=utf-8"},
+      {".css", "text/css; charset=utf-8"},
+      {".svg", "image/svg+xml"},
+      {".png", "image/png"},
+      {".woff2", "font/woff2"},
+  }};
+  for (const auto& [ending, type] : kTypes) {
+    if (name.ends_with(ending)) return std::string{type};
+  }
+  return "application/octet-stream";
+}
+
+}  // namespace
+
+Response get_dashboard_file(const Request& request) {
+  const EmbeddedFiles files = dashboard_files();
+  const std::string name =
+      request.path.empty() ? "index.html" : fmt::to_string(fmt::join(request.path, "/"));
+  const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
+  if (file == files.end()) {
+    throw HttpError(404, files.empty()
+                             ? "this weftd was built without its dashboard, which needs npm"
+                             : fmt::format("there is nothing at /{:.200}", name));
+  }
+  // The names under assets/ carry a hash of their contents.
+  const char* caching = name.starts_with("assets/") ? "max-age=31536000, immutable" : "no-cache";
+  return {.content_type = content_type(name),
+          .body = std::string{file->contents},
+          .headers = {{"Cache-Control", caching},
+                      {"Content-Security-Policy",
+                       "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"},
+                      {"Referrer-Policy", "no-referrer"}}};
+}
+
+}  // namespace weft::web

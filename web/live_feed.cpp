@@ -1,0 +1,50 @@
+#include "web/live_feed.h"
+
+#include "web/link_load.h"
+
+namespace weft::web {
+
+struct LiveFeed::Frame {
+  std::uint64_t number;
+  std::weak_ptr<const std::vector<PortState>> source;
+  LinkLoad load;
+  std::string snapshot;
+  std::optional<std::string> changes;  ///< Since the frame before.
+};
+
+class LiveFeed::Watcher : public Stream {
+ public:
+  Watcher(LiveFeed& feed, std::string fabric) : feed_(feed), fabric_(std::move(fabric)) {}
+
+  std::shared_ptr<const std::string> next() override {
+    const auto frame = feed_.latest(fabric_);
+    if (sent_ == frame->number) return nullptr;
+    const bool in_step = sent_ && *sent_ + 1 == frame->number && frame->changes;
+    sent_ = frame->number;
+    return {frame, in_step ? &*frame->changes : &frame->snapshot};
+  }
+
+ private:
+  LiveFeed& feed_;
+  std::string fabric_;
+  std::optional<std::uint64_t> sent_;
+};
+
+std::shared_ptr<Stream> LiveFeed::watch(const std::string& fabric) {
+  latest(fabric);
+  return std::make_shared<Watcher>(*this, fabric);
+}
+
+std::shared_ptr<const LiveFeed::Frame> LiveFeed::latest(const std::string& fabric) {
+  const std::lock_guard lock{mutex_};
+  const FabricView view = fabrics_.view(fabric, std::nullopt, Detail::kCounters);
+  auto& frame = frames_[fabric];
+  if (frame && frame->source.lock() == view.ports) return frame;
+  const LinkLoad load{view};
+  frame = std::make_shared<const Frame>(
+      Frame{frame ? frame->number + 1 : 0, view.ports, load, load.snapshot(),
+            frame ? load.changes_since(frame->load) : std::nullopt});
+  return frame;
+}
+
+}  // namespace weft::web

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/fabric_view.h"
+#include "model/job_profile.h"
+#include "model/job_search.h"
+#include "model/series.h"
+
+// What the API needs from the rest of the server. Every function may be called on many threads at
+// once, and may throw HttpError (404 for something unknown) or Unavailable.
+
+namespace weft::web {
+
+enum class Detail { kCounters, kCountersAndJobs };
+
+struct SeriesQuery {
+  std::string fabric;
+  PortId port;
+  Metric metric;
+  TimeRange range;
+  std::optional<Milliseconds> step;
+};
+
+class FabricSource {
+ public:
+  virtual ~FabricSource() = default;
+
+  /// Every fabric as it is now, by name, without jobs. Never waits for the database.
+  virtual std::vector<FabricView> live_views() = 0;
+
+  /// One fabric at a past moment, or else now. The present never waits for the database.
+  virtual FabricView view(const std::string& fabric, std::optional<Time> at, Detail detail) = 0;
+
+  virtual Series series(const SeriesQuery& query) = 0;
+};
+
+class JobSource {
+ public:
+  virtual ~JobSource() = default;
+
+  virtual JobPage search(const JobSearch& search) = 0;
+  virtual Job job(const JobSelector& selector) = 0;
+  virtual MpiProfile profile(const JobSelector& selector, std::optional<Rank> only) = 0;
+  virtual RankMatrix rank_matrix(const JobSelector& selector) = 0;
+  virtual HostMatrix host_matrix(const JobSelector& selector) = 0;
+};
+
+class BatchSink {
+ public:
+  virtual ~BatchSink() = default;
+
+  /// Returns once the batch is committed. HttpError 422 means that it never can be.
+  virtual void ingest(std::string_view batch) = 0;
+
+  /// Why batches cannot be committed just now; empty if they can.
+  virtual std::optional<std::string> outage() = 0;
+};
+
+struct Sources {
+  FabricSource& fabrics;
+  JobSource& jobs;
+  BatchSink& batches;
+};
+
+}  // namespace weft::web

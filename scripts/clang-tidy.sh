@@ -1,0 +1,41 @@
+#!/bin/bash
+# Runs clang-tidy on every C and C++ file that the build compiled. A file is passed over if it was
+# clean before with the same contents, headers and settings.
+set -euo pipefail
+cd "${WEFT_BUILD_DIR:-$(dirname "$0")/../build}"
+root=$(sed -n 's/^Weft_SOURCE_DIR:STATIC=//p' CMakeCache.txt)
+passed=${XDG_CACHE_HOME:-$HOME/.cache}/weft/clang-tidy
+mkdir -p "$passed"
+settings=$(clang-tidy-19 --version; git -C "$root" ls-files -z '*.clang-tidy' | (cd "$root" && xargs -0 cat))
+export passed settings
+
+# tidy SOURCE HEADER...
+tidy() {
+  local mark output
+  mark=$passed/$(cat "$@" - <<<"$settings" | sha256sum | cut -c1-40)
+  [[ ! -e $mark ]] || return 0
+  if output=$(clang-tidy-19 -p . --quiet --extra-arg=-Wno-unknown-warning-option "$1" 2>&1); then
+    touch "$mark"
+  else
+    grep -v 'warnings\? generated' <<<"$output"
+    return 1
+  fi
+}
+export -f tidy
+
+# A line for each object: its source and the project's headers. Generated sources are left out.
+sources_with_headers() {
+  ninja -t deps | awk -v root="$root/" -v build="$PWD/" '
+    function is_ours(path) { return path ~ /^\.\.\// || (index(path, root) == 1 && index(path, build) != 1) }
+    /^[^ ]/ { first = 1; next }
+    NF == 0 { if (line != "") print line; line = ""; next }
+    first { first = 0; if (is_ours($1) && $1 ~ /\.(c|cpp)$/ && system("test -e " $1) == 0) line = $1; next }
+    line != "" && is_ours($1) { line = line " " $1 }' | sort -u -k1,1
+}
+
+mapfile -t work < <(sources_with_headers)
+if ((${#work[@]} == 0)); then
+  echo "clang-tidy: $PWD holds no finished Ninja build; run ./run lint" >&2
+  exit 1
+fi
+printf '%s\n' "${work[@]}" | xargs -P "$(nproc)" -L 1 bash -c 'tidy "$@"' tidy

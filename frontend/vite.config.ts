@@ -8,7 +8,7 @@ export default defineConfig({
   // weftd's content security policy refuses fonts in data URLs.
   build: { assetsInlineLimit: 0, reportCompressedSize: false },
   server: {
-    proxy: { "/api": { target: process.env.WEFT_SERVER ?? "http://127.0.0.1:8080", ws: true } },
+    proxy: { "/api": { target: process.env.WEFT_SERVER ?? "http://127.0.0.1:9810", ws: true } },
   },
   test: {
     projects: [

@@ -110,7 +110,12 @@ function JobLinks({ fabric, live, chosen: { job, footprint, spotlight } }: Props
           It reported no traffic on this fabric in {isRunning ? "the" : "its"} last minute.
         </Nothing>
       )}
-      <LinkRows fabric={fabric} load={load} directions={directions.slice(0, MOST_LINKS)} />
+      <LinkRows
+        key={fabric.version}
+        fabric={fabric}
+        load={load}
+        directions={directions.slice(0, MOST_LINKS)}
+      />
     </section>
   );
 }

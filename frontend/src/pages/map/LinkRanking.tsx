@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { useSweeps } from "../../api/useLive";
 import type { Direction, Fabric } from "../../domain/fabric";
 import type { LiveLoad, Metric } from "../../domain/liveLoad";
@@ -23,15 +22,8 @@ const WORDS: Record<Metric, { title: string; none: string }> = {
 export function LinkRanking({ fabric, live, metric, chosen, onPreview }: Props) {
   useSweeps(live);
   const load = live.loadOn(fabric);
-  // The order holds still while a row is being aimed at; its numbers keep moving.
-  const [held, setHeld] = useState<Direction[] | null>(null);
-  const directions = held ?? rankLinks(load, metric, ROWS);
+  const directions = rankLinks(load, metric, ROWS);
   const { title, none } = WORDS[metric];
-
-  function preview(direction: Direction | null) {
-    setHeld(direction === null ? null : directions);
-    onPreview(direction);
-  }
 
   return (
     <section className="side-section" aria-label={title}>
@@ -42,7 +34,10 @@ export function LinkRanking({ fabric, live, metric, chosen, onPreview }: Props) 
       {directions.length === 0 && (
         <Nothing>{load[metric].some(Number.isFinite) ? none : "No readings yet."}</Nothing>
       )}
-      <LinkRows {...{ fabric, load, directions, chosen }} onPreview={preview} />
+      <LinkRows
+        key={`${fabric.version} ${metric}`}
+        {...{ fabric, load, directions, chosen, onPreview }}
+      />
     </section>
   );
 }

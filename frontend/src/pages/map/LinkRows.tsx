@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { chooseLink } from "../../app/useView";
 import { linkOf, type Direction, type Fabric } from "../../domain/fabric";
 import { formatPercent } from "../../domain/format";
@@ -22,18 +23,26 @@ export function LinkColumns() {
   );
 }
 
-/** Links to choose from, each with its present load. */
+/** Links to choose from, each with its present load. Give it a new key for a new topology. */
 export function LinkRows({ fabric, load, directions, chosen, onPreview }: Props) {
+  // The order holds still while a row is being aimed at; its numbers keep moving.
+  const [held, setHeld] = useState<Direction[] | null>(null);
+  const shown = held ?? directions;
+  function aimAt(direction: Direction | null) {
+    setHeld(direction === null ? null : shown);
+    onPreview?.(direction);
+  }
+
   return (
-    <ol className="rows" onPointerLeave={() => onPreview?.(null)} onBlur={() => onPreview?.(null)}>
-      {directions.map((direction) => (
+    <ol className="rows" onPointerLeave={() => aimAt(null)} onBlur={() => aimAt(null)}>
+      {shown.map((direction) => (
         <li key={direction}>
           <button
             className="row link-row"
             aria-pressed={chosen != null && linkOf(chosen) === linkOf(direction)}
             onClick={() => chooseLink(fabric.port(direction))}
-            onPointerEnter={() => onPreview?.(direction)}
-            onFocus={() => onPreview?.(direction)}
+            onPointerEnter={() => aimAt(direction)}
+            onFocus={(event) => event.target.matches(":focus-visible") && aimAt(direction)}
           >
             <DirectionName fabric={fabric} direction={direction} />
             {METRICS.map((metric) => (

@@ -52,11 +52,7 @@ function FabricMap({ fabric, live }: { fabric: Fabric; live: LiveLoad }) {
     <main className="map-page">
       <aside className="sidebar">
         <JobList chosen={chosenJob.job} />
-        <LinkRanking
-          key={`${fabric.version} ${metric}`}
-          {...{ fabric, live, metric, chosen }}
-          onPreview={setPreviewed}
-        />
+        <LinkRanking {...{ fabric, live, metric, chosen }} onPreview={setPreviewed} />
       </aside>
       <div className="stage">
         <MapView

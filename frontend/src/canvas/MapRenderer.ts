@@ -57,6 +57,10 @@ export class MapRenderer {
       this.hovered = null;
     } else if (subject.chosen !== null && subject.chosen !== previous.chosen) {
       this.revealLink(subject.chosen);
+    } else if (subject.spotlight && subject.spotlight.job !== previous.spotlight?.job) {
+      const { adapters } = subject.spotlight;
+      const cells = this.layout.cells.filter(({ node }) => adapters.has(node));
+      this.revealColumns([...new Set(cells.flatMap(({ left }) => [left, left + 1]))]);
     }
     this.redraw();
   }
@@ -91,11 +95,12 @@ export class MapRenderer {
 
   private revealLink(direction: Direction): void {
     const shape = this.layout.shapes[linkOf(direction)];
-    if (!shape) return;
-    const ends =
-      shape.kind === "cell"
-        ? [shape.left, shape.left + 1]
-        : [shape.a.box.centre, shape.b.box.centre];
+    if (shape?.kind === "cell") this.revealColumns([shape.left, shape.left + 1]);
+    if (shape?.kind === "cable") this.revealColumns([shape.a.box.centre, shape.b.box.centre]);
+  }
+
+  private revealColumns(ends: number[]): void {
+    if (ends.length === 0) return;
     const { columns } = this.layout;
     this.camera = reveal(this.camera, Math.min(...ends) / columns, Math.max(...ends) / columns);
   }

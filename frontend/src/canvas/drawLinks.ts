@@ -6,7 +6,7 @@ import type { Direction } from "../domain/fabric";
 import { strokeCurve, type Context, type Frame } from "./frame";
 
 // Width and opacity rise with the band, so that colour is never the only sign.
-const WIDTHS = [1, 1, 1, 1.2, 1.6, 2.1, 2.6];
+const WIDTHS = [1, 1, 1, 1.2, 1.6, 2.1, 2.6] as const;
 const OPACITIES = [0.3, 0.45, 0.6, 0.75, 0.9, 1, 1] as const;
 const FIRST_HOT_BAND = 4;
 const MOST_ARROWS = 150;
@@ -103,7 +103,9 @@ export function drawCables(context: Context, frame: Frame): void {
 
   byBand.forEach((curves, band) => {
     const atLeastAsHot = byBand.slice(band).reduce((sum, hotter) => sum + hotter.length, 0);
-    const width = atLeastAsHot > MOST_WIDE_LINES ? 1 : elementAt(WIDTHS, band);
+    const leastWidth = frame.spotlight ? WIDTHS[FIRST_HOT_BAND] : 1;
+    const width =
+      atLeastAsHot > MOST_WIDE_LINES ? 1 : Math.max(leastWidth, elementAt(WIDTHS, band));
     const offset = width / 2 + 0.3;
     context.globalAlpha =
       Math.max(elementAt(OPACITIES, band), leastOpacity, frame.spotlight ? 0.75 : 0) *
@@ -142,9 +144,13 @@ export function drawRaisedLink(
   const { scene, palette, values } = frame;
   const whole = scene.curve(2 * link);
   if (!whole) return;
-  const isCable = scene.layout.shapes[link]?.kind === "cable";
+
   const width = casing ? 3 : 1.4;
   if (casing) {
+    // A clearing, so that it stands apart in a thicket of hot links.
+    context.globalAlpha = 0.8;
+    strokeAll(context, [whole], palette.background, 25, 0);
+    context.globalAlpha = 1;
     context.lineCap = "round";
     strokeAll(context, [whole], casing, 13, 0);
     strokeAll(context, [whole], palette.background, 10, 0);
@@ -157,7 +163,7 @@ export function drawRaisedLink(
     context.setLineDash(band === UNKNOWN_BAND ? UNKNOWN_DASHES : []);
     strokeAll(context, [lane], colour, width, 0);
     context.fillStyle = colour;
-    if (casing && isCable && band > 0) fillArrow(context, lane, 15);
+    if (casing && band > 0) fillArrow(context, lane, 15);
   }
   context.setLineDash([]);
 }

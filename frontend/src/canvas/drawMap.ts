@@ -3,7 +3,15 @@ import { linkOf, type Direction } from "../domain/fabric";
 import type { Hit } from "../domain/hitTest";
 import { GUTTER } from "../domain/scene";
 import { drawCables, drawRaisedLink, drawStubs } from "./drawLinks";
-import { drawBox, drawGutter, drawHosts, drawPosition, drawTrunks, tintCells } from "./drawNodes";
+import {
+  drawBox,
+  drawGutter,
+  drawHosts,
+  drawPosition,
+  drawTrunks,
+  outlineCell,
+  tintCells,
+} from "./drawNodes";
 import type { Context, Frame } from "./frame";
 
 function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: string): void {
@@ -21,7 +29,14 @@ function veil(context: Context, { scene, palette }: Frame, opacity: number): voi
 }
 
 function raiseLink(context: Context, frame: Frame, direction: Direction, colour: string): void {
-  drawRaisedLink(context, frame, linkOf(direction), colour);
+  const { scene } = frame;
+  const shape = scene.layout.shapes[linkOf(direction)];
+  if (shape?.kind === "cell") outlineCell(context, frame, shape, colour);
+  if (shape?.kind === "cable") {
+    drawRaisedLink(context, frame, linkOf(direction), colour);
+    // Its casing may have covered the boxes beside its own.
+    for (const box of scene.layout.boxes) drawBox(context, frame, box, null);
+  }
   outlineBoxes(
     context,
     frame,
@@ -44,7 +59,7 @@ export function drawMap(context: Context, frame: Frame): void {
   drawCables(context, frame);
   drawTrunks(context, frame);
   drawStubs(context, frame);
-  if (chosen !== null) veil(context, frame, 0.35);
+
   drawHosts(context, frame);
   for (const box of scene.layout.boxes) {
     drawBox(context, frame, box, spotlight?.adapters.has(box.node) ? palette.accent : null);

@@ -6,6 +6,7 @@ import { GUTTER } from "../domain/scene";
 import { strokeCurve, type Context, type Frame } from "./frame";
 
 const NARROWEST_LABEL = 26;
+const NARROWEST_NUMBER = 17;
 const LOWEST_LABELLED_ROW = 10;
 const NARROWEST_DOTTED_COLUMN = 9;
 
@@ -16,6 +17,12 @@ function fitted(context: Context, text: string, room: number): string | null {
   if (width <= room) return text;
   const kept = Math.floor((text.length * room) / width) - 2;
   return kept < 5 ? null : `…${text.slice(-kept)}`;
+}
+
+/** The `07` of `leaf07`, or the `04-08` of `leaf-04-08`. */
+function trailingNumber(context: Context, text: string, room: number): string | null {
+  const number = /\d[\d-]*$/.exec(text)?.[0];
+  return number !== undefined && context.measureText(number).width <= room ? number : null;
 }
 
 export function drawTrunks(context: Context, { scene, palette }: Frame): void {
@@ -51,6 +58,17 @@ export function tintCells(context: Context, { scene }: Frame, cells: Cell[], col
     context.fillRect(x + inset, y + 0.5, width - 2 * inset, height - 1);
   }
   context.globalAlpha = 1;
+}
+
+export function outlineCell(context: Context, { scene }: Frame, cell: Cell, colour: string): void {
+  const { x, y, width, height } = scene.cellRect(cell);
+  // Wide enough to find on a map of thousands.
+  const spread = Math.max(0, (12 - width) / 2);
+  context.strokeStyle = colour;
+  context.lineWidth = 1.5;
+  context.beginPath();
+  context.roundRect(x + 1 - spread, y, width - 2 + 2 * spread, height, 4);
+  context.stroke();
 }
 
 export function drawHosts(context: Context, { scene, fabric, palette, spotlight }: Frame): void {
@@ -103,11 +121,12 @@ export function drawBox(context: Context, frame: Frame, box: Box, outline: strin
   context.fill();
   context.stroke();
 
-  if (width < NARROWEST_LABEL) return;
+  if (width < NARROWEST_NUMBER) return;
   context.font = `500 ${width < 56 ? 10 : 11}px ${palette.font}`;
   context.textAlign = "center";
   context.fillStyle = palette.text;
-  const label = fitted(context, fabric.label(box.node), width - 4);
+  const name = fabric.label(box.node);
+  const label = fitted(context, name, width - 4) ?? trailingNumber(context, name, width - 4);
   if (label !== null) context.fillText(label, x + width / 2, y + height / 2 + 0.5);
 }
 

@@ -11,6 +11,8 @@ export interface JobRef {
 
 /** The part of a fabric that lights up for a job. */
 export interface Spotlight {
+  /** Its jobKey. */
+  job: string;
   adapters: ReadonlySet<number>;
   directions: ReadonlySet<Direction>;
 }
@@ -45,5 +47,5 @@ export function spotlightOf(fabric: Fabric, job: Job, footprint?: Footprint): Sp
     host !== null && hosts.has(host) ? node : [],
   );
   const directions = footprint?.ports.flatMap((port) => fabric.directionFrom(port) ?? []);
-  return { adapters: new Set(adapters), directions: new Set(directions) };
+  return { job: jobKey(job), adapters: new Set(adapters), directions: new Set(directions) };
 }

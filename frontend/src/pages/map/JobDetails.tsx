@@ -98,9 +98,7 @@ function JobLinks({ fabric, live, chosen: { job, footprint, spotlight } }: Props
       <header>
         <h3 className="truncated">
           {footprint.data ? count : "Links"}{" "}
-          <span className="caption">
-            {isRunning ? "most stalled first" : "in its last minute, with present load"}
-          </span>
+          <span className="caption">{isRunning ? "most stalled first" : "in its last minute"}</span>
         </h3>
         <LinkColumns />
       </header>

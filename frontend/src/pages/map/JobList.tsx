@@ -50,6 +50,14 @@ export function JobList({ chosen }: { chosen: Job | undefined }) {
   );
 }
 
+/** A job may be chosen elsewhere, such as on a link. The page itself must not scroll. */
+function scrollWithinList(row: HTMLElement | null): void {
+  const list = row?.parentElement;
+  if (!row || !list) return;
+  const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+  list.scrollTop += Math.max(0, inner.bottom - outer.bottom) + Math.min(0, inner.top - outer.top);
+}
+
 function JobRows({ jobs, chosenKey }: { jobs: Job[]; chosenKey: string | undefined }) {
   const now = useServerTime();
   return (
@@ -61,7 +69,7 @@ function JobRows({ jobs, chosenKey }: { jobs: Job[]; chosenKey: string | undefin
             ? formatDuration(now - job.start)
             : `${formatDuration(now - job.end)} ago`;
         return (
-          <li key={jobKey(job)}>
+          <li key={jobKey(job)} ref={isChosen ? scrollWithinList : undefined}>
             <button
               className="row job-row"
               aria-pressed={isChosen}

@@ -20,6 +20,15 @@ function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: s
   }
 }
 
+function drawBoxes(context: Context, frame: Frame): void {
+  const { scene, fabric, palette, spotlight, chosen } = frame;
+  const ends = chosen === null ? [] : [fabric.sender(chosen), fabric.receiver(chosen)];
+  for (const box of scene.layout.boxes) {
+    const litOutline = spotlight?.adapters.has(box.node) ? palette.accent : null;
+    drawBox(context, frame, box, ends.includes(box.node) ? palette.text : litOutline);
+  }
+}
+
 /** Fades what has been drawn, so that what follows stands out. */
 function veil(context: Context, { scene, palette }: Frame, opacity: number): void {
   context.fillStyle = palette.background;
@@ -35,7 +44,7 @@ function raiseLink(context: Context, frame: Frame, direction: Direction, colour:
   if (shape?.kind === "cable") {
     drawRaisedLink(context, frame, linkOf(direction), colour);
     // Its casing may have covered the boxes beside its own.
-    for (const box of scene.layout.boxes) drawBox(context, frame, box, null);
+    drawBoxes(context, frame);
   }
   outlineBoxes(
     context,
@@ -61,9 +70,7 @@ export function drawMap(context: Context, frame: Frame): void {
   drawStubs(context, frame);
 
   drawHosts(context, frame);
-  for (const box of scene.layout.boxes) {
-    drawBox(context, frame, box, spotlight?.adapters.has(box.node) ? palette.accent : null);
-  }
+  drawBoxes(context, frame);
   if (chosen !== null) raiseLink(context, frame, chosen, palette.text);
   drawGutter(context, frame);
   drawPosition(context, frame);

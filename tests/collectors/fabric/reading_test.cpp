@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "collectors/fabric/attributes.h"
-#include "collectors/fabric/sweeper.h"
+#include "collectors/fabric/collector.h"
 #include "tests/collectors/fabric/scripted_transport.h"
 
 // What the simulators cannot be made to do, or not at a chosen instant.
@@ -43,7 +43,7 @@ struct Device {
   std::uint16_t symbol_errors = 5;
 };
 
-/// Two adapters, cabled to each other.
+/// Two adapters, cabled to each other. Directed SMPs are slow.
 struct SweepTest : testing::Test {
   std::map<Lid, Device> devices{{1, {.guid = {0xa}}}, {2, {.guid = {0xb}}}};
   ScriptedTransport wire;
@@ -52,10 +52,13 @@ struct SweepTest : testing::Test {
   Topology topology;
   bool saw_change = false;
 
-  static Arrival answer(const Sent& sent, const Device& device) {
+  static Arrival answer(const Sent& sent, Lid lid, const Device& device) {
     Arrival arrival = sent.reply();
     const auto data = std::span{arrival.mad}.subspan(64);
-    if (sent.is_smp()) {
+    if (sent.is_smp() && sent.attribute() == 0x15) {
+      put(data, 16, 2, lid);
+      put(data, 33, 1, 0x50);  // LinkUp
+    } else if (sent.is_smp()) {
       put(data, 2, 2, 0x0101);
       put(data, 12, 8, device.guid.value);
       put(data, 20, 8, device.guid.value);
@@ -73,17 +76,23 @@ struct SweepTest : testing::Test {
     } else {
       if (device.refuses_extended) return sent.reply(0x0c);
       put(data, 8, 8, device.xmit_data);
+      put(data, 64, 8, 9);
       put(data, 72, 8, device.symbol_errors);
       put(data, 168, 8, 64);
     }
     return arrival;
   }
 
-  void discover() {
+  void SetUp() override {
     wire.on_send = [this](const Sent& sent) {
-      const Device& device = devices.at(sent.to.lid);
-      if (!device.silent) wire.deliver(answer(sent, device));
+      const bool directed = sent.to.lid == 0xffff;
+      const Lid lid = directed ? 1 + sent.mad[7] : sent.to.lid;
+      const Device& device = devices.at(lid);
+      if (!device.silent) wire.deliver(answer(sent, lid, device), directed ? 90ms : 1ms);
     };
+  }
+
+  void discover() {
     std::vector<Node> nodes;
     for (const auto& [lid, device] : devices) {
       const Port port{1, device.guid, lid, 0, {4, LinkSpeed::kEdr}, {devices.at(3 - lid).guid, 1}};
@@ -116,6 +125,7 @@ TEST_F(SweepTest, OneRequestReadsAModernPortAndTwoAnOlderOne) {
   EXPECT_EQ(samples[0].saturated, 0);
   EXPECT_EQ(samples[0].get(kXmitWait), 64);
   EXPECT_EQ(samples[1].get(kXmitWait), 32);
+  EXPECT_EQ(samples[1].get(kMulticastRcvPackets), 9);
   EXPECT_EQ(samples[1].get(kXmitData), 1ULL << 40U);
   EXPECT_EQ(samples[1].get(kExcessiveBufferOverruns), 3);
   EXPECT_EQ(samples[1].saturated, mask_of(kSymbolErrors) | mask_of(kLocalLinkIntegrityErrors));
@@ -189,6 +199,33 @@ TEST_F(SweepTest, AResetIsPassedOn) {
   ASSERT_EQ(samples.size(), 2);
   EXPECT_EQ(samples[1].get(kXmitData), 0);
   EXPECT_FALSE(saw_change);
+}
+
+TEST_F(SweepTest, TheCollectorKeepsItsBeatAndRepeatsTheTopology) {
+  std::vector<Instant> announcements;
+  std::vector<Instant> sweeps;
+  const auto note = [&](const std::vector<Record>& batch) {
+    if (const auto* sweep = std::get_if<Sweep>(&batch.front())) {
+      EXPECT_EQ(sweep->samples.size(), 2);
+      sweeps.push_back(engine.now());
+      return;
+    }
+    EXPECT_EQ(std::get<TopologyRecord>(batch.front()).topology->nodes()[1].tick, 31);
+    EXPECT_TRUE(std::holds_alternative<RoutesRecord>(batch.back()));
+    announcements.push_back(engine.now());
+  };
+  Collector collector{engine, "test", 100ms, note};
+  collector.run_until(engine.now() + 130s);
+
+  const auto starts_discovery = [](const Sent& sent) {
+    return sent.to.lid == 0xffff && sent.mad[7] == 0 && sent.attribute() == 0x11;
+  };
+  EXPECT_GT(std::ranges::count_if(wire.sent, starts_discovery), 20);
+  ASSERT_EQ(announcements.size(), 2);
+  ASSERT_GT(sweeps.size(), 1290);
+  EXPECT_LT(announcements.front(), sweeps.front());
+  const auto off_beat = [](Instant one, Instant next) { return next - one != 100ms; };
+  EXPECT_EQ(std::ranges::adjacent_find(sweeps, off_beat), sweeps.end());
 }
 
 }  // namespace

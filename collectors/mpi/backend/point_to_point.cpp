@@ -25,8 +25,8 @@ std::uint64_t sendrecv_replace(void* buffer, int count, MPI_Datatype type, int d
   return send(buffer, count, type, destination, tag, comm);
 }
 
-int recv(void* buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-         MPI_Status* status) {
+[[gnu::flatten]] int recv(void* buffer, int count, MPI_Datatype type, int source, int tag,
+                          MPI_Comm comm, MPI_Status* status) {
   Call call{Function::Recv};
   MPI_Status own{};
   if (status == MPI_STATUS_IGNORE) status = &own;
@@ -35,7 +35,8 @@ int recv(void* buffer, int count, MPI_Datatype type, int source, int tag, MPI_Co
   return result;
 }
 
-int mrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message, MPI_Status* status) {
+[[gnu::flatten]] int mrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message,
+                           MPI_Status* status) {
   Call call{Function::Mrecv};
   MPI_Status own{};
   if (status == MPI_STATUS_IGNORE) status = &own;

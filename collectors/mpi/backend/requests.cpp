@@ -67,7 +67,7 @@ int request_free(MPI_Request* request) {
   return real.Request_free(request);
 }
 
-int wait(MPI_Request* request, MPI_Status* status) {
+[[gnu::flatten]] int wait(MPI_Request* request, MPI_Status* status) {
   const Call call{Function::Wait};
   Completion completion{call, 1, request, status, 1};
   const int result = real.Wait(request, status);
@@ -75,7 +75,7 @@ int wait(MPI_Request* request, MPI_Status* status) {
   return result;
 }
 
-int test(MPI_Request* request, int* done, MPI_Status* status) {
+[[gnu::flatten]] int test(MPI_Request* request, int* done, MPI_Status* status) {
   const Call call{Function::Test};
   Completion completion{call, 1, request, status, 1};
   const int result = real.Test(request, done, status);
@@ -83,7 +83,7 @@ int test(MPI_Request* request, int* done, MPI_Status* status) {
   return result;
 }
 
-int waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
+[[gnu::flatten]] int waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
   const Call call{Function::Waitany};
   Completion completion{call, count, requests, status, 1};
   const int result = real.Waitany(count, requests, index, status);
@@ -91,7 +91,8 @@ int waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
   return result;
 }
 
-int testany(int count, MPI_Request* requests, int* index, int* done, MPI_Status* status) {
+[[gnu::flatten]] int testany(int count, MPI_Request* requests, int* index, int* done,
+                             MPI_Status* status) {
   const Call call{Function::Testany};
   Completion completion{call, count, requests, status, 1};
   const int result = real.Testany(count, requests, index, done, status);
@@ -99,7 +100,7 @@ int testany(int count, MPI_Request* requests, int* index, int* done, MPI_Status*
   return result;
 }
 
-int waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
+[[gnu::flatten]] int waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   const Call call{Function::Waitall};
   Completion completion{call, count, requests, statuses, count};
   const int result = real.Waitall(count, requests, statuses);
@@ -109,7 +110,7 @@ int waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   return result;
 }
 
-int testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
+[[gnu::flatten]] int testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
   const Call call{Function::Testall};
   Completion completion{call, count, requests, statuses, count};
   const int result = real.Testall(count, requests, done, statuses);
@@ -120,7 +121,8 @@ int testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
 }
 
 template <Function kFunction, auto kReal>
-int complete_some(int count, MPI_Request* requests, int* done, int* indices, MPI_Status* statuses) {
+[[gnu::flatten]] int complete_some(int count, MPI_Request* requests, int* done, int* indices,
+                                   MPI_Status* statuses) {
   const Call call{kFunction};
   Completion completion{call, count, requests, statuses, count};
   const int result = (real.*kReal)(count, requests, done, indices, statuses);

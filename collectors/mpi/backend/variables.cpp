@@ -1,6 +1,5 @@
 #include "collectors/mpi/backend/variables.h"
 
-#include <cstring>
 #include <numeric>
 #include <optional>
 
@@ -32,19 +31,6 @@ constinit bool is_open = false;
 constinit MPI_T_pvar_session session{};
 constinit std::array<Variable, kAllowed.size()> variables{};
 constinit std::size_t variable_count = 0;
-
-/// MPI_T lists the variables of Open MPI's ob1 layer even when UCX carries the messages instead,
-/// and reading them then crashes. Only the library's own note of its choice tells.
-bool is_in_use([[maybe_unused]] std::string_view name) {
-#ifdef OPEN_MPI
-  if (name.starts_with("pml_ob1_")) {
-    constexpr std::size_t kNamesLength = 148;  // Of mca_base_component_t, to its component's name.
-    const void* chosen = find_variable("mca_pml_base_selected_component");
-    return chosen != nullptr && ::memmem(chosen, kNamesLength, "ob1", sizeof "ob1") != nullptr;
-  }
-#endif
-  return true;
-}
 
 template <typename Element>
 double sum_of(const void* elements, int count) {
@@ -87,10 +73,10 @@ void open_if_allowed(int index) {
     return;
   }
   const std::string_view name = buffer.data();
-  if (std::ranges::find(kAllowed, name) == kAllowed.end() || !is_in_use(name)) return;
+  if (std::ranges::find(kAllowed, name) == kAllowed.end()) return;
 
   // Only the world is sure to outlive the handle, and a freed communicator's variable crashes.
-  void* object = binding == MPI_T_BIND_MPI_COMM ? &real.world : nullptr;
+  void* object = binding == MPI_T_BIND_MPI_COMM ? static_cast<void*>(&real.world) : nullptr;
   Variable variable{.sum = sum_for(type)};
   if (variable.sum == nullptr || (object == nullptr && binding != MPI_T_BIND_NO_OBJECT) ||
       real.T_pvar_handle_alloc(session, index, object, &variable.handle, &variable.count) !=

@@ -7,7 +7,8 @@
 // Scenarios on four ranks, whose calls and bytes tests/e2e/test_mpi_counts.py knows.
 
 inline constexpr int kRanks = 4;
-using Buffer = std::array<int, 1024>;
+inline constexpr int kRoom = 1024;
+using Buffer = std::array<int, kRoom>;
 
 inline int rank_in(MPI_Comm comm) {
   int rank = 0;

@@ -8,7 +8,7 @@ namespace {
 /// Every receive has far more room than its message needs.
 MPI_Request post(Buffer& room, int tag) {
   MPI_Request request{};
-  MPI_Irecv(room.data(), room.size(), MPI_INT, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &request);
+  MPI_Irecv(room.data(), kRoom, MPI_INT, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &request);
   return request;
 }
 
@@ -40,15 +40,15 @@ void probes(const Buffer& data, Buffer& room) {
   }
   MPI_Status status{};
   MPI_Probe(MPI_ANY_SOURCE, 10, MPI_COMM_WORLD, &status);
-  MPI_Recv(room.data(), room.size(), MPI_INT, MPI_ANY_SOURCE, 10, MPI_COMM_WORLD, &status);
+  MPI_Recv(room.data(), kRoom, MPI_INT, MPI_ANY_SOURCE, 10, MPI_COMM_WORLD, &status);
   expect(status.MPI_SOURCE == previous_rank(), "the status names the sender");
 
   MPI_Message message{};
   MPI_Mprobe(previous_rank(), 11, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
-  MPI_Mrecv(room.data(), room.size(), MPI_INT, &message, MPI_STATUS_IGNORE);
+  MPI_Mrecv(room.data(), kRoom, MPI_INT, &message, MPI_STATUS_IGNORE);
   MPI_Request request{};
   MPI_Mprobe(previous_rank(), 12, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
-  MPI_Imrecv(room.data(), room.size(), MPI_INT, &message, &request);
+  MPI_Imrecv(room.data(), kRoom, MPI_INT, &message, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
@@ -126,7 +126,7 @@ void point_to_point() {
   probes(data, room);
   persistent(data, room);
   nothing_moves(room);
-  MPI_Sendrecv(data.data(), 13, MPI_INT, next_rank(), 40, room.data(), room.size(), MPI_INT,
+  MPI_Sendrecv(data.data(), 13, MPI_INT, next_rank(), 40, room.data(), kRoom, MPI_INT,
                previous_rank(), 40, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   MPI_Sendrecv_replace(room.data(), 14, MPI_INT, next_rank(), 41, previous_rank(), 41,
                        MPI_COMM_WORLD, MPI_STATUS_IGNORE);

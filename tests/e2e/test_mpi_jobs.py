@@ -1,0 +1,139 @@
+"""From real ranks through weft-node into weftd."""
+
+import os
+import pwd
+import signal
+
+import pytest
+
+from harness import mpi
+from harness.paths import BIN
+from harness.processes import eventually
+from harness.server import Server
+
+each_family = pytest.mark.parametrize("family", mpi.FAMILIES)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def node(server, tmp_path):
+    with mpi.Node(server, tmp_path) as started:
+        yield started
+
+
+@each_family
+def test_a_launch_on_two_hosts_is_reported_as_it_ends(family, server, tmp_path):
+    job = f"ring-{family}"
+    with mpi.Node(server, tmp_path, "n1", "1h") as n1, mpi.Node(server, tmp_path, "n2", "1h") as n2:
+        sockets = [n1.socket, n1.socket, n2.socket, n2.socket]
+        mpi.launch(mpi.mpirun(family, sockets, mpi.PROGRAMS / f"traffic-{family}", "point-to-point"),
+                   {"WEFT_JOB_ID": job})
+        ended = mpi.wait_for_end(server, job)
+    assert (ended["hosts"], ended["user"]) == (["n1", "n2"], pwd.getpwuid(os.getuid()).pw_name)
+
+    profile = server.get(f"/jobs/{job}/mpi")
+    assert (profile["ranks"], profile["incomplete"]) == (4, False)
+    assert profile["library"].startswith({"openmpi": "Open MPI v", "mpich": "MPICH "}[family])
+    assert profile["calls"]["MPI_Barrier"]["seconds"] > 0
+    assert mpi.calls(server, job)["Send"] == (20, 544)
+    assert mpi.calls(server, job, rank=2)["Irecv"] == (9, 144)
+    assert mpi.edges(server, job, "p2p") == {
+        (rank, (rank + step) % 4): amount for rank in range(4) for step, amount in ((1, 384), (3, 72))}
+    by_host = mpi.edges(server, job, "p2p", by="host")
+    assert by_host["n1", "n2"] == by_host["n2", "n1"] == 384 + 72
+
+
+def test_collectives_and_the_demo_program_reach_the_matrix(server, node):
+    mpi.launch(mpi.mpirun("openmpi", [node.socket] * 3, BIN / "weft-demo-halo", 0.3), {"WEFT_JOB_ID": "halo"})
+    mpi.wait_for_end(server, "halo")
+    assert {source for source, _ in mpi.edges(server, "halo", "collective")} == {0, 1, 2}
+    calls = mpi.calls(server, "halo")
+    assert calls["Isend"] == calls["Irecv"]
+
+
+def test_data_and_variables_arrive_while_the_job_runs(server, node, tmp_path):
+    def queue():
+        variables = {v["name"]: (v["value"], v["peak"]) for v in server.get("/jobs/live/mpi")["variables"]}
+        return variables.get("pml_ob1_unexpected_msgq_length")
+
+    with mpi.Held("openmpi", node.socket, tmp_path, {"WEFT_JOB_ID": "live"}) as job:
+        eventually(lambda: mpi.calls(server, "live").get("Send") == (20, 160))
+        eventually(lambda: queue() and queue()[0] == 20)
+        assert server.get("/jobs/live")["state"] == "running"
+        assert "Recv" not in mpi.calls(server, "live")
+        job.release()
+    mpi.wait_for_end(server, "live")
+    assert mpi.calls(server, "live")["Recv"] == (20, 160)
+    assert queue()[0] < 5 <= queue()[1]
+
+
+def test_variables_of_an_unused_layer_are_left_alone(server, node):
+    if "pml:ucx" not in mpi.launch(["ompi_info", "--parsable"]).stdout:
+        pytest.skip("this Open MPI was built without UCX")
+    mpi.launch(mpi.traffic("openmpi", node.socket, "point-to-point"), {
+        "WEFT_JOB_ID": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_ucx_devices": "any",
+        "OMPI_MCA_pml_ucx_priority": 100, "OMPI_MCA_pml": "ucx,ob1"})
+    mpi.wait_for_end(server, "ucx")
+    assert mpi.calls(server, "ucx")["Irecv"] == (36, 576)
+    assert not [v for v in server.get("/jobs/ucx/mpi")["variables"] if "ob1" in v["name"]]
+
+
+@each_family
+def test_a_killed_rank_keeps_its_data(family, server, tmp_path):
+    job = f"killed-{family}"
+    with mpi.Node(server, tmp_path, interval="1h") as node, \
+            mpi.Held(family, node.socket, tmp_path, {"WEFT_JOB_ID": job}) as held:
+        os.kill(held.pid_of(2), signal.SIGKILL)
+        mpi.wait_for_end(server, job)
+    assert server.get(f"/jobs/{job}/mpi")["incomplete"]
+    assert mpi.calls(server, job, rank=2)["Send"] == (5, 40)
+
+
+def test_ranks_find_a_restarted_node_and_nothing_is_counted_twice(server, node, tmp_path):
+    with mpi.Held("openmpi", node.socket, tmp_path, {"WEFT_JOB_ID": "restart"}) as job:
+        eventually(lambda: mpi.calls(server, "restart").get("Send") == (20, 160))
+        node.background.stop(signal.SIGKILL)
+        node.arguments += ("--log-level", "debug")
+        node.start()
+        eventually(lambda: node.background.output().count("is here") == 4)
+        job.release()
+    mpi.wait_for_end(server, "restart")
+    calls = mpi.calls(server, "restart")
+    assert calls["Send"] == calls["Recv"] == (20, 160)
+
+
+def test_a_hung_node_holds_up_no_job_and_catches_up(server, node):
+    node.background.process.send_signal(signal.SIGSTOP)
+    try:
+        mpi.launch(mpi.traffic("openmpi", node.socket, "point-to-point"), {"WEFT_JOB_ID": "hung"})
+    finally:
+        node.background.process.send_signal(signal.SIGCONT)
+    mpi.wait_for_end(server, "hung")
+    assert mpi.calls(server, "hung")["Send"] == (20, 544)
+
+
+@pytest.mark.parametrize("env, key", [
+    ({"SLURM_JOB_ID": 81, "SLURM_CLUSTER_NAME": "ash", "SLURM_RESTART_COUNT": 2}, ("81", "ash", 2)),
+    ({"PBS_JOBID": "82.head"}, ("82.head", "", 0))])
+def test_the_scheduler_names_the_job(env, key, server, node):
+    mpi.launch(mpi.mpirun("mpich", [node.socket], mpi.PROGRAMS / "traffic-mpich"),
+               env | {"WEFT_JOB_ID": "ignored"})
+    job = mpi.wait_for_end(server, key[0])
+    assert (job["id"], job["cluster"] or "", job["attempt"]) == key
+
+
+@each_family
+def test_launches_without_a_job_id_get_one_each(family, server, tmp_path):
+    def jobs():
+        return server.get("/jobs", host=family)["jobs"]
+
+    with mpi.Node(server, tmp_path, host=family) as node:
+        for _ in range(2):
+            mpi.launch(mpi.traffic(family, node.socket))
+        eventually(lambda: len(jobs()) == 2 and all(job["end"] for job in jobs()))
+    assert [server.get(f"/jobs/{job['id']}/mpi")["ranks"] for job in jobs()] == [4, 4]

@@ -8,7 +8,8 @@ namespace weft::formats {
 
 std::pair<Node&, bool> TopologyDraft::add_node(Node node) {
   const Guid guid = node.guid;
-  const auto [entry, added] = nodes_.try_emplace(guid, std::move(node));
+  const auto [entry, added] = nodes_.try_emplace(guid);
+  if (added) entry->second = std::move(node);
   return {entry->second, added};
 }
 

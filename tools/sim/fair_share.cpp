@@ -20,7 +20,8 @@ class Filling {
     for (FlowIndex flow = 0; flow < flows.size(); ++flow) {
       if (flows[flow].demand > 0) by_demand_.push_back(flow);
     }
-    std::ranges::stable_sort(by_demand_, {}, [&](FlowIndex flow) { return sated_at(flow); });
+    std::ranges::sort(by_demand_, {},
+                      [&](FlowIndex flow) { return std::pair{sated_at(flow), flow}; });
     list_members();
   }
 

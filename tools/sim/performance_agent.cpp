@@ -79,7 +79,8 @@ Status PerformanceAgent::write_attribute(Arrival at, Mad& packet) {
 
   if (attribute == kPortCounters || attribute == kPortCountersExtended) {
     if (method != mad::kGet && method != mad::kSet) return Status::kUnsupported;
-    if (!port_exists && !(is_switch && port == kAllPorts)) return Status::kBadValue;
+    const bool whole_switch = is_switch && port == kAllPorts;
+    if (!port_exists && !whole_switch) return Status::kBadValue;
     write_counters(at.node, port, attribute == kPortCountersExtended, method == mad::kSet, data);
     return Status::kOk;
   }

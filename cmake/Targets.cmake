@@ -29,9 +29,10 @@ function(weft_program name)
   install(TARGETS ${name})
 endfunction()
 
-# weft_test(NAME SOURCES ... USES ...): a GoogleTest program in build/tests, registered with CTest.
+# weft_test(NAME [ONE_PROCESS] SOURCES ... USES ...): a GoogleTest program in build/tests, registered
+# with CTest. ONE_PROCESS is for tests that share something slow to start.
 function(weft_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(ARG "ONE_PROCESS" "" "SOURCES;USES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gmock_main)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -39,7 +40,11 @@ function(weft_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   weft_sanitize(${name})
   # Tests start at the top of the source tree, so fixtures have short relative paths.
-  gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+  if(ARG_ONE_PROCESS)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  else()
+    gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+  endif()
 endfunction()
 
 # weft_embed(OUTPUT FUNCTION DIRECTORY DEPENDS ...): writes a source file that defines FUNCTION, which

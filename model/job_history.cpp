@@ -59,7 +59,10 @@ void reopen(Job& job) {
   job.state = "running";
 }
 
-void close(Job& job, Time at) { job.end = std::max(job.start, std::min(at, job.end.value_or(at))); }
+void close(Job& job, Time at) {
+  job.start = std::min(job.start, at);
+  job.end = std::min(job.end.value_or(at), at);
+}
 
 void mark_requeued(Job& job, Time at) {
   close(job, at);

@@ -1,0 +1,1 @@
+weft_test(analysis_test SOURCES attribution_test.cpp USES weft_analysis)

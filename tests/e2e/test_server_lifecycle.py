@@ -1,0 +1,161 @@
+"""Starting, stopping and losing weftd and its database."""
+
+import contextlib
+import os
+import pwd
+import shutil
+import signal
+import socket
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness.paths import BIN
+from harness.processes import Background, complaint, eventually, free_port
+from harness.server import Server
+from harness.simulated import N1, N4, SHARED_PORT, simulated_fabric, wait_for_shares
+
+WEFTD = BIN / "weftd"
+
+
+def postgres_pid(server):
+    return int((server.state_dir / "postgres/data/postmaster.pid").read_text().split()[0])
+
+
+def is_alive(pid):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
+
+
+def history(server, **query):
+    return server.get(SHARED_PORT + "/series", metric="xmit_bytes_per_second", from_=0, **query)["points"]
+
+
+def last_sweep(server):
+    return server.get("/status")["fabrics"][0]["last_sweep"]["at"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_jobs_and_history_survive_a_restart(server, tmp_path, ending):
+    with simulated_fabric(server, tmp_path):
+        wait_for_shares(server)
+
+    def everything():
+        port = server.get(SHARED_PORT)
+        return [server.get("/jobs"), server.get("/jobs/1/mpi"), server.get("/jobs/1/matrix", by="host"),
+                server.get("/status")["fabrics"], server.get("/fabrics/lab/topology"), history(server),
+                server.get("/fabrics/lab/route", from_=N1, to=N4), server.token("admin"),
+                port["counters"], port["utilization"], [job["id"] for job in port["jobs"]]]
+    before = everything()
+    assert len(before[0]["jobs"]) == 2 and len(history(server)) > 3
+
+    database = postgres_pid(server)
+    assert server.stop(ending) == (0 if ending == signal.SIGTERM else -ending)
+    server.start()
+    assert not is_alive(database)
+    assert everything() == before
+
+
+def test_what_was_swept_while_weftd_was_down_arrives_afterwards(server, tmp_path):
+    with simulated_fabric(server, tmp_path):
+        wait_for_shares(server)
+        stopped = last_sweep(server)
+        server.stop()
+        eventually(lambda: len(list((tmp_path / "collector").rglob("*.batch"))) >= 15)
+        server.start()
+        eventually(lambda: len([t for t, _ in history(server) if t > stopped]) >= 15)
+        eventually(lambda: len(list((tmp_path / "collector").rglob("*.batch"))) <= 1)
+
+
+@pytest.fixture
+def external(server, tmp_path):
+    """A second weftd, whose --database is the first one's PostgreSQL."""
+    directory = tmp_path / "external"
+    directory.mkdir()
+    with tempfile.TemporaryDirectory() as short:
+        os.symlink(server.state_dir / "postgres", f"{short}/socket")
+        with Server(directory, "--database", f"postgresql://weft@/postgres?host={short}/socket") as second:
+            yield second
+
+
+def test_the_live_view_goes_on_while_the_database_is_down(server, external, tmp_path):
+    assert not (external.state_dir / "postgres").exists()
+    with simulated_fabric(external, tmp_path):
+        wait_for_shares(external)
+        server.stop()
+        eventually(lambda: not external.get("/status")["database"]["ok"])
+        lost = last_sweep(external)
+        eventually(lambda: last_sweep(external) > lost + 2)
+        assert external.get(SHARED_PORT)["utilization"] > 0
+        assert "database is unavailable" in external.get("/jobs", status=503)["error"]
+
+        server.start()
+        eventually(lambda: len([t for t, _ in history(external) if lost < t < lost + 2]) >= 3)
+        assert external.get("/status")["database"]["ok"]
+
+
+def test_the_private_database_is_restarted_if_it_dies(server):
+    os.kill(postgres_pid(server), signal.SIGQUIT)
+    eventually(lambda: "database is unavailable" in server.get("/jobs", status=503)["error"])
+    eventually(lambda: server.get("/jobs")["jobs"] == [])
+
+
+def test_the_state_directory_may_be_deep_and_closed_to_others(tmp_path):
+    directory = tmp_path / ("long name with 'quotes' " * 6)
+    directory.mkdir(mode=0o700)
+    with Server(directory) as server:
+        assert server.get("/jobs")["jobs"] == []
+        database = postgres_pid(server)
+        assert Path(f"/proc/{database}").stat().st_uid != 0
+    assert not is_alive(database)
+
+
+def test_it_runs_as_an_ordinary_user_from_a_configuration_file():
+    nobody = pwd.getpwnam("nobody")
+    user = {"user": nobody.pw_uid, "group": nobody.pw_gid} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as name:
+        directory = Path(name)
+        directory.chmod(0o777)
+        server = Server(directory)
+        (directory / "weftd.toml").write_text(f'listen = "127.0.0.1:1"\nstate_dir = "{server.state_dir}"\n')
+        with Background(shutil.copy(WEFTD, directory), "--config", directory / "weftd.toml",
+                        "--listen", server.address, log=server.log, **user) as weftd:
+            eventually(lambda: "listening on" in weftd.output(), timeout=90)
+            assert server.get("/jobs")["jobs"] == []
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = "127.0.0.1:%d" % taken.getsockname()[1]
+        line = complaint(WEFTD, "--listen", address, "--state-dir", tmp_path)
+    assert f"{address}: Address already in use" in line and "--listen" in line
+
+
+def test_a_second_weftd_keeps_out_of_the_state_directory(server):
+    assert "another weftd is using" in complaint(WEFTD, "--listen", "127.0.0.1:0", "--state-dir", server.state_dir)
+
+
+@pytest.mark.parametrize("url, cause", [
+    ("postgresql://weft:hunter2@127.0.0.1:{port}/weft", "Connection refused"),
+    ("postgresql://weft:hunter2@[::1/weft", "is not like postgresql://"),
+    ("weft:hunter2@somewhere", "is not like postgresql://"),
+])
+def test_an_unreachable_database_is_named_without_its_password(tmp_path, url, cause):
+    line = complaint(WEFTD, "--listen", "127.0.0.1:0", "--state-dir", tmp_path,
+                     "--database", url.format(port=free_port()))
+    assert cause in line and "--database" in line and "hunter2" not in line
+
+
+@pytest.mark.parametrize("arguments, config, cause", [
+    (["--lisen", "x"], "", "unknown option --lisen; see weftd --help"),
+    (["--listen", "9810"], "", "HOST:PORT"),
+    (["--listen", "127.0.0.1:0", "--state-dir", "/proc/weft"], "", "cannot use the state directory"),
+    ([], '\nlistn = "x"', "line 2: unknown setting 'listn'"),
+    ([], "listen = 9810", "line 1: 'listen' is not text"),
+    ([], "listen = ", "line 1"),
+])
+def test_a_bad_setting_gets_one_line(tmp_path, arguments, config, cause):
+    (tmp_path / "weftd.toml").write_text(config)
+    assert cause in complaint(WEFTD, "--config", tmp_path / "weftd.toml", *arguments)

@@ -52,7 +52,7 @@ def test_melt_is_on_the_routes_between_its_hosts_and_nowhere_else(server, tmp_pa
         mpi.launch(mpi.mpirun("openmpi", sockets, "lmp", "-in", MELT, "-log", "none"),
                    {"WEFT_JOB_ID": "melt"}, cwd=tmp_path)
 
-        assert mpi.wait_for_end(server, "melt")["hosts"] == sorted(HOSTS)
+        assert mpi.wait_for_end(server, "melt", hosts=4)["hosts"] == sorted(HOSTS)
         calls = mpi.calls(server, "melt", rank=0)
         assert [calls[name][0] for name in ("Allreduce", "Barrier", "Send")] == [90, 5, 2034]
         assert set(mpi.edges(server, "melt", "p2p")) == pairs

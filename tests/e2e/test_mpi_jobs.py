@@ -33,7 +33,7 @@ def test_a_launch_on_two_hosts_is_reported_as_it_ends(family, server, tmp_path):
         sockets = [n1.socket, n1.socket, n2.socket, n2.socket]
         mpi.launch(mpi.mpirun(family, sockets, mpi.PROGRAMS / f"traffic-{family}", "point-to-point"),
                    {"WEFT_JOB_ID": job})
-        ended = mpi.wait_for_end(server, job)
+        ended = mpi.wait_for_end(server, job, hosts=2)
     assert (ended["hosts"], ended["user"]) == (["n1", "n2"], pwd.getpwuid(os.getuid()).pw_name)
 
     profile = server.get(f"/jobs/{job}/mpi")

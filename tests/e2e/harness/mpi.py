@@ -104,8 +104,9 @@ class Node:
         self.socket_path.__exit__()
 
 
-def wait_for_end(server, job):
-    """The job, once all its ranks' last reports are in."""
+def wait_for_end(server, job, hosts=1):
+    """The job, once the last reports from all its hosts are in."""
+    eventually(lambda: len(server.get(f"/jobs/{job}")["hosts"]) >= hosts)
     eventually(lambda: server.get(f"/jobs/{job}")["end"])
     return server.get(f"/jobs/{job}")
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "collectors/fabric/attributes.h"
+#include "runtime/clock.h"
 #include "runtime/log.h"
 
 namespace weft::fabric {
@@ -94,47 +95,55 @@ void Roster::read_claims(const Trial& trial) {
   ask(trial, kClassPortInfo, [this, trial](const Reply& reply) {
     if (reply.outcome == Outcome::kUnanswered) return conclude(trial, kAbsent);
     trial.agent->sets = reply ? read_counter_sets(reply.payload) : mandatory_counters();
-    confirm_lid(trial);
-  });
-}
-
-void Roster::confirm_lid(const Trial& trial) {
-  check_lid(engine_, *trial.agent, [this, trial](std::optional<bool> holds) {
-    // Where nobody tells, the discovery's word stands.
-    if (!holds.value_or(true)) return conclude(trial, kAbsent);
-    try_extended(trial);
+    try_extended({.agent = trial.agent, .first = trial.first, .sample = {.at = now()}});
   });
 }
 
 /// A device may claim an attribute that it then refuses.
 void Roster::try_extended(const Trial& trial) {
   if (trial.agent->sets.extended == 0) return try_basic(trial);
-  ask(trial, kPortCountersExtended, [this, trial](const Reply& reply) {
-    if (reply.outcome == Outcome::kUnanswered) return conclude(trial, kAbsent);
-    if (!reply) trial.agent->sets.extended = 0;
-    try_basic(trial);
+  ask(trial, kPortCountersExtended, [this, next = trial](const Reply& reply) mutable {
+    if (reply.outcome == Outcome::kUnanswered) return conclude(next, kAbsent);
+    if (reply) {
+      read_extended_counters(reply.payload, next.agent->sets.extended, next.sample);
+    } else {
+      next.agent->sets.extended = 0;
+    }
+    try_basic(next);
   });
 }
 
 void Roster::try_basic(const Trial& trial) {
   if (trial.agent->sets.only_basic() == 0) return learn_tick(trial);
-  ask(trial, kPortCounters, [this, trial](const Reply& reply) {
-    if (reply) return learn_tick(trial);
-    CounterSets& sets = trial.agent->sets;
-    if (reply.outcome == Outcome::kUnanswered || sets.extended == 0) {
-      return conclude(trial, kAbsent);
+  ask(trial, kPortCounters, [this, next = trial](const Reply& reply) mutable {
+    CounterSets& sets = next.agent->sets;
+    if (reply) {
+      read_basic_counters(reply.payload, sets.only_basic(), next.sample);
+    } else if (reply.outcome == Outcome::kRefused && sets.extended != 0) {
+      sets.basic = 0;
+    } else {
+      return conclude(next, kAbsent);
     }
-    sets.basic = 0;
-    learn_tick(trial);
+    learn_tick(next);
   });
 }
 
 void Roster::learn_tick(const Trial& trial) {
-  ask(trial, kPortSamplesControl, [this, trial](const Reply& reply) {
-    if (reply) {
-      const std::uint8_t tick = read_tick(reply.payload);
-      const auto [entry, is_new] = ticks_.try_emplace(trial.agent->node, tick);
-      if (std::exchange(entry->second, tick) != tick || is_new) ++ticks_version_;
+  ask(trial, kPortSamplesControl, [this, next = trial](const Reply& reply) mutable {
+    if (reply) next.tick = read_tick(reply.payload);
+    confirm_lid(next);
+  });
+}
+
+/// This comes last, so that it vouches for all that the trial has read.
+void Roster::confirm_lid(const Trial& trial) {
+  check_lid(engine_, *trial.agent, [this, trial](std::optional<bool> holds) {
+    // Where nobody tells, the discovery's word stands.
+    if (!holds.value_or(true)) return conclude(trial, kAbsent);
+    trial.agent->ports.front().last = summarise(trial.sample);
+    if (trial.tick) {
+      const auto [entry, is_new] = ticks_.try_emplace(trial.agent->node, *trial.tick);
+      if (std::exchange(entry->second, *trial.tick) != trial.tick || is_new) ++ticks_version_;
     }
     conclude(trial, kReady);
   });

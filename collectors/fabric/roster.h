@@ -10,18 +10,10 @@
 
 #include "collectors/fabric/counter_sets.h"
 #include "collectors/fabric/engine.h"
+#include "collectors/fabric/last_reading.h"
 #include "model/topology.h"
 
 namespace weft::fabric {
-
-/// Enough of a port's last sample to judge the next one by.
-struct LastReading {
-  Time at;
-  std::uint64_t xmit_data = 0;
-  std::uint64_t rcv_data = 0;
-  std::uint64_t link_downed = 0;
-  std::uint64_t troubles = 0;  ///< The wait and error counters, added up.
-};
 
 struct WatchedPort {
   PortNumber number = 0;
@@ -75,14 +67,16 @@ class Roster {
   struct Trial {
     std::shared_ptr<Agent> agent;
     bool first = false;
+    PortSample sample;  ///< Of the agent's first port.
+    std::optional<std::uint8_t> tick;
   };
 
   void recall_next();
   void read_claims(const Trial& trial);
-  void confirm_lid(const Trial& trial);
   void try_extended(const Trial& trial);
   void try_basic(const Trial& trial);
   void learn_tick(const Trial& trial);
+  void confirm_lid(const Trial& trial);
   void conclude(const Trial& trial, Agent::State state);
   void ask(const Trial& trial, CounterAttribute attribute, Engine::Handler handler);
 

@@ -1,44 +1,13 @@
 #include "collectors/fabric/sweeper.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "runtime/clock.h"
 #include "runtime/log.h"
 
 namespace weft::fabric {
-namespace {
 
 using enum CounterAttribute;
-
-/// What a half-read sample lacks is taken from `before`.
-LastReading summarise(const PortSample& sample, LastReading before) {
-  before.at = sample.at;
-  before.xmit_data = sample.get(Counter::kXmitData).value_or(0);
-  before.rcv_data = sample.get(Counter::kRcvData).value_or(0);
-  if (const auto link_downed = sample.get(Counter::kLinkDowned)) {
-    before.link_downed = *link_downed;
-    before.troubles = std::accumulate(&sample.values[std::size_t(Counter::kXmitWait)],
-                                      &sample.values[std::size_t(Counter::kUnicastXmitPackets)],
-                                      std::uint64_t{0});
-  }
-  return before;
-}
-
-/// Whether one port could have given both readings.
-bool follows(const LastReading& before, const LastReading& after, LinkRate rate) {
-  constexpr Seconds kJitter{0.5};
-  const auto limit = capacity(rate);
-  const Seconds elapsed = after.at - before.at + kJitter;
-  const auto within_reach = [&](std::uint64_t from, std::uint64_t to) {
-    const double bytes = static_cast<double>(to - from) * scale(Counter::kXmitData);
-    return to >= from && (!limit || bytes <= limit->value * elapsed.count());
-  };
-  return within_reach(before.xmit_data, after.xmit_data) &&
-         within_reach(before.rcv_data, after.rcv_data) && after.troubles >= before.troubles;
-}
-
-}  // namespace
 
 Sweeper::Sweeper(Engine& engine, Roster& roster) : engine_(engine), began_(engine.now()) {
   sweep_.started = now();

@@ -191,6 +191,12 @@ TEST_F(SweepTest, AStrangerWithHigherCountersIsNotTakenForTraffic) {
   EXPECT_EQ(samples[0].port.guid, Guid{0xa});
 }
 
+TEST_F(SweepTest, AStrangerWithMoreErrorsIsCaughtEvenInTheFirstSweep) {
+  discover();
+  devices[2] = {.guid = {0xc}, .symbol_errors = 6};
+  EXPECT_EQ(sweep().failed, 1);
+}
+
 TEST_F(SweepTest, AResetIsPassedOn) {
   discover();
   sweep();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -28,19 +30,57 @@ constexpr bool is_fabric_name(std::string_view name) {
          name.find_first_not_of(kAllowed) == std::string_view::npos;
 }
 
+/// The master subnet manager, by the port that it runs on.
+struct SubnetManager {
+  Guid port_guid;
+  Lid lid = 0;
+
+  bool operator==(const SubnetManager&) const = default;
+};
+
 /// The whole subnet, as discovered. Sending an unchanged one again stores nothing.
 struct TopologyRecord {
   std::string fabric;
   Time at;
   std::shared_ptr<const Topology> topology;
+  std::optional<SubnetManager> manager;  ///< Empty if none answered.
+  bool imported = false;                 ///< Read from a file, so no sweeps are to be expected.
 };
 
 /// Some or all of the forwarding tables. Each replaces its switch's earlier one.
 struct RoutesRecord {
   std::string fabric;
-  Time at;
+  Time at;  ///< When they were read, which is the age that users see.
   std::vector<SharedTable> tables;
+  std::vector<Guid> unchanged;  ///< Switches whose tables were read too, and are as last sent.
 };
+
+/// What became of a collector's requests, since it started. It is shown live and not stored.
+struct RequestCounts {
+  std::uint64_t sent = 0;
+  std::uint64_t timeouts = 0;
+  std::uint64_t send_errors = 0;
+  std::uint64_t busy = 0;
+  std::uint64_t redirects = 0;
+  std::uint64_t late = 0;       ///< Replies to attempts that had been given up.
+  std::uint64_t duplicate = 0;  ///< Replies to attempts that had been answered.
+  std::uint64_t stray = 0;      ///< Replies to nothing that was asked lately.
+  std::uint64_t malformed = 0;
+
+  bool operator==(const RequestCounts&) const = default;
+};
+
+/// Their names, in the order in which they are sent: add to the end only.
+inline constexpr std::array<std::pair<std::string_view, std::uint64_t RequestCounts::*>, 9>
+    kRequestCounts{{{"sent", &RequestCounts::sent},
+                    {"timeouts", &RequestCounts::timeouts},
+                    {"send_errors", &RequestCounts::send_errors},
+                    {"busy", &RequestCounts::busy},
+                    {"redirects", &RequestCounts::redirects},
+                    {"late", &RequestCounts::late},
+                    {"duplicate", &RequestCounts::duplicate},
+                    {"stray", &RequestCounts::stray},
+                    {"malformed", &RequestCounts::malformed}}};
 
 /// One pass over the ports.
 struct Sweep {
@@ -49,6 +89,8 @@ struct Sweep {
   std::chrono::microseconds duration{};
   std::uint32_t failed = 0;         ///< Ports that were due and gave no reading.
   std::vector<PortSample> samples;  ///< Of the ports that answered.
+  Milliseconds interval{};          ///< How often the collector means to sweep; 0 if unknown.
+  RequestCounts requests;
 
   bool operator==(const Sweep&) const = default;
 };

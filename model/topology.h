@@ -29,6 +29,8 @@ struct Port {
   std::uint8_t lmc = 0;  ///< The port answers to 2^lmc LIDs.
   LinkRate rate;
   PortId peer;
+  /// The best that both ends support and have enabled; the same at both. Unknown in a saved file.
+  LinkRate possible;
 
   bool operator==(const Port&) const = default;
 };

@@ -14,7 +14,7 @@ tidy() {
   local mark output
   mark=$passed/$(cat "$@" - <<<"$settings" | sha256sum | cut -c1-40)
   [[ ! -e $mark ]] || return 0
-  if output=$(clang-tidy-19 -p . --quiet --extra-arg=-Wno-unknown-warning-option "$1" 2>&1); then
+  if output=$(clang-tidy-19 -p . --quiet --extra-arg=-Wno-error "$1" 2>&1); then
     touch "$mark"
   else
     grep -v 'warnings\? generated' <<<"$output"

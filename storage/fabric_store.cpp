@@ -18,6 +18,8 @@ std::string to_json(const Node& node) {
                                  {"lmc", port.lmc},
                                  {"lanes", port.rate.lanes},
                                  {"speed", to_string(port.rate.speed)},
+                                 {"possible_lanes", port.possible.lanes},
+                                 {"possible_speed", to_string(port.possible.speed)},
                                  {"peer_guid", to_string(port.peer.guid)},
                                  {"peer_port", port.peer.port}});
   }
@@ -33,6 +35,11 @@ std::string to_json(const Node& node) {
 }
 
 Guid guid_in(const json::value& text) { return parse_guid(text.as_string()).value(); }
+
+LinkRate rate_in(const json::value& lanes, const json::value& speed) {
+  return {lanes.to_number<std::uint8_t>(),
+          parse_link_speed(speed.as_string()).value_or(LinkSpeed::kUnknown)};
+}
 
 Node node_in(const Field& field) {
   const json::value in = json::parse(field.text());
@@ -52,9 +59,9 @@ Node node_in(const Field& field) {
          .guid = guid_in(port.at("guid")),
          .lid = port.at("lid").to_number<Lid>(),
          .lmc = port.at("lmc").to_number<std::uint8_t>(),
-         .rate = {port.at("lanes").to_number<std::uint8_t>(),
-                  parse_link_speed(port.at("speed").as_string()).value_or(LinkSpeed::kUnknown)},
-         .peer = {guid_in(port.at("peer_guid")), port.at("peer_port").to_number<PortNumber>()}});
+         .rate = rate_in(port.at("lanes"), port.at("speed")),
+         .peer = {guid_in(port.at("peer_guid")), port.at("peer_port").to_number<PortNumber>()},
+         .possible = rate_in(port.at("possible_lanes"), port.at("possible_speed"))});
   }
   return node;
 }

@@ -31,20 +31,24 @@ void add_to_total(Connection& sql, JobSerial job, const NodeReport& report) {
     return std::ranges::count(total.ranks, state, &RankActivity::state);
   };
   sql.query(
-      "INSERT INTO node_totals VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (job, step, host)"
-      " DO UPDATE SET period_end = $4, running_ranks = $5, lost_ranks = $6, report = $7",
+      "INSERT INTO node_totals VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (job, step, "
+      "host)"
+      " DO UPDATE SET period_end = $4, running_ranks = $5, lost_ranks = $6, report = $7, ranks = "
+      "$8",
       {job, report.step, report.host, total.period.to, ranks_in(RankState::kRunning),
-       ranks_in(RankState::kLost), Bytes{encode_report(total)}});
+       ranks_in(RankState::kLost), Bytes{encode_report(total)}, total.ranks.size()});
 }
 
-void close_if_no_rank_runs(Connection& sql, JobSerial job) {
+/// A host may finish before another has first reported, so every rank of the launch must be known,
+/// unless one was lost and the launch was cut short.
+void close_if_no_rank_runs(Connection& sql, JobSerial job, const NodeReport& report) {
   sql.query(
       "UPDATE jobs SET ended = last, state = CASE WHEN lost > 0 THEN 'failed' ELSE 'completed' END"
       " FROM (SELECT max(period_end) AS last, sum(running_ranks) AS running, sum(lost_ranks) AS "
-      "lost"
-      "       FROM node_totals WHERE job = $1) ranks"
-      " WHERE serial = $1 AND running = 0",
-      {job});
+      "lost,"
+      "         sum(ranks) FILTER (WHERE step = $2) AS known FROM node_totals WHERE job = $1) ranks"
+      " WHERE serial = $1 AND running = 0 AND (known >= $3 OR lost > 0)",
+      {job, report.step, report.world_size});
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ void store_report(Connection& sql, const NodeReport& report) {
   sql.query("INSERT INTO node_reports VALUES ($1, $2, $3, $4)",
             {serial, report.period.from, report.period.to, Bytes{encode_report(report)}});
   add_to_total(sql, serial, report);
-  if (!job.scheduled) close_if_no_rank_runs(sql, serial);
+  if (!job.scheduled) close_if_no_rank_runs(sql, serial, report);
 }
 
 void close_silent_jobs(Connection& sql, Time silent_since) {

@@ -53,7 +53,7 @@ auto read_all(const flatbuffers::Vector<Element>* field, Read read) {
   std::vector<decltype(read(field->Get(0)))> items;
   if (field == nullptr) return items;
   items.reserve(field->size());
-  for (const auto* element : *field) items.push_back(read(element));
+  for (const auto element : *field) items.push_back(read(element));
   return items;
 }
 
@@ -63,7 +63,8 @@ Port read_port(const schema::Port* in) {
           .lid = in->lid(),
           .lmc = in->lmc(),
           .rate = {in->lanes(), static_cast<LinkSpeed>(in->speed())},
-          .peer = {{in->peer_guid()}, in->peer_number()}};
+          .peer = {{in->peer_guid()}, in->peer_number()},
+          .possible = {in->possible_lanes(), static_cast<LinkSpeed>(in->possible_speed())}};
 }
 
 Node read_node(const schema::Node* in) {
@@ -79,8 +80,11 @@ Node read_node(const schema::Node* in) {
 }
 
 TopologyRecord read_topology(const schema::Topology& in) try {
+  std::optional<SubnetManager> manager;
+  if (const auto guid = in.manager_guid()) manager = SubnetManager{{*guid}, in.manager_lid()};
   return {fabric_name(in.fabric()), time(in.at()),
-          std::make_shared<const Topology>(read_all(in.nodes(), read_node))};
+          std::make_shared<const Topology>(read_all(in.nodes(), read_node)), manager,
+          in.imported()};
 } catch (const std::invalid_argument& inconsistency) {
   throw BadBatch(inconsistency.what());
 }
@@ -92,6 +96,15 @@ SharedTable read_table(const schema::ForwardingTable* in) {
   const PortNumber* first = in->ports()->data();
   return std::make_shared<const ForwardingTable>(
       ForwardingTable{{in->switch_guid()}, {first, first + in->ports()->size()}});
+}
+
+RequestCounts read_requests(const flatbuffers::Vector<std::uint64_t>* in) {
+  RequestCounts counts;
+  for (flatbuffers::uoffset_t i = 0; in != nullptr && i < in->size() && i < kRequestCounts.size();
+       ++i) {
+    counts.*kRequestCounts[i].second = in->Get(i);
+  }
+  return counts;
 }
 
 Sweep read_sweep(const schema::Sweep& in) {
@@ -115,8 +128,13 @@ Sweep read_sweep(const schema::Sweep& in) {
     }
     return sample;
   };
-  return {fabric_name(in.fabric()), started, std::chrono::microseconds{in.duration_us()},
-          in.failed(), read_all(in.samples(), read_sample)};
+  return {fabric_name(in.fabric()),
+          started,
+          std::chrono::microseconds{in.duration_us()},
+          in.failed(),
+          read_all(in.samples(), read_sample),
+          Milliseconds{in.interval_ms()},
+          read_requests(in.requests())};
 }
 
 JobKey read_key(const schema::JobKey* in) {
@@ -195,7 +213,8 @@ Record read_record(const schema::Record* in) {
   if (const auto* body = in->body_as_Topology()) return read_topology(*body);
   if (const auto* body = in->body_as_Routes()) {
     return RoutesRecord{fabric_name(body->fabric()), time(body->at()),
-                        read_all(body->tables(), read_table)};
+                        read_all(body->tables(), read_table),
+                        read_all(body->unchanged(), [](std::uint64_t guid) { return Guid{guid}; })};
   }
   if (const auto* body = in->body_as_Sweep()) return read_sweep(*body);
   if (const auto* body = in->body_as_JobEvent()) return read_job_event(*body);

@@ -15,27 +15,35 @@ flatbuffers::Optional<T> optional_field(const std::optional<T>& value) {
 
 auto text(Builder& out, const std::string& value) { return out.CreateSharedString(value); }
 
-template <typename Items, typename Write>
-auto tables(Builder& out, const Items& items, Write write) {
-  std::vector<decltype(write(out, *items.begin()))> offsets;
-  offsets.reserve(items.size());
-  for (const auto& item : items) offsets.push_back(write(out, item));
-  return out.CreateVector(offsets);
-}
-
 template <typename Items, typename Convert>
-auto structs(Builder& out, const Items& items, Convert convert) {
+auto converted(const Items& items, Convert convert) {
   std::vector<decltype(convert(*items.begin()))> values;
   values.reserve(items.size());
   for (const auto& item : items) values.push_back(convert(item));
-  return out.CreateVectorOfStructs(values);
+  return values;
+}
+
+auto numbers(Builder& out, const auto& items, auto convert) {
+  return out.CreateVector(converted(items, convert));
+}
+
+auto structs(Builder& out, const auto& items, auto convert) {
+  return out.CreateVectorOfStructs(converted(items, convert));
+}
+
+auto tables(Builder& out, const auto& items, auto write) {
+  return out.CreateVector(converted(items, [&](const auto& item) { return write(out, item); }));
+}
+
+auto write_port(Builder& out, const Port& port) {
+  return schema::CreatePort(out, port.guid.value, port.peer.guid.value, port.lid, port.number,
+                            port.peer.port, port.lmc, port.rate.lanes,
+                            std::uint8_t(port.rate.speed), port.possible.lanes,
+                            std::uint8_t(port.possible.speed));
 }
 
 auto write_node(Builder& out, const Node& node) {
-  const auto ports = structs(out, node.ports, [](const Port& port) {
-    return schema::Port(port.guid.value, port.peer.guid.value, port.lid, port.number,
-                        port.peer.port, port.lmc, port.rate.lanes, std::uint8_t(port.rate.speed));
-  });
+  const auto ports = tables(out, node.ports, write_port);
   return schema::CreateNode(out, node.guid.value, node.system_guid.value, std::uint8_t(node.kind),
                             out.CreateString(node.description), node.vendor_id, node.device_id,
                             node.port_count, optional_field(node.tick), ports);
@@ -43,7 +51,11 @@ auto write_node(Builder& out, const Node& node) {
 
 auto write_body(Builder& out, const TopologyRecord& record) {
   const auto nodes = tables(out, record.topology->nodes(), write_node);
-  return schema::CreateTopology(out, text(out, record.fabric), unix_ms(record.at), nodes);
+  const auto& manager = record.manager;
+  const auto manager_guid = manager ? std::optional{manager->port_guid.value} : std::nullopt;
+  return schema::CreateTopology(out, text(out, record.fabric), unix_ms(record.at), nodes,
+                                optional_field(manager_guid), manager ? manager->lid : 0,
+                                record.imported);
 }
 
 auto write_table(Builder& out, const SharedTable& table) {
@@ -52,7 +64,9 @@ auto write_table(Builder& out, const SharedTable& table) {
 
 auto write_body(Builder& out, const RoutesRecord& record) {
   const auto written = tables(out, record.tables, write_table);
-  return schema::CreateRoutes(out, text(out, record.fabric), unix_ms(record.at), written);
+  const auto unchanged = numbers(out, record.unchanged, [](Guid guid) { return guid.value; });
+  return schema::CreateRoutes(out, text(out, record.fabric), unix_ms(record.at), written,
+                              unchanged);
 }
 
 auto write_body(Builder& out, const Sweep& sweep) {
@@ -70,8 +84,11 @@ auto write_body(Builder& out, const Sweep& sweep) {
                               sample.known, sample.saturated, nonzero, sample.port.port);
   });
   const auto written = out.CreateVector(values);
+  const auto requests =
+      numbers(out, kRequestCounts, [&](const auto& count) { return sweep.requests.*count.second; });
   return schema::CreateSweep(out, text(out, sweep.fabric), unix_ms(sweep.started),
-                             sweep.duration.count(), sweep.failed, heads, written);
+                             sweep.duration.count(), sweep.failed, heads, written,
+                             static_cast<std::uint32_t>(sweep.interval.count()), requests);
 }
 
 auto write_key(Builder& out, const JobKey& key) {

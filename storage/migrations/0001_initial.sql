@@ -127,5 +127,6 @@ CREATE TABLE node_totals (
   running_ranks integer NOT NULL,
   lost_ranks integer NOT NULL,
   report bytea NOT NULL,
+  ranks integer NOT NULL,
   PRIMARY KEY (job, step, host)
 ) WITH (fillfactor = 70);

@@ -195,7 +195,8 @@ TEST_F(HistoryTest, EndsAnUnscheduledJobWithItsLastRank) {
   EXPECT_EQ(job("7").state, "failed");
   EXPECT_EQ(job("7").end, at(4));
 
-  store(report("8", "a", 0, 0, 2));
+  store(ending(report("8", "a", 0, 0, 2), RankState::kFinished));
+  EXPECT_EQ(job("8").state, "running") << "its other rank has not been heard from";
   ask([](Connection& sql) { storage::close_silent_jobs(sql, at(900)); });
   EXPECT_EQ(job("8").state, "unknown");
 }

@@ -184,8 +184,8 @@ def test_the_websocket_sends_a_snapshot_and_then_changes(weft):
     topology = weft.get("/fabrics/lab/topology")
     ends = [link[end] for link in topology["links"] for end in "ab"]
     assert messages[0]["topology_version"] == topology["version"]
-    busiest = max(range(len(ends)), key=lambda i: messages[0]["utilization"][i])
-    assert ends[busiest] == {"guid": LEAF2, "port": 1}
+    utilization = dict(zip(((end["guid"], end["port"]) for end in ends), messages[0]["utilization"]))
+    assert utilization[LEAF2, 1] > 0 and utilization[N4, 1] == 0
     with pytest.raises(websockets.InvalidStatusCode, match="401"):
         asyncio.run(watch({}))
 

@@ -120,9 +120,10 @@ def test_it_runs_as_an_ordinary_user_from_a_configuration_file():
         directory.chmod(0o777)
         server = Server(directory)
         (directory / "weftd.toml").write_text(f'listen = "127.0.0.1:1"\nstate_dir = "{server.state_dir}"\n')
-        with Background(shutil.copy(WEFTD, directory), "--config", directory / "weftd.toml",
+        with Background(shutil.copy(WEFTD, directory / "program"), "--config", directory / "weftd.toml",
                         "--listen", server.address, log=server.log, **user) as weftd:
-            eventually(lambda: "listening on" in weftd.output(), timeout=90)
+            eventually(lambda: "listening on" in weftd.output() or not weftd.running(), timeout=90)
+            assert weftd.running(), weftd.output()
             assert server.get("/jobs")["jobs"] == []
 
 

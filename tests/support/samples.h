@@ -46,7 +46,8 @@ inline std::vector<Node> two_switch_nodes() {
                             .guid = node.guid,
                             .lid = static_cast<Lid>(node.guid.value & 0xff),
                             .rate = {4, LinkSpeed::kEdr},
-                            .peer = is_one ? other : one});
+                            .peer = is_one ? other : one,
+                            .possible = {4, LinkSpeed::kEdr}});
     }
   };
   cable({kLeft, 1}, {kA, 1});

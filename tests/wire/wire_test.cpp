@@ -34,14 +34,16 @@ Sweep sweep() {
           at(1),
           std::chrono::microseconds{1234},
           3,
-          {sample({kRight, 1}, 1.001, ~std::uint64_t{0}, 0xffffffff), sample({kA, 1}, 1, 0)}};
+          {sample({kRight, 1}, 1.001, ~std::uint64_t{0}, 0xffffffff), sample({kA, 1}, 1, 0)},
+          Milliseconds{500},
+          {1, 2, 3, 4, 5, 6, 7, 8, 9}};
 }
 
 Batch one_of_each() {
   return {"sender",
           77,
-          {TopologyRecord{"main", at(0), two_switches()},
-           RoutesRecord{"main", at(0.5), {two_switch_routes()[kRight]}}, sweep(), kEvent,
+          {TopologyRecord{"main", at(0), two_switches(), SubnetManager{kA, 0xa}, true},
+           RoutesRecord{"main", at(0.5), {two_switch_routes()[kRight]}, {kLeft}}, sweep(), kEvent,
            full_report()}};
 }
 
@@ -50,6 +52,9 @@ void expect_one_of_each(const Batch& batch) {
   EXPECT_EQ(batch.sequence, 77);
   ASSERT_EQ(batch.records.size(), 5);
   EXPECT_EQ(*std::get<TopologyRecord>(batch.records[0]).topology, *two_switches());
+  EXPECT_EQ(std::get<TopologyRecord>(batch.records[0]).manager, (SubnetManager{kA, 0xa}));
+  EXPECT_TRUE(std::get<TopologyRecord>(batch.records[0]).imported);
+  EXPECT_EQ(std::get<RoutesRecord>(batch.records[1]).unchanged, std::vector{kLeft});
   EXPECT_EQ(std::get<RoutesRecord>(batch.records[1]).at, at(0.5));
   EXPECT_EQ(*std::get<RoutesRecord>(batch.records[1]).tables.at(0), *two_switch_routes()[kRight]);
   EXPECT_EQ(std::get<Sweep>(batch.records[2]), sweep());

@@ -32,8 +32,8 @@ bool is_port_line(Scanner line) {
 
 class Reader {
  public:
-  void read_line(std::string_view text) {
-    ++number_;
+  void read_line(std::string_view text, std::size_t number) {
+    number_ = number;
     line_ = Scanner{text};
     if (is_port_line(line_)) return read_port();
     if (line_.take("vendid=")) return store(next_.vendor_id, "a vendor id");
@@ -239,13 +239,9 @@ class Reader {
 }  // namespace
 
 TopologyFile read_ibnetdiscover(std::string_view contents) {
-  const std::string text = plain_text(contents);
   Reader reader;
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto line = rest.substr(0, rest.find('\n'));
-    reader.read_line(line);
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  }
+  for_each_line(contents,
+                [&](std::string_view line, std::size_t number) { reader.read_line(line, number); });
   return std::move(reader).finish();
 }
 

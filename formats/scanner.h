@@ -42,6 +42,12 @@ class Scanner {
     return number<Number>(16);
   }
 
+  /// Hexadecimal after `0x`, otherwise decimal.
+  template <typename Number>
+  std::optional<Number> literal() {
+    return rest().starts_with("0x") || rest().starts_with("0X") ? hex<Number>() : number<Number>();
+  }
+
   /// Up to the next blank.
   std::string_view word() {
     const auto text = rest();

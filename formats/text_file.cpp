@@ -69,4 +69,15 @@ std::string plain_text(std::string_view saved) {
   return without_decoration(saved);
 }
 
+void for_each_line(std::string_view saved,
+                   const std::function<void(std::string_view, std::size_t)>& read) {
+  const std::string text = plain_text(saved);
+  std::size_t number = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto line = rest.substr(0, rest.find('\n'));
+    read(line, ++number);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+}
+
 }  // namespace weft::formats

@@ -5,8 +5,10 @@ if(NOT UMAD_INCLUDE_DIR)
 endif()
 
 weft_library(weft_simulator
-  SOURCES administrator.cpp chip.cpp exchange.cpp fabric.cpp fair_share.cpp fat_tree.cpp
-    job_records.cpp pattern.cpp performance_agent.cpp routing.cpp scenario.cpp scenario_file.cpp
+  SOURCES addressing.cpp administrator.cpp chip.cpp counter_bank.cpp counter_faults.cpp delivery.cpp
+    device_faults.cpp exchange.cpp fabric.cpp fair_share.cpp fat_tree.cpp fault_keys.cpp
+    fault_schedule.cpp forwarding.cpp job_records.cpp link_faults.cpp local_ports.cpp mishaps.cpp
+    pattern.cpp performance_agent.cpp routing.cpp routing_faults.cpp scenario.cpp scenario_file.cpp
     statistics.cpp subnet_agent.cpp traffic.cpp
   USES weft_model weft_runtime
   HIDES weft_formats tomlplusplus::tomlplusplus)
@@ -20,7 +22,8 @@ install(TARGETS weft-sim-umad DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft)
 file(RELATIVE_PATH stand_in_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/weft)
 
 weft_program(weft-sim
-  SOURCES command.cpp connection.cpp job_reporter.cpp main.cpp server.cpp simulation.cpp
+  SOURCES command.cpp connection.cpp control.cpp job_reporter.cpp main.cpp server.cpp
+    simulation.cpp
   USES weft_simulator weft_formats weft_wire weft_command_line)
 add_dependencies(weft-sim weft-sim-umad)
 set_source_files_properties(simulation.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -37,9 +37,13 @@ constexpr Component kSourceLid{5, {336, 16}};
 class Query {
  public:
   Query(const Fabric& fabric, const Mad& request) : fabric_(fabric), request_(request) {
-    for (Lid lid = 1; lid <= kLastUnicastLid; ++lid) {
-      const auto at = fabric.reach(lid);
-      if (at && fabric.addressed_port(*at)->lid == lid) ends_.push_back(*at);
+    const Topology& topology = fabric.topology();
+    for (PortIndex port = 0; port < topology.port_count(); ++port) {
+      if (fabric.link(port).state != PortState::kActive) continue;
+      const Arrival at = fabric.arrival_at(port);
+      const bool is_listed = !ends_.empty() && ends_.back().node == at.node &&
+                             fabric.node(at.node).kind == NodeKind::kSwitch;
+      if (!is_listed) ends_.push_back(at);
     }
   }
 
@@ -66,8 +70,10 @@ class Query {
 
   void find_paths(std::vector<std::uint8_t>& reply) const {
     const auto destinations = ports_matching(kDestinationGuid, kDestinationLid);
-    for (const Port* source : ports_matching(kSourceGuid, kSourceLid)) {
-      for (const Port* destination : destinations) {
+    for (const Arrival from : ports_matching(kSourceGuid, kSourceLid)) {
+      const Port* const source = fabric_.addressed_port(from);
+      for (const Arrival to : destinations) {
+        const Port* const destination = fabric_.addressed_port(to);
         std::array<std::uint8_t, kPathRecordSize> record{};
         put(record, {64, 64}, kSubnetPrefix);
         put(record, kDestinationGuid.field, destination->guid.value);
@@ -75,9 +81,10 @@ class Query {
         put(record, kSourceGuid.field, source->guid.value);
         put(record, kDestinationLid.field, destination->lid);
         put(record, kSourceLid.field, source->lid);
-        put(record, {392, 1}, 1);        // Reversible
-        put(record, {400, 16}, 0xffff);  // The default partition
-        put(record, {432, 8}, 0x85);     // An MTU of exactly 4096
+        put(record, {392, 1}, 1);  // Reversible
+        put(record, {400, 16}, fabric_.conditions().partition);
+        put(record, {428, 4}, fabric_.device(to.node).service_level.value_or(0));
+        put(record, {432, 8}, 0x85);  // An MTU of exactly 4096
         reply.insert(reply.end(), record.begin(), record.end());
       }
     }
@@ -92,11 +99,11 @@ class Query {
     return !selects(part) || get(std::span{request_}.subspan(kRecords), part.field) == value;
   }
 
-  std::vector<const Port*> ports_matching(Component guid, Component lid) const {
-    std::vector<const Port*> ports;
+  std::vector<Arrival> ports_matching(Component guid, Component lid) const {
+    std::vector<Arrival> ports;
     for (const Arrival at : ends_) {
       const Port* const port = fabric_.addressed_port(at);
-      if (allows(guid, port->guid.value) && allows(lid, port->lid)) ports.push_back(port);
+      if (allows(guid, port->guid.value) && allows(lid, port->lid)) ports.push_back(at);
     }
     return ports;
   }

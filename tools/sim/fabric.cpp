@@ -1,59 +1,12 @@
 #include "tools/sim/fabric.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "runtime/failure.h"
-#include "tools/sim/routing.h"
+#include "tools/sim/addressing.h"
 
 namespace weft::sim {
 namespace {
-
-/// Calls `visit` with each set of ports that share a LID: all of a switch's, or one of another's.
-void for_each_address(std::vector<Node>& nodes, const auto& visit) {
-  for (Node& node : nodes) {
-    const std::size_t size = node.kind == NodeKind::kSwitch ? node.ports.size() : 1;
-    for (std::size_t first = 0; first < node.ports.size(); first += size) {
-      visit(std::span{node.ports}.subspan(first, size));
-    }
-  }
-}
-
-/// Keeps the LIDs that are valid and unique, and gives the other ports the lowest free ones.
-void assign_lids(std::vector<Node>& nodes) {
-  std::vector<bool> taken(kLastUnicastLid + 1);
-  const auto claim = [&](unsigned lid, unsigned lmc) {
-    const unsigned end = lid + (1U << lmc);
-    if (lid == 0 || end > taken.size()) return false;
-    const auto first = taken.begin() + lid;
-    const auto last = taken.begin() + end;
-    if (std::find(first, last, true) != last) return false;
-    std::fill(first, last, true);
-    return true;
-  };
-  std::vector<std::span<Port>> unaddressed;
-  for_each_address(nodes, [&](std::span<Port> ports) {
-    const Port first = ports.front();
-    for (Port& port : ports) {
-      port.lid = first.lid;
-      port.lmc = first.lmc;
-    }
-    if (!claim(first.lid, first.lmc)) unaddressed.push_back(ports);
-  });
-  Lid next = 1;
-  for (const std::span<Port> ports : unaddressed) {
-    while (next <= kLastUnicastLid && !claim(next, 0)) ++next;
-    if (next > kLastUnicastLid) {
-      throw Failure(fmt::format("the fabric needs more than a subnet's {} LIDs", kLastUnicastLid),
-                    "simulate fewer hosts");
-    }
-    for (Port& port : ports) {
-      port.lid = next;
-      port.lmc = 0;
-    }
-  }
-}
 
 Topology completed(const Topology& topology) {
   std::vector<Node> nodes{topology.nodes().begin(), topology.nodes().end()};
@@ -90,32 +43,81 @@ Arrival choose_local_port(const Topology& topology, std::optional<Guid> origin) 
 
 Fabric::Fabric(const Topology& topology, std::optional<Guid> origin)
     : topology_(completed(topology)),
-      routes_(route_shortest_paths(topology_)),
-      local_(choose_local_port(topology_, origin)),
-      by_lid_(kLastUnicastLid + 1) {
-  for (const Node& each : topology_.nodes()) chips_.push_back(chip_of(each));
-  const auto from = topology_.index_of(local_.node, local_.port);
-  if (!from) return;
-  const RouteTracer tracer{topology_, routes_};
-  std::vector<PortIndex> hops;
-  for (PortIndex to = 0; to < topology_.port_count(); ++to) {
-    const Port& port = topology_.port(to);
-    if (by_lid_[port.lid] || tracer.trace(*from, to, hops) != TraceOutcome::kDelivered) continue;
-    const PortIndex entry = hops.empty() ? *from : topology_.peer(hops.back());
-    std::fill_n(&by_lid_[port.lid], 1U << port.lmc,
-                Arrival{topology_.owner(entry), topology_.port(entry).number});
+      forwarding_(topology_),
+      local_(choose_local_port(topology_, origin)) {
+  for (const Node& each : topology_.nodes()) {
+    chips_.push_back(chip_of(each));
+    for (const Port& port : each.ports) links_.push_back({.rate = port.rate});
   }
+  conditions_.devices.resize(chips_.size());
 }
 
-const Port* Fabric::addressed_port(Arrival at) const { return node(at.node).find_port(at.port); }
+bool Fabric::hosts_manager(Arrival at) const {
+  const Port* const port = addressed_port(at);
+  return port != nullptr && port == addressed_port(manager());
+}
 
 Lid Fabric::manager_lid() const {
-  const Port* const port = addressed_port(local_);
+  const Port* const port = addressed_port(manager());
   return port ? port->lid : 0;
 }
 
-std::optional<Arrival> Fabric::reach(Lid lid) const {
-  return lid < by_lid_.size() ? by_lid_[lid] : std::nullopt;
+Arrival Fabric::arrival_at(PortIndex port) const {
+  return {topology_.owner(port), topology_.port(port).number};
+}
+
+const Port* Fabric::addressed_port(Arrival at) const {
+  const Node& owner = node(at.node);
+  if (owner.kind != NodeKind::kSwitch) return owner.find_port(at.port);
+  return owner.ports.empty() ? nullptr : owner.ports.data();
+}
+
+Lid Fabric::lid_of(Arrival at) const {
+  const Port* const port = addressed_port(at);
+  return port && !unaddressed_.contains(at.node) ? port->lid : 0;
+}
+
+std::uint64_t Fabric::management_key(Arrival at) const {
+  const ManagementKey& key = device(at.node).key;
+  return key.value == 0 || lid_of(at) == 0 ? 0 : key.of(addressed_port(at)->guid);
+}
+
+PortNumber Fabric::exit_for(NodeIndex index, Lid lid) const {
+  if (unaddressed_.contains(index)) return kNoRoute;
+  const auto pinned = conditions_.entries.find({index, lid});
+  return pinned == conditions_.entries.end() ? forwarding_.table(index).port_for(lid)
+                                             : pinned->second;
+}
+
+bool Fabric::holds(Arrival at, Lid lid) const {
+  return lid_of(at) != 0 && answers_to(*addressed_port(at), lid);
+}
+
+std::optional<PortIndex> Fabric::exit_in_state(NodeIndex node, PortNumber number,
+                                               PortState least) const {
+  const auto exit = topology_.index_of(node, number);
+  return exit && links_[*exit].state >= least ? exit : std::nullopt;
+}
+
+std::optional<Arrival> Fabric::trace(Arrival from, Lid lid, std::vector<PortIndex>* hops) const {
+  constexpr unsigned kLongestPath = 64;
+  Arrival at = from;
+  for (unsigned hop = 0; hop < kLongestPath; ++hop) {
+    if (holds(at, lid)) return at;
+    const bool is_switch = node(at.node).kind == NodeKind::kSwitch;
+    if (!is_switch && hop > 0) break;
+    const auto exit =
+        exit_in_state(at.node, is_switch ? exit_for(at.node, lid) : at.port, PortState::kActive);
+    if (!exit) break;
+    if (hops) hops->push_back(*exit);
+    at = arrival_at(topology_.peer(*exit));
+  }
+  return std::nullopt;
+}
+
+std::optional<Arrival> Fabric::reach(Arrival from, Lid lid) const {
+  const auto at = trace(from, lid);
+  return at && trace(*at, lid_of(from)) ? at : std::nullopt;
 }
 
 std::optional<Arrival> Fabric::follow(Arrival from, std::span<const PortNumber> exits,
@@ -123,15 +125,62 @@ std::optional<Arrival> Fabric::follow(Arrival from, std::span<const PortNumber> 
   Arrival at = from;
   for (std::size_t hop = 0; hop < exits.size(); ++hop) {
     // Only switches forward, and an adapter sends by the port that was opened.
-    const bool is_sender = hop == 0 && at.node == local_.node && exits[0] == local_.port;
+    const bool is_sender = hop == 0 && exits[0] == from.port;
     if (!is_sender && node(at.node).kind != NodeKind::kSwitch) return std::nullopt;
-    const auto exit = topology_.index_of(at.node, exits[hop]);
+    const auto exit = exit_in_state(at.node, exits[hop], PortState::kInitialize);
     if (!exit) return std::nullopt;
-    const PortIndex entry = topology_.peer(*exit);
-    at = {topology_.owner(entry), topology_.port(entry).number};
+    at = arrival_at(topology_.peer(*exit));
     entries[hop] = at.port;
   }
   return at;
+}
+
+std::vector<Fabric::Change> Fabric::impose(Conditions conditions) {
+  conditions_ = std::move(conditions);
+  unaddressed_.insert(conditions_.powered_off.begin(), conditions_.powered_off.end());
+  const auto is_out = [&](PortIndex end) {
+    return conditions_.down.contains(end) || conditions_.powered_off.contains(topology_.owner(end));
+  };
+  std::vector<Change> changes;
+  for (PortIndex port = 0; port < links_.size(); ++port) {
+    Link& link = links_[port];
+    const auto lowered = conditions_.rates.find(port);
+    const LinkRate rate =
+        lowered == conditions_.rates.end() ? topology_.port(port).rate : lowered->second;
+    const bool was_up = link.state != PortState::kDown;
+    const bool is_up = !is_out(port) && !is_out(topology_.peer(port));
+    if (was_up == is_up && (!is_up || rate == link.rate)) continue;
+    link = {rate, is_up ? PortState::kInitialize : PortState::kDown};
+    changes.push_back({port, was_up});
+    changed_.insert(topology_.owner(port));
+  }
+  return changes;
+}
+
+void Fabric::sweep() {
+  std::vector<bool> working;
+  for (Link& link : links_) {
+    if (link.state == PortState::kInitialize) link.state = PortState::kActive;
+    working.push_back(link.state == PortState::kActive);
+  }
+  forwarding_.repair(topology_, working, conditions_.favourites);
+  changed_.clear();
+  unaddressed_ = conditions_.powered_off;
+}
+
+void Fabric::move_lids(Lid a, Lid b, std::uint8_t lmc) {
+  std::vector<Node> nodes{topology_.nodes().begin(), topology_.nodes().end()};
+  trade_lids(nodes, a, b, lmc);
+  topology_ = Topology{std::move(nodes)};
+  forwarding_.trade(topology_, a, b, 1U << lmc);
+}
+
+void Fabric::set_lmc(std::uint8_t lmc) {
+  std::vector<Node> nodes{topology_.nodes().begin(), topology_.nodes().end()};
+  assign_lid_blocks(nodes, lmc);
+  topology_ = Topology{std::move(nodes)};
+  forwarding_ = Forwarding{topology_};
+  sweep();
 }
 
 }  // namespace weft::sim

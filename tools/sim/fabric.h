@@ -4,50 +4,93 @@
 #include <span>
 #include <vector>
 
-#include "model/routes.h"
-#include "model/topology.h"
 #include "tools/sim/chip.h"
+#include "tools/sim/conditions.h"
+#include "tools/sim/forwarding.h"
 
 namespace weft::sim {
 
-/// A node, and the port by which a packet comes in.
-struct Arrival {
-  NodeIndex node = 0;
-  PortNumber port = 0;
+/// With the values of PortInfo.PortState. A link that has come up carries only directed SMPs until
+/// the subnet manager makes it active.
+enum class PortState : std::uint8_t { kDown = 1, kInitialize = 2, kActive = 4 };
+
+struct Link {
+  LinkRate rate;
+  PortState state = PortState::kActive;
 };
 
-/// A subnet as its manager leaves it: addressed and routed. Immutable, so threads may share it.
+/// A subnet and its manager's work: addressed and routed. For one thread.
 class Fabric {
  public:
   /// Fills in the LIDs, rates and device ids that `topology` lacks. Clients and the subnet manager
   /// sit at the adapter port with the GUID `origin`, or else at the first adapter. Throws Failure.
   explicit Fabric(const Topology& topology, std::optional<Guid> origin = {});
 
+  /// Every cable, working or not, at its healthy rate and with today's LIDs. Indices never change.
   const Topology& topology() const { return topology_; }
-  const Routes& routes() const { return routes_; }
+  /// Those of the healthy fabric.
+  const Routes& routes() const { return forwarding_.planned(); }
   const Node& node(NodeIndex index) const { return topology_.nodes()[index]; }
   const Chip& chip(NodeIndex index) const { return chips_[index]; }
+  const Link& link(PortIndex port) const { return links_[port]; }
+  const Conditions& conditions() const { return conditions_; }
+  const DeviceConditions& device(NodeIndex index) const { return conditions_.devices[index]; }
 
-  /// The clients' port. It is down if the fabric is a lone adapter.
+  /// The clients' default port. It has no cable if the fabric is a lone adapter.
   Arrival local() const { return local_; }
-  /// The port that holds the LID and GUID under which `at` answers. Null if it is down.
-  const Port* addressed_port(Arrival at) const;
-  /// 0 if the local port is down.
+  Arrival manager() const { return conditions_.manager.value_or(local_); }
+  bool hosts_manager(Arrival at) const;
+  /// 0 if its port has no cable.
   Lid manager_lid() const;
+  Arrival arrival_at(PortIndex port) const;
+  /// The port that holds the LID and GUID under which `at` answers. Null if it has no cable.
+  const Port* addressed_port(Arrival at) const;
+  /// 0 without a cable, and from power-on until the subnet manager's next sweep.
+  Lid lid_of(Arrival at) const;
+  /// 0 if it has none, as is also so from power-on until that sweep.
+  std::uint64_t management_key(Arrival at) const;
+  /// SwitchInfo.PortStateChange.
+  bool has_changed_port(NodeIndex index) const { return changed_.contains(index); }
+  /// How many entries its forwarding table has: 0 for any node but a cabled switch.
+  std::size_t table_size(NodeIndex index) const { return forwarding_.table(index).ports.size(); }
+  PortNumber exit_for(NodeIndex index, Lid lid) const;
 
-  /// Where a packet from the local port to this LID comes out, if anywhere.
-  std::optional<Arrival> reach(Lid lid) const;
+  /// Where a packet for this LID comes out, if anywhere. Appends the ports that it leaves by.
+  std::optional<Arrival> trace(Arrival from, Lid lid, std::vector<PortIndex>* hops = nullptr) const;
+  /// The same, if an answer would also find its way back.
+  std::optional<Arrival> reach(Arrival from, Lid lid) const;
   /// Where one comes out that leaves each node by the next of `exits`, which `entries` receives
   /// the far ends of.
   std::optional<Arrival> follow(Arrival from, std::span<const PortNumber> exits,
                                 std::span<PortNumber> entries) const;
 
+  struct Change {
+    PortIndex port;
+    bool was_lost;  ///< The link went down, if only to retrain.
+  };
+
+  /// Takes links down, brings them up and retrains them to match. Returns both ends of each.
+  std::vector<Change> impose(Conditions conditions);
+  bool awaits_sweep() const { return !changed_.empty(); }
+  /// The subnet manager activates new links, routes anew and clears PortStateChange.
+  void sweep();
+  /// See trade_lids() and assign_lid_blocks(). The tables follow at once.
+  void move_lids(Lid a, Lid b, std::uint8_t lmc);
+  void set_lmc(std::uint8_t lmc);
+
  private:
+  std::optional<PortIndex> exit_in_state(NodeIndex node, PortNumber number, PortState least) const;
+  bool holds(Arrival at, Lid lid) const;
+
   Topology topology_;
-  Routes routes_;
+  Forwarding forwarding_;
   std::vector<Chip> chips_;
   Arrival local_;
-  std::vector<std::optional<Arrival>> by_lid_;
+  std::vector<Link> links_;  ///< By PortIndex.
+  Conditions conditions_;
+  // Since the last sweep.
+  std::set<NodeIndex> changed_;
+  std::set<NodeIndex> unaddressed_;
 };
 
 }  // namespace weft::sim

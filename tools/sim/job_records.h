@@ -19,6 +19,9 @@ class JobRecords {
   /// Those, and then the last reports and the ends of the jobs still running, as cancelled.
   std::vector<Record> finish(Elapsed moment);
 
+  /// The fabric has changed, at the moment last advanced to.
+  void adopt(Traffic::Layout layout) { traffic_.adopt(std::move(layout)); }
+
  private:
   struct JobState {
     std::size_t workload = 0;

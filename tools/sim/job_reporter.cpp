@@ -1,6 +1,7 @@
 #include "tools/sim/job_reporter.h"
 
 #include <cstdlib>
+#include <utility>
 
 #include "runtime/clock.h"
 #include "runtime/failure.h"
@@ -30,11 +31,23 @@ JobReporter::JobReporter(Traffic traffic, wire::ServerAddress server, Clock::tim
       sender_(std::move(server), spool_.path()),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
+void JobReporter::follow(Elapsed moment, Traffic::Layout layout) {
+  const std::lock_guard lock{mutex_};
+  changes_.emplace_back(moment, std::move(layout));
+}
+
 void JobReporter::run(const std::stop_token& stop) {
   const auto send = [this](std::vector<Record> records) {
     if (!records.empty()) sender_.send(std::move(records));
   };
   while (!stop.stop_requested()) {
+    std::unique_lock lock{mutex_};
+    auto changes = std::exchange(changes_, {});
+    lock.unlock();
+    for (auto& [moment, layout] : changes) {
+      send(records_.advance_to(moment));
+      records_.adopt(std::move(layout));
+    }
     send(records_.advance_to(Clock::now() - epoch_));
     std::this_thread::sleep_for(kStep - (Clock::now() - epoch_) % kStep);
   }

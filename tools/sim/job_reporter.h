@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <mutex>
 #include <thread>
 
 #include "tools/sim/job_records.h"
@@ -16,6 +17,9 @@ class JobReporter {
   /// Begins at once. Destroying it ends the jobs that still run. Throws Failure.
   JobReporter(Traffic traffic, wire::ServerAddress server,
               std::chrono::steady_clock::time_point epoch);
+
+  /// Tells it of a change in the fabric. From any thread.
+  void follow(Elapsed moment, Traffic::Layout layout);
 
  private:
   /// A later run could make no use of this one's spool.
@@ -32,6 +36,8 @@ class JobReporter {
   void run(const std::stop_token& stop);
 
   std::chrono::steady_clock::time_point epoch_;
+  std::mutex mutex_;
+  std::vector<std::pair<Elapsed, Traffic::Layout>> changes_;  ///< Guarded by `mutex_`.
   JobRecords records_;
   TemporaryFolder spool_;
   wire::Sender sender_;

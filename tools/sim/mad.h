@@ -39,6 +39,7 @@ constexpr void put(Bytes bytes, Field field, std::uint64_t value) {
 
 namespace mad {
 
+inline constexpr Field kBaseVersion{0, 8};
 inline constexpr Field kClass{8, 8};
 inline constexpr Field kMethod{24, 8};
 inline constexpr Field kIsResponse{24, 1};
@@ -46,8 +47,10 @@ inline constexpr Field kReturning{32, 1};
 inline constexpr Field kStatus{33, 15};
 inline constexpr Field kHopCount{56, 8};
 inline constexpr Field kTransactionHigh{64, 32};
+inline constexpr Field kTransactionLow{96, 32};
 inline constexpr Field kAttribute{128, 16};
 inline constexpr Field kModifier{160, 32};
+inline constexpr Field kManagementKey{192, 64};
 
 // Offsets in bytes.
 inline constexpr std::size_t kHeaderSize = 24;
@@ -68,12 +71,18 @@ inline constexpr std::uint16_t kClassPortInfo = 0x01;
 
 enum class Status : std::uint16_t {
   kOk = 0,
+  kBusy = 0x0001,
+  kRedirect = 0x0002,
   kUnsupported = 0x000c,  ///< This method on this attribute.
   kBadValue = 0x001c,
   kNoRecords = 0x0300,
   kTooManyRecords = 0x0400,
   kInsufficientComponents = 0x0600,
 };
+
+constexpr bool is_smp(std::span<const std::uint8_t> packet) {
+  return get(packet, kClass) == kSubnetClass || get(packet, kClass) == kDirectedClass;
+}
 
 /// Turns a request's header into its response's.
 constexpr void mark_answered(Bytes request, Status status) {

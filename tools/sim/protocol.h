@@ -16,19 +16,32 @@ namespace weft::sim {
 /// The environment variable that holds the socket's name, in the abstract namespace.
 inline constexpr const char* kSocketVariable = "WEFT_SIM_SOCKET";
 
-/// The first message on each connection: what sysfs would say of the adapter.
-struct Greeting {
+/// What sysfs would say of one port of the host's adapters.
+struct LocalPort {
+  std::array<char, UMAD_CA_NAME_LEN> adapter{};
   std::uint64_t node_guid = 0;
   std::uint64_t system_guid = 0;
   std::uint64_t port_guid = 0;
-  std::uint64_t subnet_prefix = 0;
   std::uint32_t capability_mask = 0;
-  std::uint32_t gigabits = 0;
+  std::uint32_t gigabits = 10;
   std::uint16_t device_id = 0;
-  std::uint16_t lid = 0;  ///< 0 if the port is down.
+  std::uint16_t lid = 0;
+  std::uint16_t manager_lid = 0;
   std::uint8_t lmc = 0;
-  std::uint8_t port = 0;
+  std::uint8_t number = 0;
+  std::uint8_t state = 1;  ///< As in PortInfo: 1 is down and 4 is active.
+};
+
+inline constexpr std::size_t kMostLocalPorts = UMAD_MAX_DEVICES;
+
+/// The first message on each connection. An adapter's ports are together, from port 1 on.
+struct Greeting {
+  std::uint64_t subnet_prefix = 0;
+  std::array<std::uint16_t, 2> partitions{};
+  std::uint8_t partition_count = 0;
   std::uint8_t port_count = 0;
+  std::uint8_t default_port = 0;
+  std::array<LocalPort, kMostLocalPorts> ports{};
 };
 
 /// ib_user_mad_t without its empty array, so that it can be a member.
@@ -45,6 +58,7 @@ static_assert(sizeof(UserHeader) == sizeof(ib_user_mad_t));
 struct Request {
   /// Stamped by the client, so that the simulator's waking is not added to the round trip.
   std::chrono::steady_clock::time_point sent;
+  std::uint8_t local_port = 0;  ///< Its position in the greeting.
   UserHeader header;
   Mad mad{};
 };

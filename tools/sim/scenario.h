@@ -6,12 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "tools/sim/conditions.h"
+#include "tools/sim/fault.h"
 #include "tools/sim/pattern.h"
 
 namespace weft::sim {
-
-/// Time since the simulation began.
-using Elapsed = std::chrono::nanoseconds;
 
 /// Demands change only at multiples of this.
 inline constexpr std::chrono::milliseconds kStep{100};
@@ -50,6 +49,7 @@ struct Workload {
 struct Scenario {
   std::string source;  ///< The file's name, for messages.
   std::vector<Workload> workloads;
+  std::vector<Fault> faults;
 };
 
 }  // namespace weft::sim

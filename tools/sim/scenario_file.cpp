@@ -86,12 +86,29 @@ class Section {
     return found;
   }
 
+  /// Every value as it would be written on the command line.
+  std::map<std::string, std::string> words() const {
+    std::map<std::string, std::string> found;
+    for (const auto& [key, value] : table_) found[std::string{key.str()}] = word(key, value);
+    return found;
+  }
+
   [[noreturn]] void unfit(std::string_view key, const std::string& expected) const {
     refuse(key, fmt::format("'{}' is {}", key, has(key) ? "not valid" : "missing"),
            "give " + expected);
   }
 
  private:
+  std::string word(std::string_view key, const toml::node& value) const {
+    if (const auto text = value.value_exact<std::string>()) return *text;
+    if (const auto whole = value.value_exact<std::int64_t>()) return std::to_string(*whole);
+    if (const auto number = value.value_exact<double>()) return fmt::format("{}", *number);
+    if (!value.is_array()) unfit(key, "text in quotes, a number, or a list of those");
+    std::vector<std::string> items;
+    for (const toml::node& item : *value.as_array()) items.push_back(word(key, item));
+    return fmt::format("{}", fmt::join(items, ","));
+  }
+
   const toml::table& table_;
   const std::string& source_;
 };
@@ -186,7 +203,7 @@ toml::table parse(std::string_view contents, const std::string& source) try {
 Scenario read_scenario(std::string_view contents, const std::string& source) {
   const toml::table document = parse(contents, source);
   const Section top{document, source};
-  top.allow_only({"job", "flow"});
+  top.allow_only({"job", "flow", "fault"});
   Scenario scenario{.source = source};
   std::set<std::int64_t> ids;
   for (const Section& job : top.sections("job", "each job the heading [[job]]")) {
@@ -194,6 +211,13 @@ Scenario read_scenario(std::string_view contents, const std::string& source) {
   }
   for (const Section& flow : top.sections("flow", "each flow the heading [[flow]]")) {
     scenario.workloads.push_back(read_flow(flow));
+  }
+  for (const Section& section : top.sections("fault", "each fault the heading [[fault]]")) {
+    Fault fault{.kind = section.text("kind"),
+                .keys = section.words(),
+                .place = fmt::format("{}: line {}: ", source, section.line())};
+    fault.keys.erase("kind");
+    scenario.faults.push_back(std::move(fault));
   }
   return scenario;
 }

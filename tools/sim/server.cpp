@@ -9,32 +9,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "tools/sim/subnet_agent.h"
-
 namespace weft::sim {
 namespace {
-
-Greeting greeting_for(const Fabric& fabric) {
-  const Node& node = fabric.node(fabric.local().node);
-  Greeting greeting{.node_guid = node.guid.value,
-                    .system_guid = node.system_guid.value,
-                    .port_guid = node.guid.value,
-                    .subnet_prefix = kSubnetPrefix,
-                    .capability_mask = capability_mask(fabric, fabric.local()),
-                    .device_id = node.device_id,
-                    .port = fabric.local().port,
-                    .port_count = std::max(node.port_count, fabric.local().port)};
-  if (const Port* const port = fabric.addressed_port(fabric.local())) {
-    // The kernel gives the signalling rate up to FDR, and the data rate after it.
-    constexpr std::array kLaneGigabits{0.0, 2.5, 5.0, 10.0, 10.0, 14.0, 25.0, 50.0, 100.0, 200.0};
-    greeting.port_guid = port->guid.value;
-    greeting.lid = port->lid;
-    greeting.lmc = port->lmc;
-    greeting.gigabits = static_cast<std::uint32_t>(
-        kLaneGigabits.at(static_cast<std::size_t>(port->rate.speed)) * port->rate.lanes);
-  }
-  return greeting;
-}
 
 /// An abstract socket has no permissions of its own. Under root, a command may change its user.
 bool is_welcome(int client) {
@@ -46,12 +22,15 @@ bool is_welcome(int client) {
 
 }  // namespace
 
-Server::Server(const Fabric& fabric, Traffic& traffic, Timing timing, Clock::time_point epoch)
-    : traffic_(traffic),
-      exchange_(fabric, traffic, timing),
+Server::Server(const Fabric& fabric, CounterBank& counters, FaultSchedule& faults,
+               ControlSocket* control, Timing timing, Clock::time_point epoch)
+    : counters_(counters),
+      faults_(faults),
+      control_(control),
+      exchange_(fabric, counters, timing),
       round_trip_(timing.round_trip),
       epoch_(epoch),
-      greeting_(greeting_for(fabric)),
+      local_ports_(fabric),
       listener_(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
   // Bound without a name, a socket is given an unused one.
   sockaddr_un address{.sun_family = AF_UNIX};
@@ -77,35 +56,42 @@ void Server::serve_until_readable(int fd) {
       watched.push_back({.fd = client.fd(), .events = events});
       ids.push_back(id);
     }
+    const std::size_t first_control = watched.size();
+    if (control_) control_->watch(watched);
     const timespec sleep = time_to_sleep();
     if (ppoll(watched.data(), watched.size(), &sleep, nullptr) < 0 && errno != EINTR) {
       throw std::system_error(errno, std::generic_category(), "cannot wait for requests");
     }
+    faults_.advance_to(Clock::now() - epoch_);
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if ((watched[i + 2].revents & ~POLLOUT) != 0) read_requests(ids[i]);
     }
     if (watched[1].revents != 0) accept_client();
+    if (std::ranges::any_of(std::span{watched}.subspan(first_control), &pollfd::revents)) {
+      control_->serve([&](const Fault& fault) { faults_.inject(fault, Clock::now() - epoch_); });
+    }
     hand_over_replies();
   } while (watched[0].revents == 0);
 }
 
 timespec Server::time_to_sleep() const {
   const Elapsed now = Clock::now() - epoch_;
-  const Elapsed wake = std::min(exchange_.next_due().value_or(Elapsed::max()), now + kStep);
+  const Elapsed wake =
+      std::min({exchange_.next_due().value_or(Elapsed::max()), faults_.next_due(), now + kStep});
   return {.tv_sec = 0, .tv_nsec = std::max(wake - now, Elapsed{}).count()};
 }
 
 void Server::accept_client() {
   FileDescriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)};
   if (socket && is_welcome(socket.get())) {
-    clients_.try_emplace(next_client_++, std::move(socket), greeting_);
+    clients_.try_emplace(next_client_++, std::move(socket), local_ports_.greeting());
   }
 }
 
 void Server::read_requests(ClientId id) {
   Connection& client = clients_.at(id);
   for (const Request& request : client.receive(inbox_)) {
-    exchange_.submit(id, request, request.sent - epoch_);
+    exchange_.submit(id, local_ports_.at(request.local_port), request, request.sent - epoch_);
   }
   if (client.closed()) {
     exchange_.forget(id);
@@ -116,7 +102,7 @@ void Server::read_requests(ClientId id) {
 void Server::hand_over_replies() {
   const Elapsed now = Clock::now() - epoch_;
   // Also while nobody asks, so that no request waits for hours of traffic to be worked out.
-  traffic_.advance_to(now - round_trip_ / 2);
+  counters_.advance_to(now - round_trip_ / 2);
   exchange_.advance_to(now,
                        [this](ClientId id, UserHeader header, std::span<const std::uint8_t> reply) {
                          clients_.at(id).queue_reply(header, reply);

@@ -5,18 +5,22 @@
 #include <string>
 
 #include "tools/sim/connection.h"
+#include "tools/sim/control.h"
 #include "tools/sim/exchange.h"
+#include "tools/sim/fault_schedule.h"
+#include "tools/sim/local_ports.h"
 
 namespace weft::sim {
 
 /// Serves the fabric to the stand-ins for libibumad, in real time and on one thread. It refers to
-/// the fabric and the traffic.
+/// what it is given.
 class Server {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// Listens at once. `epoch` is when the scenario begins.
-  Server(const Fabric& fabric, Traffic& traffic, Timing timing, Clock::time_point epoch);
+  /// Listens at once. `epoch` is when the scenario begins. `control` may be null.
+  Server(const Fabric& fabric, CounterBank& counters, FaultSchedule& faults, ControlSocket* control,
+         Timing timing, Clock::time_point epoch);
 
   /// For kSocketVariable. The name is abstract, so it leaves no file behind.
   const std::string& socket_name() const { return socket_name_; }
@@ -29,11 +33,13 @@ class Server {
   void hand_over_replies();
   timespec time_to_sleep() const;
 
-  Traffic& traffic_;
+  CounterBank& counters_;
+  FaultSchedule& faults_;
+  ControlSocket* control_;
   Exchange exchange_;
   Elapsed round_trip_;
   Clock::time_point epoch_;
-  Greeting greeting_;
+  LocalPorts local_ports_;
   FileDescriptor listener_;
   std::string socket_name_;
   std::map<ClientId, Connection> clients_;

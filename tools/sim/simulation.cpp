@@ -27,13 +27,25 @@ std::string read_input(const std::string& path, const std::string& flag) try {
   throw Failure(error.what(), "check the path after " + flag);
 }
 
+Fabric place_clients(const Topology& topology, std::optional<Guid> origin,
+                     const Settings& settings) {
+  if (!settings.origin) return Fabric{topology, origin};
+  const Node& node = topology.nodes()[find_nodes(topology, *settings.origin).front()];
+  if (node.kind != NodeKind::kAdapter || node.ports.empty()) {
+    throw Failure(*settings.origin + " is not a cabled adapter", "give --from a host");
+  }
+  return Fabric{topology, node.ports.front().guid};
+}
+
 Fabric load_fabric(const Settings& settings) {
-  if (!settings.topology_file) return Fabric{make_fat_tree(settings.hosts, settings.radix)};
+  if (!settings.topology_file) {
+    return place_clients(make_fat_tree(settings.hosts, settings.radix), {}, settings);
+  }
   const std::string& path = *settings.topology_file;
   try {
     const auto file = formats::read_ibnetdiscover(read_input(path, "--topology"));
     for (const std::string& warning : file.warnings) log::warning("{}: {}", path, warning);
-    return Fabric{file.topology, file.origin};
+    return place_clients(file.topology, file.origin, settings);
   } catch (const formats::FormatError& error) {
     throw std::runtime_error(path + ": " + error.what());
   }
@@ -73,19 +85,28 @@ void write_statistics(const std::string& path, const Statistics& statistics) {
 }  // namespace
 
 int simulate(const Settings& settings) {
-  const Fabric fabric = load_fabric(settings);
+  Fabric fabric = load_fabric(settings);
   Traffic traffic{fabric, load_scenario(settings)};
+  CounterBank counters{fabric, traffic};
+  FaultSchedule faults{fabric, traffic, counters, settings.timing.manager_delay};
   // Making a client checks the URL and the token, while the command has not yet begun.
   if (settings.report_jobs) wire::HttpClient{settings.server};
+  std::optional<ControlSocket> control;
+  if (settings.control_socket) control.emplace(*settings.control_socket);
   const auto epoch = Server::Clock::now();
-  Server server{fabric, traffic, settings.timing, epoch};
+  Server server{fabric, counters, faults, control ? &*control : nullptr, settings.timing, epoch};
   // Once now, so that a bad path is found before the run and not after it.
   if (settings.statistics_file) write_statistics(*settings.statistics_file, server.statistics());
 
-  Command command{settings.command,
-                  {{"LD_PRELOAD", preload_list()}, {kSocketVariable, server.socket_name()}}};
+  std::map<std::string, std::string> variables{{"LD_PRELOAD", preload_list()},
+                                               {kSocketVariable, server.socket_name()}};
+  if (control) variables[kControlVariable] = fs::absolute(*settings.control_socket);
+  Command command{settings.command, variables};
   std::optional<JobReporter> reporter;
-  if (settings.report_jobs) reporter.emplace(traffic, settings.server, epoch);
+  if (settings.report_jobs) {
+    reporter.emplace(traffic, settings.server, epoch);
+    faults.on_change = [&] { reporter->follow(traffic.now(), traffic.lay_out(fabric)); };
+  }
   std::optional<int> status;
   while (!status) {
     server.serve_until_readable(command.fd());

@@ -14,7 +14,9 @@ struct Settings {
   std::optional<std::string> topology_file;  ///< Without it, a fat tree.
   unsigned hosts = 0;
   unsigned radix = 0;
+  std::optional<std::string> origin;  ///< The node that the clients run on.
   Timing timing;
+  std::optional<std::string> control_socket;
   std::optional<std::string> scenario_file;
   std::optional<std::string> statistics_file;
   bool report_jobs = false;

@@ -9,9 +9,7 @@ namespace {
 
 /// Whether the request counts toward each of Statistics::ByKind.
 std::array<bool, 3> kinds_of(const Mad& request) {
-  const auto group = get(request, mad::kClass);
-  return {true, group == mad::kSubnetClass || group == mad::kDirectedClass,
-          group == mad::kPerformanceClass};
+  return {true, mad::is_smp(request), get(request, mad::kClass) == mad::kPerformanceClass};
 }
 
 std::string class_name(std::uint8_t group) {
@@ -31,12 +29,16 @@ std::string method_name(std::uint8_t method) {
 
 }  // namespace
 
-void Statistics::note_sent(const Mad& request, std::optional<NodeIndex> device) {
+void Statistics::note_sent(const Mad& request, std::optional<NodeIndex> device, Elapsed moment) {
   ++requests_[{get(request, mad::kClass), get(request, mad::kMethod),
                get(request, mad::kAttribute)}];
   const auto kinds = kinds_of(request);
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     if (!kinds[i]) continue;
+    auto& recent = last_second_[i];
+    recent.push_back(moment);
+    while (recent.front() <= moment - std::chrono::seconds{1}) recent.pop_front();
+    peak_rate_[i] = std::max(peak_rate_[i], static_cast<std::uint32_t>(recent.size()));
     peak_[i] = std::max(peak_[i], ++in_flight_[i]);
     if (device) device_peak_[i] = std::max(device_peak_[i], ++devices_[*device][i]);
   }
@@ -59,6 +61,10 @@ std::string Statistics::to_json() const {
         fmt::format(R"(    {{"class": "{}", "method": "{}", "attribute": "{:#06x}", "count": {}}})",
                     class_name(group), method_name(method), attribute, count));
   }
+  std::vector<std::string> mishaps(mishaps_.size());
+  for (std::size_t i = 0; i < mishaps.size(); ++i) {
+    mishaps[i] = fmt::format(R"("{}": {})", kMishapNames[i], mishaps_[i]);
+  }
   const auto object = [](const ByKind& peaks) {
     return fmt::format(R"({{"all": {}, "smp": {}, "performance": {}}})", peaks[0], peaks[1],
                        peaks[2]);
@@ -69,12 +75,14 @@ std::string Statistics::to_json() const {
   ],
   "retries": {},
   "timeouts": {},
+  "spoiled_replies": {{{}}},
+  "peak_per_second": {},
   "peak_in_flight": {},
   "peak_in_flight_per_device": {}
 }}
 )",
-                     fmt::join(rows, ",\n"), retries_, timeouts_, object(peak_),
-                     object(device_peak_));
+                     fmt::join(rows, ",\n"), retries_, timeouts_, fmt::join(mishaps, ", "),
+                     object(peak_rate_), object(peak_), object(device_peak_));
 }
 
 }  // namespace weft::sim

@@ -6,7 +6,7 @@
 namespace weft::sim {
 
 /// Replaces an SMP with the answer of the device that it reached. Sets are refused.
-void answer_subnet_management(const Fabric& fabric, Arrival at, Mad& packet);
+void answer_subnet_management(const Fabric& fabric, Arrival at, Elapsed moment, Mad& packet);
 
 // Parts of its answers that others repeat. `data` must hold zeros.
 void write_node_info(const Fabric& fabric, Arrival at, Bytes data);

@@ -9,27 +9,33 @@
 #include "runtime/failure.h"
 
 namespace weft::sim {
+namespace {
+
+/// A file may give the two ends different rates.
+double link_capacity(const Fabric& fabric, PortIndex port) {
+  const PortIndex far = fabric.topology().peer(port);
+  return std::min(*capacity(fabric.link(port).rate), *capacity(fabric.link(far).rate)).value;
+}
+
+}  // namespace
 
 Traffic::Traffic(const Fabric& fabric, Scenario scenario)
     : scenario_(std::move(scenario)), demands_(scenario_.workloads.size()) {
-  const Topology& topology = fabric.topology();
-  for (PortIndex port = 0; port < topology.port_count(); ++port) {
-    const BytesPerSecond slower = std::min(*capacity(topology.port(port).rate),
-                                           *capacity(topology.port(topology.peer(port)).rate));
-    capacities_.push_back(slower.value * kUsableCapacity);
-  }
-  lay_flows(fabric);
-  shares_ = share_links(flows_, capacities_);
-  sent_.resize(capacities_.size());
-  waited_.resize(capacities_.size());
+  add_streams(fabric);
+  const std::size_t ports = fabric.topology().port_count();
+  sent_.resize(ports);
+  waited_.resize(ports);
   delivered_.resize(flows_.size());
   wanted_.resize(flows_.size());
+  wishes_.resize(flows_.size());
+  shares_ = share_links(flows_, std::vector<double>(ports));
+  adopt(lay_out(fabric));
   advance_to({});
 }
 
-void Traffic::lay_flows(const Fabric& fabric) {
-  const HostDirectory directory{fabric.topology()};
-  const RouteTracer tracer{fabric.topology(), fabric.routes()};
+void Traffic::add_streams(const Fabric& fabric) {
+  const Topology& topology = fabric.topology();
+  const HostDirectory directory{topology};
   for (std::size_t index = 0; index < scenario_.workloads.size(); ++index) {
     const Workload& workload = scenario_.workloads[index];
     const auto place = fmt::format("{}: line {}", scenario_.source, workload.line);
@@ -46,21 +52,47 @@ void Traffic::lay_flows(const Fabric& fabric) {
       for (const std::uint32_t to : peers) {
         for (std::size_t rail = 0; rail < rails[from].size(); ++rail) {
           // Switches take turns among their inputs, so many flows give a sender no larger claim.
-          Flow flow{.weight = 1 / static_cast<double>(peers.size())};
+          const double weight = 1 / static_cast<double>(peers.size());
           const PortIndex source = rails[from][rail];
-          if (tracer.trace(source, rails[to][rail % rails[to].size()], flow.hops) !=
-              TraceOutcome::kDelivered) {
+          const PortIndex destination = rails[to][rail % rails[to].size()];
+          if (!fabric.trace(fabric.arrival_at(source), topology.port(destination).lid)) {
             throw Failure(fmt::format("{}: no route leads from {} to {}", place,
                                       workload.hosts[from], workload.hosts[to]),
                           "choose hosts that are cabled to one another");
           }
-          const double link_rate = capacities_[source] / kUsableCapacity;
-          streams_.push_back({index, from, to, link_rate * flow.weight});
-          flows_.push_back(std::move(flow));
+          const double link_rate = link_capacity(fabric, source);
+          streams_.push_back({index, from, to, source, destination, link_rate * weight});
+          flows_.push_back({.weight = weight});
         }
       }
     }
   }
+}
+
+Traffic::Layout Traffic::lay_out(const Fabric& fabric) const {
+  const Topology& topology = fabric.topology();
+  Layout layout;
+  for (PortIndex port = 0; port < topology.port_count(); ++port) {
+    layout.capacities.push_back(link_capacity(fabric, port) * kUsableCapacity);
+  }
+  for (const Stream& stream : streams_) {
+    auto& hops = layout.routes.emplace_back(std::in_place);
+    const auto end = fabric.trace(fabric.arrival_at(stream.source),
+                                  topology.port(stream.destination).lid, &*hops);
+    if (!end || !fabric.trace(*end, topology.port(stream.source).lid)) hops.reset();
+  }
+  return layout;
+}
+
+void Traffic::adopt(Layout layout) {
+  close_totals();
+  capacities_ = std::move(layout.capacities);
+  routed_.clear();
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    routed_.push_back(layout.routes[i].has_value());
+    flows_[i].hops = std::move(layout.routes[i]).value_or(std::vector<PortIndex>{});
+  }
+  share_anew();
 }
 
 void Traffic::advance_to(Elapsed moment) {
@@ -78,6 +110,11 @@ void Traffic::take_step() {
     changed |= std::exchange(demands_[i], demand) != demand;
   }
   if (!changed) return;
+  close_totals();
+  share_anew();
+}
+
+void Traffic::close_totals() {
   for (PortIndex port = 0; port < sent_.size(); ++port) {
     sent_[port] = bytes_sent(port);
     waited_[port] = bytes_waited(port);
@@ -85,9 +122,15 @@ void Traffic::take_step() {
   for (std::size_t i = 0; i < flows_.size(); ++i) {
     delivered_[i] = bytes_delivered(i);
     wanted_[i] = bytes_wanted(i);
-    flows_[i].demand = demands_[streams_[i].workload] * streams_[i].full_demand;
   }
   changed_ = now_;
+}
+
+void Traffic::share_anew() {
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    wishes_[i] = demands_[streams_[i].workload] * streams_[i].full_demand;
+    flows_[i].demand = routed_[i] ? wishes_[i] : 0;
+  }
   shares_ = share_links(flows_, capacities_);
 }
 
@@ -108,7 +151,7 @@ double Traffic::bytes_delivered(std::size_t stream) const {
 }
 
 double Traffic::bytes_wanted(std::size_t stream) const {
-  return wanted_[stream] + flows_[stream].demand * seconds_since_change();
+  return wanted_[stream] + wishes_[stream] * seconds_since_change();
 }
 
 }  // namespace weft::sim

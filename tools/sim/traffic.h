@@ -21,7 +21,16 @@ class Traffic {
     std::size_t workload = 0;
     std::uint32_t from = 0;
     std::uint32_t to = 0;
+    PortIndex source = 0;
+    PortIndex destination = 0;
     double full_demand = 0;  ///< In bytes per second, when the workload's demand is 1.
+  };
+
+  /// What the traffic needs to know of the fabric's state.
+  struct Layout {
+    std::vector<double> capacities;  ///< By PortIndex, in bytes per second.
+    /// By stream. One that has no route, there and back, sends nothing.
+    std::vector<std::optional<std::vector<PortIndex>>> routes;
   };
 
   /// Throws Failure if a host is not on the fabric or cannot reach its peer.
@@ -29,6 +38,12 @@ class Traffic {
 
   /// A moment that has passed leaves it where it is.
   void advance_to(Elapsed moment);
+
+  Elapsed now() const { return now_; }
+
+  Layout lay_out(const Fabric& fabric) const;
+  /// It holds from the present moment on.
+  void adopt(Layout layout);
 
   // Totals since the start.
   double bytes_sent(PortIndex port) const;
@@ -42,12 +57,16 @@ class Traffic {
   std::span<const PortIndex> route(std::size_t stream) const { return flows_[stream].hops; }
 
  private:
-  void lay_flows(const Fabric& fabric);
+  void add_streams(const Fabric& fabric);
   void take_step();
+  /// Brings the totals up to the present, before anything that they depend on changes.
+  void close_totals();
+  void share_anew();
   double seconds_since_change() const;
 
   Scenario scenario_;
   std::vector<double> capacities_;
+  std::vector<bool> routed_;  ///< By stream.
   std::vector<Stream> streams_;
   std::vector<Flow> flows_;  ///< One for each stream.
 
@@ -55,6 +74,7 @@ class Traffic {
   Elapsed next_step_{};
   Elapsed changed_{};            ///< When the demands last changed.
   std::vector<double> demands_;  ///< By workload.
+  std::vector<double> wishes_;   ///< By stream, in bytes per second, with a route or without.
   Shares shares_;
   // The totals at `changed_`.
   std::vector<double> sent_;

@@ -15,14 +15,14 @@
 #include <cstring>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include "tools/sim/protocol.h"
 
 namespace weft::sim {
 namespace {
-
-constexpr const char* kAdapterName = "mlx5_0";
 
 struct ReplyStart {
   UserHeader header;
@@ -31,6 +31,7 @@ struct ReplyStart {
 
 struct OpenPort {
   std::optional<int> fd;
+  std::uint8_t local_port = 0;
   std::uint32_t agents = 0;  ///< A bit for each that is registered.
   /// The start of a reply that was too long for the caller's buffer, kept for the next call.
   std::optional<ReplyStart> unread;
@@ -50,10 +51,10 @@ int fail(int error) {
   return -error;
 }
 
-/// Returns a new connection, or a negative error if there is no such adapter or port.
-int connect_to(const char* adapter, int port, Greeting& greeting) {
+/// Returns a new connection, or a negative error.
+int connect_to_simulator(Greeting& greeting) {
   const char* const name = std::getenv(kSocketVariable);
-  if (!name || (adapter && std::strcmp(adapter, kAdapterName) != 0)) return fail(ENODEV);
+  if (!name) return fail(ENODEV);
   sockaddr_un address{.sun_family = AF_UNIX};
   const auto length =
       std::string_view{name}.copy(address.sun_path + 1, sizeof address.sun_path - 1);
@@ -61,39 +62,64 @@ int connect_to(const char* adapter, int port, Greeting& greeting) {
   const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
   if (fd < 0) return -errno;
   if (TEMP_FAILURE_RETRY(connect(fd, reinterpret_cast<sockaddr*>(&address), size)) != 0 ||
-      TEMP_FAILURE_RETRY(recv(fd, &greeting, sizeof greeting, 0)) != sizeof greeting ||
-      (port != UMAD_ANY_PORT && port != greeting.port)) {
+      TEMP_FAILURE_RETRY(recv(fd, &greeting, sizeof greeting, 0)) != sizeof greeting) {
     close(fd);
     return fail(ENODEV);
   }
   return fd;
 }
 
-std::optional<Greeting> describe(const char* adapter, int port) {
+/// It has no ports if the simulator is gone.
+Greeting describe_host() {
   Greeting greeting;
-  const int fd = connect_to(adapter, port, greeting);
-  if (fd < 0) return std::nullopt;
+  const int fd = connect_to_simulator(greeting);
+  if (fd < 0) return {};
   close(fd);
   return greeting;
 }
 
-/// The adapter's other ports appear to be down.
-void fill_port(const Greeting& greeting, int number, umad_port_t& port) {
-  port = {.portnum = number, .state = 1, .phys_state = 2, .rate = 10};
-  std::snprintf(port.ca_name, sizeof port.ca_name, "%s", kAdapterName);
+std::span<const LocalPort> ports_of(const Greeting& host) {
+  return std::span{host.ports}.first(host.port_count);
+}
+
+/// Like libibumad, it prefers an active port where the caller leaves the choice open.
+const LocalPort* choose_port(const Greeting& host, const char* adapter, int number) {
+  const LocalPort* best = nullptr;
+  const auto consider = [&](const LocalPort& port) {
+    if (adapter && std::strcmp(adapter, port.adapter.data()) != 0) return;
+    if (number != UMAD_ANY_PORT && number != port.number) return;
+    if (!best || port.state > best->state) best = &port;
+  };
+  if (host.port_count > 0) consider(host.ports[host.default_port]);
+  std::ranges::for_each(ports_of(host), consider);
+  return best;
+}
+
+/// Empty if there is no such adapter.
+std::span<const LocalPort> adapter_ports(const Greeting& host, const char* adapter) {
+  const LocalPort* const chosen = choose_port(host, adapter, UMAD_ANY_PORT);
+  if (!chosen) return {};
+  const auto count = std::ranges::count(ports_of(host), chosen->adapter, &LocalPort::adapter);
+  return {chosen - (chosen->number - 1), static_cast<std::size_t>(count)};
+}
+
+void fill_port(const Greeting& host, const LocalPort& local, umad_port_t& port) {
+  port = {.portnum = local.number,
+          .base_lid = local.lid,
+          .lmc = local.lmc,
+          .sm_lid = local.manager_lid,
+          .state = local.state,
+          .phys_state = local.state == 1 ? 2U : 5U,  // Polling or LinkUp
+          .rate = local.gigabits,
+          .capmask = htobe32(local.capability_mask),
+          .gid_prefix = htobe64(host.subnet_prefix),
+          .port_guid = htobe64(local.port_guid)};
+  std::ranges::copy(local.adapter, port.ca_name);
   std::snprintf(port.link_layer, sizeof port.link_layer, "InfiniBand");
-  port.gid_prefix = htobe64(greeting.subnet_prefix);
-  port.pkeys = static_cast<std::uint16_t*>(std::malloc(sizeof *port.pkeys));
-  if (port.pkeys) port.pkeys[port.pkeys_size++] = 0xffff;
-  if (number != greeting.port) return;
-  port.capmask = htobe32(greeting.capability_mask);
-  port.port_guid = htobe64(greeting.port_guid);
-  if (greeting.lid == 0) return;
-  port.base_lid = port.sm_lid = greeting.lid;
-  port.lmc = greeting.lmc;
-  port.state = 4;
-  port.phys_state = 5;
-  port.rate = greeting.gigabits;
+  port.pkeys = static_cast<std::uint16_t*>(std::malloc(sizeof host.partitions));
+  if (!port.pkeys) return;
+  std::ranges::copy(host.partitions, port.pkeys);
+  port.pkeys_size = host.partition_count;
 }
 
 int add_agent(int fd) {
@@ -153,25 +179,41 @@ int umad_set_pkey(void* umad, int pkey_index) {
 }
 
 int umad_get_cas_names(char cas[][UMAD_CA_NAME_LEN], int max) {
-  if (max < 1 || !describe(nullptr, UMAD_ANY_PORT)) return 0;
-  std::snprintf(cas[0], UMAD_CA_NAME_LEN, "%s", kAdapterName);
-  return 1;
+  const Greeting host = describe_host();
+  int count = 0;
+  for (const LocalPort& port : ports_of(host)) {
+    if (port.number == 1 && count < max) std::ranges::copy(port.adapter, cas[count++]);
+  }
+  return count;
 }
 
 umad_device_node* umad_get_ca_device_list() {
-  if (!describe(nullptr, UMAD_ANY_PORT)) return nullptr;
-  auto* const node = static_cast<umad_device_node*>(std::malloc(sizeof(umad_device_node)));
-  if (node) *node = {.next = nullptr, .ca_name = kAdapterName};
-  return node;
+  const Greeting host = describe_host();
+  umad_device_node* head = nullptr;
+  umad_device_node** tail = &head;
+  for (const LocalPort& port : ports_of(host)) {
+    if (port.number != 1) continue;
+    // The name lies behind its node, in one allocation.
+    auto* const node =
+        static_cast<umad_device_node*>(std::malloc(sizeof(umad_device_node) + UMAD_CA_NAME_LEN));
+    if (!node) break;
+    char* const name = reinterpret_cast<char*>(node + 1);
+    std::ranges::copy(port.adapter, name);
+    *node = {.next = nullptr, .ca_name = name};
+    *std::exchange(tail, &node->next) = node;
+  }
+  return head;
 }
 
-void umad_free_ca_device_list(umad_device_node* head) { std::free(head); }
+void umad_free_ca_device_list(umad_device_node* head) {
+  while (head) std::free(std::exchange(head, head->next));
+}
 
 int umad_get_port(const char* ca_name, int portnum, umad_port_t* port) {
-  const auto greeting = describe(ca_name, UMAD_ANY_PORT);
-  if (!greeting) return fail(ENODEV);
-  if (portnum < 0 || portnum > greeting->port_count) return fail(EIO);
-  fill_port(*greeting, portnum == UMAD_ANY_PORT ? greeting->port : portnum, *port);
+  const Greeting host = describe_host();
+  const LocalPort* const local = choose_port(host, ca_name, portnum);
+  if (!local) return fail(adapter_ports(host, ca_name).empty() ? ENODEV : EIO);
+  fill_port(host, *local, *port);
   return 0;
 }
 
@@ -184,19 +226,21 @@ int umad_release_port(umad_port_t* port) {
 }
 
 int umad_get_ca(const char* ca_name, umad_ca_t* ca) {
-  const auto greeting = describe(ca_name, UMAD_ANY_PORT);
-  if (!greeting) return fail(ENODEV);
+  const Greeting host = describe_host();
+  const auto locals = adapter_ports(host, ca_name);
+  if (locals.empty()) return fail(ENODEV);
   *ca = {.node_type = 1,
-         .numports = std::min<int>(greeting->port_count, UMAD_CA_MAX_PORTS - 1),
+         .numports = static_cast<int>(locals.size()),
          .fw_ver = "simulated",
          .hw_ver = "0",
-         .node_guid = htobe64(greeting->node_guid),
-         .system_guid = htobe64(greeting->system_guid)};
-  std::snprintf(ca->ca_name, sizeof ca->ca_name, "%s", kAdapterName);
-  std::snprintf(ca->ca_type, sizeof ca->ca_type, "MT%u", greeting->device_id);
-  for (int number = 1; number <= ca->numports; ++number) {
-    ca->ports[number] = static_cast<umad_port_t*>(std::malloc(sizeof(umad_port_t)));
-    if (ca->ports[number]) fill_port(*greeting, number, *ca->ports[number]);
+         .node_guid = htobe64(locals[0].node_guid),
+         .system_guid = htobe64(locals[0].system_guid)};
+  std::ranges::copy(locals[0].adapter, ca->ca_name);
+  std::snprintf(ca->ca_type, sizeof ca->ca_type, "MT%u", locals[0].device_id);
+  for (const LocalPort& local : locals) {
+    umad_port_t*& port = ca->ports[local.number];
+    port = static_cast<umad_port_t*>(std::malloc(sizeof(umad_port_t)));
+    if (port) fill_port(host, local, *port);
   }
   return 0;
 }
@@ -212,13 +256,14 @@ int umad_release_ca(umad_ca_t* ca) {
 }
 
 int umad_get_ca_portguids(const char* ca_name, __be64* portguids, int max) {
-  const auto greeting = describe(ca_name, UMAD_ANY_PORT);
-  if (!greeting) return fail(ENODEV);
-  const int count = greeting->port_count + 1;
+  const Greeting host = describe_host();
+  const auto locals = adapter_ports(host, ca_name);
+  if (locals.empty()) return fail(ENODEV);
+  const int count = static_cast<int>(locals.size()) + 1;
   if (!portguids) return count;
   if (count > max) return fail(ENOMEM);
-  std::fill_n(portguids, count, 0);
-  portguids[greeting->port] = htobe64(greeting->port_guid);
+  portguids[0] = 0;
+  for (const LocalPort& local : locals) portguids[local.number] = htobe64(local.port_guid);
   return count;
 }
 
@@ -226,9 +271,15 @@ int umad_open_port(const char* ca_name, int portnum) {
   const std::lock_guard lock{ports_mutex};
   OpenPort* const port = find_port(std::nullopt);
   if (!port) return fail(EMFILE);
-  Greeting greeting;
-  const int fd = connect_to(ca_name, portnum, greeting);
-  if (fd >= 0) port->fd = fd;
+  Greeting host;
+  const int fd = connect_to_simulator(host);
+  if (fd < 0) return fd;
+  const LocalPort* const local = choose_port(host, ca_name, portnum);
+  if (!local) {
+    close(fd);
+    return fail(ENODEV);
+  }
+  *port = {.fd = fd, .local_port = static_cast<std::uint8_t>(local - host.ports.data())};
   return fd;
 }
 
@@ -265,18 +316,21 @@ int umad_unregister(int portid, int agentid) {
 }
 
 int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, int retries) {
+  Request request{.sent = std::chrono::steady_clock::now()};
   {
     const std::lock_guard lock{ports_mutex};
-    if (!has_agent(find_port(portid), agentid) || length < static_cast<int>(mad::kHeaderSize)) {
+    const OpenPort* const port = find_port(portid);
+    if (!has_agent(port, agentid) || length < static_cast<int>(mad::kHeaderSize)) {
       errno = EINVAL;
       return -EIO;
     }
+    request.local_port = port->local_port;
   }
   auto& header = *static_cast<UserHeader*>(umad);
   header.agent = static_cast<std::uint32_t>(agentid);
   header.timeout_ms = static_cast<std::uint32_t>(timeout_ms);
   header.retries = static_cast<std::uint32_t>(retries);
-  Request request{.sent = std::chrono::steady_clock::now(), .header = header};
+  request.header = header;
   std::memcpy(request.mad.data(), umad_get_mad(umad), std::min<size_t>(length, sizeof(Mad)));
   errno = 0;
   return TEMP_FAILURE_RETRY(send(portid, &request, sizeof request, MSG_NOSIGNAL)) < 0 ? -EIO : 0;

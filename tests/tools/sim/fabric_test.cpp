@@ -45,7 +45,8 @@ TEST(FatTree, OfEverySizeIsConnectedAndWithinItsRadix) {
     const Fabric fabric{make_fat_tree(hosts, 6)};
     for (const Node& node : fabric.topology().nodes()) {
       EXPECT_LE(node.ports.back().number, node.port_count);
-      EXPECT_TRUE(fabric.reach(node.ports[0].lid)) << node.description << " of " << hosts;
+      EXPECT_TRUE(fabric.reach(fabric.local(), node.ports[0].lid))
+          << node.description << " of " << hosts;
     }
   }
   EXPECT_THROW(make_fat_tree(55, 6), Failure);
@@ -82,8 +83,8 @@ TEST(Routing, ReachesEveryLidOfAnIrregularFabric) {
     }
   }
   EXPECT_EQ(fabric.routes().at({0x200})->port_for(23), 4);
-  EXPECT_EQ(fabric.reach(23)->port, 2);
-  EXPECT_FALSE(fabric.reach(24));
+  EXPECT_EQ(fabric.reach(fabric.local(), 23)->port, 2);
+  EXPECT_FALSE(fabric.reach(fabric.local(), 24));
 }
 
 TEST(Fabric, ReplacesOnlyTheLidsThatCannotStand) {
@@ -131,11 +132,12 @@ class ExchangeTest : public testing::Test {
 
   Fabric fabric{make_fat_tree(2, 4)};
   Traffic traffic{fabric, read_scenario("flow = [{from='n001', to='n002', demand=0.5}]", "test")};
+  CounterBank counters{fabric, traffic};
 };
 
 TEST_F(ExchangeTest, ADeviceServesOneRequestAtATimeAndCountsUpToThatMoment) {
-  Exchange exchange{fabric, traffic, {}};
-  for (const Lid lid : {1, 1, 1, 3}) exchange.submit(0, counters_request(lid), 1s);
+  Exchange exchange{fabric, counters, {}};
+  for (const Lid lid : {1, 1, 1, 3}) exchange.submit(0, fabric.local(), counters_request(lid), 1s);
   std::vector<Elapsed> times;
   const auto replies = drain(exchange);
   times.reserve(replies.size());
@@ -149,8 +151,8 @@ TEST_F(ExchangeTest, ADeviceServesOneRequestAtATimeAndCountsUpToThatMoment) {
 }
 
 TEST_F(ExchangeTest, HandsBackTheHeaderAfterTheLastRetry) {
-  Exchange exchange{fabric, traffic, {}};
-  exchange.submit(0, counters_request(99, 20, 2), {});
+  Exchange exchange{fabric, counters, {}};
+  exchange.submit(0, fabric.local(), counters_request(99, 20, 2), {});
   const auto replies = drain(exchange);
   ASSERT_EQ(replies.size(), 1U);
   EXPECT_EQ(replies[0].at, 60ms);
@@ -162,9 +164,9 @@ TEST_F(ExchangeTest, HandsBackTheHeaderAfterTheLastRetry) {
 }
 
 TEST_F(ExchangeTest, ALateAnswerCountsWhileARetryIsOut) {
-  Exchange exchange{fabric, traffic, {.round_trip = 30ms, .service = {}}};
-  exchange.submit(0, counters_request(2, 20, 0), {});
-  exchange.submit(0, counters_request(2, 20, 1), {});
+  Exchange exchange{fabric, counters, {.round_trip = 30ms, .service = {}}};
+  exchange.submit(0, fabric.local(), counters_request(2, 20, 0), {});
+  exchange.submit(0, fabric.local(), counters_request(2, 20, 1), {});
   const auto replies = drain(exchange);
   ASSERT_EQ(replies.size(), 2U);
   EXPECT_EQ(replies[0].header.status, unsigned{ETIMEDOUT});
@@ -173,9 +175,9 @@ TEST_F(ExchangeTest, ALateAnswerCountsWhileARetryIsOut) {
 }
 
 TEST_F(ExchangeTest, DropsRepliesThatNobodyAwaits) {
-  Exchange exchange{fabric, traffic, {}};
-  exchange.submit(0, counters_request(2, 0), {});
-  exchange.submit(1, counters_request(2), {});
+  Exchange exchange{fabric, counters, {}};
+  exchange.submit(0, fabric.local(), counters_request(2, 0), {});
+  exchange.submit(1, fabric.local(), counters_request(2), {});
   exchange.forget(1);
   EXPECT_TRUE(drain(exchange).empty());
 }

@@ -84,4 +84,13 @@ Attribution attribute(const FabricLayout& layout, const Routes& routes,
   return result;
 }
 
+std::set<JobKey> jobs_on_link(const Attribution& attribution, const Topology& topology,
+                              PortIndex port) {
+  std::set<JobKey> jobs;
+  for (const PortIndex end : {port, topology.peer(port)}) {
+    for (const JobLoad& load : attribution.ports[end].jobs) jobs.insert(attribution.jobs[load.job]);
+  }
+  return jobs;
+}
+
 }  // namespace weft::analysis

@@ -3,8 +3,10 @@
 #include <sys/resource.h>
 
 #include "daemon/fabric_queries.h"
+#include "daemon/health_queries.h"
 #include "daemon/ingest.h"
 #include "daemon/job_queries.h"
+#include "daemon/labels.h"
 #include "daemon/maintenance.h"
 #include "daemon/private_postgres.h"
 #include "daemon/replay.h"
@@ -13,6 +15,7 @@
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "runtime/log.h"
+#include "storage/label_store.h"
 #include "storage/migrations.h"
 #include "web/api.h"
 #include "web/server.h"
@@ -42,6 +45,8 @@ void prepare(storage::Database& database) try {
 
 void serve(const Settings& settings) {
   const StopSignal stop;
+  Naming naming = naming_from(settings);
+  const analysis::HealthPolicy policy = policy_from(settings);
   raise_descriptor_limit();
   web::Server server{settings.listen.value_or(kDefaultListen)};
   const std::filesystem::path state = settings.state_dir.value_or(kDefaultStateDirectory);
@@ -52,14 +57,19 @@ void serve(const Settings& settings) {
   storage::Database database{settings.database ? *settings.database
                                                : postgres.emplace(state, stop).url()};
   prepare(database);
-  LiveState live;
+  naming.labels = database.transact(storage::load_labels);
+  LiveState live{std::move(naming)};
   restore(database, live, now());
+  HealthWatch health{policy, live, database};
 
+  const auto wake_streams = [&server] { server.wake_streams(); };
   FabricQueries fabrics{live, database};
   JobQueries jobs{database};
-  Ingest ingest{live, database, [&server] { server.wake_streams(); }};
-  web::Api api{{fabrics, jobs, ingest}, std::move(tokens)};
-  const std::jthread maintenance = start_maintenance(database);
+  HealthQueries faults{health, live, database};
+  Labels labels{live, database, wake_streams};
+  Ingest ingest{live, health, database, wake_streams};
+  web::Api api{{fabrics, jobs, faults, labels, ingest}, std::move(tokens)};
+  const std::jthread maintenance = start_maintenance(database, health);
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());
   server.start(api, wire::kLargestPackedBatch);

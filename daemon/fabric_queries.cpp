@@ -53,7 +53,7 @@ FabricView FabricQueries::view(const std::string& fabric, std::optional<Time> at
   FabricView present = known(live_.view(fabric), fabric);
   if (!at) return present;
   auto past = database_.transact(
-      [&](storage::Connection& sql) { return view_at(sql, fabric, *at, detail); });
+      [&](storage::Connection& sql) { return view_at(sql, fabric, *at, detail, live_.naming()); });
   if (!past) {
     throw HttpError(
         404, fmt::format("fabric '{}' had not been discovered by {}", fabric, to_rfc3339(*at)));

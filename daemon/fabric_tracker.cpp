@@ -25,11 +25,18 @@ std::shared_ptr<const std::vector<T>> renumbered(
 
 }  // namespace
 
-FabricTracker::FabricTracker(std::string name)
+FabricTracker::FabricTracker(std::string name, std::shared_ptr<const Naming> naming)
     : view_{.name = std::move(name),
             .layout = std::make_shared<const FabricLayout>(std::make_shared<const Topology>()),
             .routes = std::make_shared<const Routes>(),
-            .ports = std::make_shared<const std::vector<PortState>>()} {}
+            .tables_read = std::make_shared<const ReadTimes>(),
+            .ports = std::make_shared<const std::vector<PortState>>()},
+      naming_(std::move(naming)) {}
+
+void FabricTracker::rename(std::shared_ptr<const Naming> naming) {
+  naming_ = std::move(naming);
+  view_.layout = std::make_shared<const FabricLayout>(view_.layout->topology, *naming_);
+}
 
 void FabricTracker::resume(const FabricView& view) {
   view_.ports = view.ports;
@@ -37,8 +44,10 @@ void FabricTracker::resume(const FabricView& view) {
 }
 
 void FabricTracker::apply(const TopologyRecord& record, Time now) {
-  if (!supersedes(record.at, discovered_, now)) return;
-  discovered_ = record.at;
+  if (!supersedes(record.at, view_.discovered, now)) return;
+  view_.discovered = record.at;
+  view_.manager = record.manager;
+  view_.imported = record.imported;
   if (*record.topology == view_.topology()) return;
 
   std::vector<std::optional<PortIndex>> origins(record.topology->port_count());
@@ -47,18 +56,25 @@ void FabricTracker::apply(const TopologyRecord& record, Time now) {
   }
   view_.ports = renumbered(*view_.ports, origins);
   for (SentSoFar& sent : history_) sent.bytes = renumbered(*sent.bytes, origins);
-  view_.layout = std::make_shared<const FabricLayout>(record.topology);
+  view_.layout = std::make_shared<const FabricLayout>(record.topology, *naming_);
 }
 
 void FabricTracker::apply(const RoutesRecord& record, Time now) {
-  auto routes = std::make_shared<Routes>(*view_.routes);
+  auto read = std::make_shared<ReadTimes>(*view_.tables_read);
+  Routes routes = *view_.routes;
   for (const SharedTable& table : record.tables) {
-    Time& read = tables_read_[table->switch_guid];
-    if (!supersedes(record.at, read, now)) continue;
-    read = record.at;
-    (*routes)[table->switch_guid] = table;
+    const Guid guid = table->switch_guid;
+    if (routes.contains(guid) && !supersedes(record.at, read->at(guid), now)) continue;
+    (*read)[guid] = record.at;
+    if (!routes.contains(guid) || *routes[guid] != *table) routes[guid] = table;
   }
-  view_.routes = std::move(routes);
+  for (const Guid guid : record.unchanged) {
+    if (routes.contains(guid) && supersedes(record.at, read->at(guid), now))
+      (*read)[guid] = record.at;
+  }
+  view_.tables_read = std::move(read);
+  // The same pointer tells others that nothing needs working out again.
+  if (routes != *view_.routes) view_.routes = std::make_shared<const Routes>(std::move(routes));
 }
 
 void FabricTracker::apply(const Sweep& sweep, Time now) {

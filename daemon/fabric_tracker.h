@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "model/fabric_view.h"
@@ -19,7 +18,9 @@ struct SentSoFar {
 /// what it has, change nothing. For one thread at a time; what it hands out is immutable.
 class FabricTracker {
  public:
-  explicit FabricTracker(std::string name);
+  FabricTracker(std::string name, std::shared_ptr<const Naming> naming);
+
+  void rename(std::shared_ptr<const Naming> naming);
 
   /// Takes up the counters of a view that has this tracker's topology.
   void resume(const FabricView& view);
@@ -36,8 +37,7 @@ class FabricTracker {
   void remember(SentSoFar sent);
 
   FabricView view_;
-  Time discovered_;
-  std::unordered_map<Guid, Time> tables_read_;
+  std::shared_ptr<const Naming> naming_;
   std::deque<SentSoFar> history_;
 };
 

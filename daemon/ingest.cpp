@@ -17,17 +17,27 @@ Batch decode(std::string_view bytes) try {
   throw web::HttpError(501, std::string{"upgrade weftd to take this batch: "} + cause.what());
 }
 
-bool changes_map(const Record& record) {
-  return std::holds_alternative<Sweep>(record) || std::holds_alternative<TopologyRecord>(record);
+const std::string* fabric_of(const Record& record) {
+  return std::visit(
+      [](const auto& body) -> const std::string* {
+        if constexpr (requires { body.fabric; }) return &body.fabric;
+        return nullptr;
+      },
+      record);
 }
 
 }  // namespace
 
 void Ingest::ingest(std::string_view bytes) {
   const Batch batch = decode(bytes);
-  for (const Record& record : batch.records) live_.apply(record, now());
-  if (std::ranges::any_of(batch.records, changes_map)) on_fabric_change_();
+  for (const Record& record : batch.records) {
+    live_.apply(record, now());
+    if (const std::string* fabric = fabric_of(record)) health_.observe(*fabric);
+  }
+  const bool about_fabric = std::ranges::any_of(batch.records, fabric_of);
+  if (about_fabric) on_fabric_change_();
   writer_.commit(batch);
+  if (about_fabric) health_.flush();
 }
 
 }  // namespace weft::daemon

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "daemon/live_state.h"
+#include "daemon/health_watch.h"
 #include "storage/batch_writer.h"
 #include "web/sources.h"
 
@@ -13,8 +13,10 @@ namespace weft::daemon {
 class Ingest : public web::BatchSink {
  public:
   /// `on_fabric_change` is called, on any thread, when a fabric's live view may have changed.
-  Ingest(LiveState& live, storage::Database& database, std::function<void()> on_fabric_change)
+  Ingest(LiveState& live, HealthWatch& health, storage::Database& database,
+         std::function<void()> on_fabric_change)
       : live_(live),
+        health_(health),
         database_(database),
         writer_(database),
         on_fabric_change_(std::move(on_fabric_change)) {}
@@ -24,6 +26,7 @@ class Ingest : public web::BatchSink {
 
  private:
   LiveState& live_;
+  HealthWatch& health_;
   storage::Database& database_;
   storage::BatchWriter writer_;
   std::function<void()> on_fabric_change_;

@@ -29,7 +29,7 @@ Attribution attribute_now(const FabricView& view, const std::deque<SentSoFar>& h
 }  // namespace
 
 FabricTracker& LiveState::tracker(const std::string& fabric) {
-  return fabrics_.try_emplace(fabric, fabric).first->second;
+  return fabrics_.try_emplace(fabric, fabric, naming_).first->second;
 }
 
 void LiveState::adopt(FabricTracker fabric) {
@@ -65,6 +65,25 @@ void LiveState::keep(const NodeReport& report, Time now) {
   reports_[{report.period.to, report.job, report.step, report.host, report.period.from}] = traffic;
 }
 
+std::shared_ptr<const Naming> LiveState::naming() const {
+  const std::lock_guard lock{mutex_};
+  return naming_;
+}
+
+void LiveState::rename(Naming naming) {
+  const std::lock_guard lock{mutex_};
+  naming_ = std::make_shared<const Naming>(std::move(naming));
+  for (auto& [name, fabric] : fabrics_) fabric.rename(naming_);
+}
+
+std::vector<analysis::SharedReport> LiveState::recent_reports() const {
+  const std::lock_guard lock{mutex_};
+  std::vector<analysis::SharedReport> reports;
+  reports.reserve(reports_.size());
+  for (const auto& [key, report] : reports_) reports.push_back(report);
+  return reports;
+}
+
 std::vector<FabricView> LiveState::views() const {
   const std::lock_guard lock{mutex_};
   std::vector<FabricView> views;
@@ -93,15 +112,12 @@ std::optional<FabricView> LiveState::attributed_view(const std::string& fabric, 
   const bool current = cached.changes == changes_ && age < std::chrono::seconds{1};
   if (cached.layout != view.layout || (!current && age >= 4 * cached.cost)) {
     const std::deque<SentSoFar> history = found->second.history();
-    std::vector<analysis::SharedReport> reports;
-    reports.reserve(reports_.size());
-    for (const auto& [key, report] : reports_) reports.push_back(report);
     const std::uint64_t changes = changes_;
     lock.unlock();
 
     const auto started = Clock::now();
     auto attribution =
-        std::make_shared<const Attribution>(attribute_now(view, history, reports, now));
+        std::make_shared<const Attribution>(attribute_now(view, history, recent_reports(), now));
     cached = {view.layout, std::move(attribution), changes, Clock::now(), Clock::now() - started};
   }
   view.attribution = cached.attribution;

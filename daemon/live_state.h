@@ -16,9 +16,17 @@ namespace weft::daemon {
 /// database, and applying a record twice changes nothing. Any thread may use it.
 class LiveState {
  public:
+  explicit LiveState(Naming naming = {})
+      : naming_(std::make_shared<const Naming>(std::move(naming))) {}
+
   /// Takes over a fabric that was rebuilt from the database.
   void adopt(FabricTracker fabric);
   void apply(const Record& record, Time now);
+
+  std::shared_ptr<const Naming> naming() const;
+  void rename(Naming naming);
+
+  std::vector<analysis::SharedReport> recent_reports() const;
 
   /// By name.
   std::vector<FabricView> views() const;
@@ -42,6 +50,7 @@ class LiveState {
   void keep(const NodeReport& report, Time now);
 
   mutable std::mutex mutex_;
+  std::shared_ptr<const Naming> naming_;
   std::map<std::string, FabricTracker> fabrics_;
   std::map<ReportKey, analysis::SharedReport> reports_;  ///< The earliest end first.
   std::uint64_t changes_ = 0;

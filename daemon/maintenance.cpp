@@ -29,12 +29,13 @@ void tidy(storage::Database& database, const std::stop_token& stop) {
 
 }  // namespace
 
-std::jthread start_maintenance(storage::Database& database) {
-  return std::jthread{[&database](const std::stop_token& stop) {
+std::jthread start_maintenance(storage::Database& database, HealthWatch& health) {
+  return std::jthread{[&database, &health](const std::stop_token& stop) {
     std::string last_trouble;
     do {
       std::string trouble;
       try {
+        health.tend(now());
         tidy(database, stop);
       } catch (const std::exception& error) {
         trouble = error.what();

@@ -57,10 +57,11 @@ FabricView with_jobs(Connection& sql, FabricView view, Time at) {
 }
 
 /// The topology and routes of a moment, with no counters yet.
-std::optional<FabricTracker> structure_at(Connection& sql, const std::string& fabric, Time at) {
+std::optional<FabricTracker> structure_at(Connection& sql, const std::string& fabric, Time at,
+                                          std::shared_ptr<const Naming> naming) {
   const auto discovery = storage::topology_at(sql, fabric, at);
   if (!discovery) return std::nullopt;
-  FabricTracker tracker{fabric};
+  FabricTracker tracker{fabric, std::move(naming)};
   tracker.apply(*discovery, at);
   for (const RoutesRecord& record : storage::routes_at(sql, fabric, at)) tracker.apply(record, at);
   return tracker;
@@ -74,8 +75,8 @@ FabricView with_counters(Connection& sql, FabricView view, Time at) {
 }  // namespace
 
 std::optional<FabricView> view_at(Connection& sql, const std::string& fabric, Time at,
-                                  web::Detail detail) {
-  const auto tracker = structure_at(sql, fabric, at);
+                                  web::Detail detail, std::shared_ptr<const Naming> naming) {
+  const auto tracker = structure_at(sql, fabric, at, std::move(naming));
   if (!tracker) return std::nullopt;
   return detail == web::Detail::kCounters ? with_counters(sql, tracker->view(), at)
                                           : with_jobs(sql, tracker->view(), at);
@@ -85,7 +86,7 @@ void restore(storage::Database& database, LiveState& live, Time now) {
   database.transact([&](Connection& sql) {
     for (const std::string& fabric : storage::fabric_names(sql)) {
       // The latest of everything, even if the collector's clock is ahead.
-      auto tracker = structure_at(sql, fabric, kLatestTime);
+      auto tracker = structure_at(sql, fabric, kLatestTime, live.naming());
       if (!tracker) continue;
       tracker->resume(with_counters(sql, tracker->view(), kLatestTime));
       live.adopt(std::move(*tracker));

@@ -1,22 +1,64 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
+
+#include "analysis/health/policy.h"
+#include "model/naming.h"
 
 namespace weft::daemon {
 
 inline constexpr const char* kDefaultListen = "127.0.0.1:9810";
 inline constexpr const char* kDefaultStateDirectory = "/var/lib/weft";
 
-/// Each is a flag, and a key in the configuration file.
 struct Settings {
   std::optional<std::string> listen;
   std::optional<std::string> state_dir;
-  std::optional<std::string> database;  ///< Without it, weftd runs its own.
+  std::optional<std::string> database;
+  std::optional<std::string> host_pattern;
+  std::optional<std::string> node_name_map;
+  std::optional<std::string> error_thresholds;
+  std::optional<std::string> quiet_time;
+  std::optional<std::string> forget_after;
 };
 
-/// Takes from a TOML file the settings that are not set yet. Throws Failure, naming the line.
+/// A key in the configuration file and, with dashes for its underscores, a flag.
+struct Setting {
+  const char* key;
+  std::optional<std::string> Settings::* value;
+  const char* type;
+  const char* usual;  ///< For --help.
+  const char* help;
+};
+
+inline constexpr std::array<Setting, 8> kSettings{{
+    {"listen", &Settings::listen, "HOST:PORT", kDefaultListen, "The address to serve on"},
+    {"state_dir", &Settings::state_dir, "DIR", kDefaultStateDirectory,
+     "For the tokens and the private database"},
+    {"database", &Settings::database, "URL", "",
+     "A PostgreSQL 15 or later, as postgresql://USER@HOST/DATABASE; without it, weftd runs its "
+     "own"},
+    {"host_pattern", &Settings::host_pattern, "REGEX", "",
+     "Its first group is the host in an adapter's description"},
+    {"node_name_map", &Settings::node_name_map, "FILE", "",
+     "Names by GUID, as for infiniband-diags"},
+    {"error_thresholds", &Settings::error_thresholds, "FILE", "",
+     "Errors an hour that are an incident, as for ibqueryerrors"},
+    {"quiet_time", &Settings::quiet_time, "DURATION", "15m",
+     "Errors and flapping clear after this long without more"},
+    {"forget_after", &Settings::forget_after, "DURATION", "24h",
+     "A link or switch that stays down clears after this long"},
+}};
+
+// All of these throw Failure, which names the setting, or the file and its line.
+
+/// Takes from a TOML file the settings that are not set yet.
 void fill_from_file(Settings& settings, const std::filesystem::path& file);
+
+/// Without the labels, which are in the database.
+Naming naming_from(const Settings& settings);
+analysis::HealthPolicy policy_from(const Settings& settings);
 
 }  // namespace weft::daemon

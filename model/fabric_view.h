@@ -3,31 +3,43 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/hosts.h"
 #include "model/node_report.h"
 #include "model/rates.h"
 #include "model/records.h"
+#include "model/structure.h"
 
 namespace weft {
 
-/// A topology, with what follows from it alone.
+/// A topology, with what follows from it and from the site's names.
 struct FabricLayout {
-  explicit FabricLayout(std::shared_ptr<const Topology> discovered);
+  explicit FabricLayout(std::shared_ptr<const Topology> discovered, const Naming& naming = {});
+
+  const std::string& name_of(PortIndex port) const { return names[topology->owner(port)]; }
 
   std::shared_ptr<const Topology> topology;
-  std::string version;  ///< A digest of the topology: equal topologies have equal versions.
+  std::vector<std::string> names;  ///< By NodeIndex.
+  std::vector<Tier> tiers;         ///< By NodeIndex.
   HostDirectory hosts;
+  std::vector<Chassis> chassis;
   std::vector<PortScale> scales;  ///< By PortIndex.
   std::vector<PortIndex> links;   ///< The lower end of each link.
+  std::string version;            ///< A digest: equal layouts have equal versions.
 };
+
+/// A port of the node that the subnet manager runs on.
+std::optional<PortIndex> port_of(const SubnetManager& manager, const Topology& topology);
 
 struct SweepSummary {
   Time started;
   std::chrono::microseconds duration{};
   std::uint32_t ports = 0;
   std::uint32_t failed = 0;
+  Milliseconds interval{};  ///< This and the next are known only for the present.
+  RequestCounts requests;
 
   /// No sample of the sweep is later, allowing for both times being cut to milliseconds.
   Time ended() const {
@@ -60,17 +72,27 @@ struct Attribution {
   std::vector<PortUse> ports;  ///< By PortIndex.
 };
 
+using ReadTimes = std::unordered_map<Guid, Time>;
+
 /// One fabric at one moment, live or past. Its parts are immutable and shared, so it is cheap to
 /// copy and safe to read from any thread.
 struct FabricView {
   std::string name;
   std::shared_ptr<const FabricLayout> layout;
+  Time discovered;
+  std::optional<SubnetManager> manager;
+  bool imported = false;
   std::shared_ptr<const Routes> routes;
+  std::shared_ptr<const ReadTimes> tables_read;  ///< Has every switch that `routes` has.
   std::optional<SweepSummary> last_sweep;
   std::shared_ptr<const std::vector<PortState>> ports;  ///< By PortIndex.
   std::shared_ptr<const Attribution> attribution;       ///< Null unless it was asked for.
 
   const Topology& topology() const { return *layout->topology; }
+  /// Whether sweeps are overdue.
+  bool is_stale(Time now) const;
+  /// When the stalest table of the switches that are there now was read.
+  std::optional<Time> oldest_table() const;
 };
 
 }  // namespace weft

@@ -1,37 +1,36 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "model/topology.h"
+#include "model/naming.h"
 
 namespace weft {
-
-/// The description without its padding, or the GUID where it is blank.
-std::string display_name(const Node& node);
-
-/// The host that an adapter's description names (`n17 mlx5_0`, `n17 HCA-1`). Vendor defaults and
-/// nodes of other kinds name none.
-std::optional<std::string> host_of(const Node& node);
-
-/// What the spellings of one host have in common: lower case, and no domain.
-std::string host_key(std::string_view name);
 
 /// Where each host meets the fabric.
 class HostDirectory {
  public:
-  explicit HostDirectory(const Topology& topology);
+  struct Host {
+    std::string name;
+    /// Its adapters' ports, ordered by description so that rail N means the same on each host.
+    std::vector<PortIndex> rails;
+  };
 
-  /// The host's adapter ports, ordered by description so that rail N means the same on each host.
+  explicit HostDirectory(const Topology& topology, const Naming& naming = {});
+
   /// Empty for a host that is not on this fabric.
   std::span<const PortIndex> rails(std::string_view host) const;
+  /// Empty for a node that is in no host. All of a host's adapters give one spelling.
+  const std::string& host_of(NodeIndex node) const { return by_node_[node]; }
+  /// By host_key().
+  const std::map<std::string, Host>& all() const { return hosts_; }
 
  private:
-  std::unordered_map<std::string, std::vector<PortIndex>> rails_;
+  std::map<std::string, Host> hosts_;
+  std::vector<std::string> by_node_;
 };
 
 }  // namespace weft

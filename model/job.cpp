@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "model/hosts.h"
+#include "model/naming.h"
 
 namespace weft {
 

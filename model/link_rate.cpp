@@ -40,6 +40,10 @@ std::optional<LinkSpeed> parse_link_speed(std::string_view name) {
   return std::nullopt;
 }
 
+std::string to_string(LinkRate rate) {
+  return std::to_string(rate.lanes) + "x " + std::string{to_string(rate.speed)};
+}
+
 std::optional<BytesPerSecond> capacity(LinkRate rate) {
   const double gigabits = facts(rate.speed).gigabits_per_lane * rate.lanes;
   if (gigabits == 0) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace weft {
@@ -37,6 +38,9 @@ struct LinkRate {
 
   bool operator==(const LinkRate&) const = default;
 };
+
+/// Like `4x HDR`.
+std::string to_string(LinkRate rate);
 
 /// What one direction of a link can carry, after line encoding.
 std::optional<BytesPerSecond> capacity(LinkRate rate);

@@ -46,6 +46,13 @@ std::optional<double> increase(const PortSample& before, const PortSample& after
   return static_cast<double>(*last - *first) * static_cast<double>(scale(counter));
 }
 
+bool was_reset(const PortSample& before, const PortSample& after) {
+  CounterMask fallen = 0;
+  for (std::size_t c = 0; c < kCounterCount; ++c)
+    fallen |= CounterMask{after.values[c] < before.values[c]} << c;
+  return (fallen & before.known & after.known) != 0;
+}
+
 std::optional<double> per_second(const PortSample& before, const PortSample& after,
                                  Counter counter) {
   const auto amount = increase(before, after, counter);

@@ -27,6 +27,9 @@ PortScale port_scale(const Topology& topology, PortIndex port);
 /// is saturated, or if it fell, which means that somebody reset it.
 std::optional<double> increase(const PortSample& before, const PortSample& after, Counter counter);
 
+/// Whether any counter fell.
+bool was_reset(const PortSample& before, const PortSample& after);
+
 /// The increase over the time between the two replies.
 std::optional<double> per_second(const PortSample& before, const PortSample& after,
                                  Counter counter);

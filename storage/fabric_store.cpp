@@ -137,7 +137,11 @@ void store_table(Connection& sql, const std::string& fabric, Time at,
 void store_topology(Connection& sql, const TopologyRecord& record) {
   const std::string& fabric = record.fabric;
   claim_fabric(sql, fabric);
-  sql.query("INSERT INTO discoveries VALUES ($1, $2) ON CONFLICT DO NOTHING", {fabric, record.at});
+  const auto& manager = record.manager;
+  sql.query(
+      "INSERT INTO discoveries VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+      {fabric, record.at, manager ? std::optional{to_string(manager->port_guid)} : std::nullopt,
+       manager ? std::optional{manager->lid} : std::nullopt, record.imported});
   // If this record comes late, the next discovery must be restated as changes from it.
   const Field next =
       sql.query("SELECT unix_ms(min(at)) FROM discoveries WHERE fabric = $1 AND at > $2",
@@ -150,6 +154,15 @@ void store_topology(Connection& sql, const TopologyRecord& record) {
 void store_routes(Connection& sql, const RoutesRecord& record) {
   claim_fabric(sql, record.fabric);
   for (const SharedTable& table : record.tables) store_table(sql, record.fabric, record.at, *table);
+  std::vector<std::string> unchanged;
+  unchanged.reserve(record.unchanged.size());
+  for (const Guid guid : record.unchanged) unchanged.push_back(to_string(guid));
+  sql.query(
+      "UPDATE forwarding_tables AS t SET last_read = $2"
+      " WHERE fabric = $1 AND switch_guid = ANY($3) AND last_read < $2 AND since = ("
+      "  SELECT max(since) FROM forwarding_tables"
+      "  WHERE fabric = $1 AND switch_guid = t.switch_guid AND since <= $2)",
+      {record.fabric, record.at, unchanged});
 }
 
 std::vector<std::string> fabric_names(Connection& sql) {
@@ -159,12 +172,20 @@ std::vector<std::string> fabric_names(Connection& sql) {
 }
 
 std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fabric, Time at) {
-  const Field found =
-      sql.query("SELECT unix_ms(max(at)) FROM discoveries WHERE fabric = $1 AND at <= $2",
-                {fabric, at})[0][0];
-  if (found.is_null()) return std::nullopt;
-  return TopologyRecord{fabric, found.time(),
-                        std::make_shared<const Topology>(load_topology(sql, fabric, at))};
+  const Rows found = sql.query(
+      "SELECT unix_ms(at), manager_guid, manager_lid, imported FROM discoveries"
+      " WHERE fabric = $1 AND at <= $2 ORDER BY at DESC LIMIT 1",
+      {fabric, at});
+  if (found.empty()) return std::nullopt;
+  const Row& row = found[0];
+  TopologyRecord record{
+      .fabric = fabric,
+      .at = row[0].time(),
+      .topology = std::make_shared<const Topology>(load_topology(sql, fabric, at)),
+      .imported = row[3].boolean()};
+  if (!row[1].is_null())
+    record.manager = {parse_guid(row[1].text()).value(), static_cast<Lid>(row[2].integer())};
+  return record;
 }
 
 std::vector<RoutesRecord> routes_at(Connection& sql, const std::string& fabric, Time at) {

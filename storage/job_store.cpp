@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <boost/json.hpp>
-
-#include "model/hosts.h"
 #include "model/job_history.h"
+#include "model/naming.h"
 
 namespace weft::storage {
 namespace {
@@ -15,18 +13,17 @@ const std::string kSelectJobs =
     " unix_ms(started), unix_ms(ended), state, state_confirmed, scheduled, simulated FROM jobs ";
 
 StoredJob job_in(const Row& row) {
-  Job job{
-      .key = {row[1].text(), row[2].text(), static_cast<std::uint32_t>(row[3].integer())},
-      .name = row[4].text(),
-      .user = row[5].text(),
-      .account = row[7].text(),
-      .partition = row[8].text(),
-      .hosts = boost::json::value_to<std::vector<std::string>>(boost::json::parse(row[9].text())),
-      .start = row[10].time(),
-      .state = row[12].text(),
-      .state_confirmed = row[13].boolean(),
-      .scheduled = row[14].boolean(),
-      .simulated = row[15].boolean()};
+  Job job{.key = {row[1].text(), row[2].text(), static_cast<std::uint32_t>(row[3].integer())},
+          .name = row[4].text(),
+          .user = row[5].text(),
+          .account = row[7].text(),
+          .partition = row[8].text(),
+          .hosts = row[9].texts(),
+          .start = row[10].time(),
+          .state = row[12].text(),
+          .state_confirmed = row[13].boolean(),
+          .scheduled = row[14].boolean(),
+          .simulated = row[15].boolean()};
   if (!row[6].is_null()) job.uid = static_cast<std::uint32_t>(row[6].integer());
   if (!row[11].is_null()) job.end = row[11].time();
   return {row[0].integer(), std::move(job)};
@@ -42,14 +39,11 @@ JobSerial save(Connection& sql, std::optional<JobSerial> serial, const Job& job)
   const std::string statement =
       serial ? fmt::format("UPDATE jobs SET {} = {} WHERE serial = {}", kColumns, kValues, *serial)
              : fmt::format("INSERT INTO jobs {} VALUES {}", kColumns, kValues);
-  std::vector<std::string> host_keys;
-  host_keys.reserve(job.hosts.size());
-  for (const auto& host : job.hosts) host_keys.push_back(host_key(host));
   const Rows saved =
       sql.query(statement + " RETURNING serial",
                 {job.key.cluster, job.key.id, job.key.attempt, job.name, job.user, job.uid,
-                 job.account, job.partition, job.hosts, host_keys, job.start, job.end, job.state,
-                 job.state_confirmed, job.scheduled, job.simulated});
+                 job.account, job.partition, job.hosts, host_keys(job.hosts), job.start, job.end,
+                 job.state, job.state_confirmed, job.scheduled, job.simulated});
   return saved[0][0].integer();
 }
 

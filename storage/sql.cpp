@@ -1,5 +1,9 @@
 #include "storage/sql.h"
 
+#include <fmt/core.h>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/value_to.hpp>
 #include <cstdlib>
 #include <pqxx/pqxx>
 
@@ -49,6 +53,8 @@ pqxx::result execute(pqxx::work& work, const std::string& sql,
 
 }  // namespace
 
+Parameter::Parameter(double number) : text_(fmt::format("{}", number)) {}
+
 Parameter::Parameter(Bytes bytes) : text_("\\x") {
   constexpr std::string_view kDigits = "0123456789abcdef";
   text_->resize(2 + 2 * bytes.value.size());
@@ -82,6 +88,10 @@ std::string Field::bytes() const {
     bytes[i] = static_cast<char>(nibble(hex[2 * i + 2]) << 4 | nibble(hex[2 * i + 3]));
   }
   return bytes;
+}
+
+std::vector<std::string> Field::texts() const {
+  return boost::json::value_to<std::vector<std::string>>(boost::json::parse(text()));
 }
 
 struct Connection::Session {

@@ -26,6 +26,7 @@ class Parameter {
   Parameter(std::string text) : text_(std::move(text)) {}
   Parameter(const char* text) : text_(text) {}
   Parameter(std::integral auto number) : text_(std::to_string(number)) {}
+  Parameter(double number);
   Parameter(Time time) : text_(to_rfc3339(time)) {}
   Parameter(Bytes bytes);
 
@@ -60,6 +61,8 @@ class Field {
   /// Of a column selected through unix_ms().
   Time time() const { return from_unix_ms(integer()); }
   std::string bytes() const;
+  /// Of a text[] selected through to_json().
+  std::vector<std::string> texts() const;
 
  private:
   std::optional<std::string> text_;

@@ -11,9 +11,9 @@ namespace weft::web {
 /// What a route asks of its caller.
 enum class Permission {
   kNone,
-  kRead,    ///< The admin token, or a browser's session.
-  kSignIn,  ///< The admin token: a session cannot prolong itself.
-  kSend,    ///< The ingest token or the admin token.
+  kRead,        ///< The admin token, or a browser's session.
+  kAdminister,  ///< The admin token alone.
+  kSend,        ///< The ingest token or the admin token.
 };
 
 struct Tokens {

@@ -74,6 +74,11 @@ void Api::add_query_routes() {
   add("/fabrics/{fabric}/ports/{guid}/{port}", get_port);
   add("/fabrics/{fabric}/ports/{guid}/{port}/series", get_series);
   add("/fabrics/{fabric}/jobs/{id}", get_footprint);
+  add("/fabrics/{fabric}/health", get_health);
+  add("/fabrics/{fabric}/cables", get_cables);
+  add("/fabrics/{fabric}/impact", get_impact);
+  add("/events", list_events);
+  add("/labels", list_labels);
   add("/jobs", list_jobs);
   add("/jobs/{id}", get_job);
   add("/jobs/{id}/mpi", get_mpi_profile);
@@ -106,7 +111,15 @@ void Api::add_service_routes() {
         sources_.batches.ingest(request.body);
         return no_content();
       });
-  add("POST", kPrefix + "/session", Permission::kSignIn,
+  add("PUT", kPrefix + "/labels/{guid}", Permission::kAdminister,
+      [this](const Request& request, const Arguments& arguments) {
+        return put_label(sources_, arguments, request.body);
+      });
+  add("DELETE", kPrefix + "/labels/{guid}", Permission::kAdminister,
+      [this](const Request&, const Arguments& arguments) {
+        return delete_label(sources_, arguments);
+      });
+  add("POST", kPrefix + "/session", Permission::kAdminister,
       [this](const Request& request, const Arguments&) {
         return no_content({{"Set-Cookie", access_.session_cookie(request, now())}});
       });
@@ -135,10 +148,8 @@ Api::Match Api::admit(const Request& request) const {
 }
 
 std::optional<Response> Api::screen(const Request& request) try {
-  const bool takes_body = admit(request).route->permission == Permission::kSend;
-  constexpr std::size_t kDigitsOfSmallBody = 3;
-  const std::string_view length = request.header("content-length");
-  if (takes_body || (!length.empty() && length.size() <= kDigitsOfSmallBody)) return std::nullopt;
+  const Permission permission = admit(request).route->permission;
+  if (permission == Permission::kSend || permission == Permission::kAdminister) return std::nullopt;
   return error_response(413, "this route takes no body");
 } catch (...) {
   Response refusal = response_to_exception(request);

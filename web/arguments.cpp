@@ -53,6 +53,12 @@ std::optional<Milliseconds> Arguments::duration(std::string_view name) const {
   return std::chrono::round<Milliseconds>(*parsed);
 }
 
+TimeRange Arguments::range() const {
+  const TimeRange range{time("from").value_or(Time{}), time("to").value_or(kLatestTime)};
+  if (range.from > range.to) reject("from", "no later than 'to'");
+  return range;
+}
+
 Guid Arguments::guid(std::string_view name) const {
   const auto parsed = parse_guid(required(name));
   if (!parsed) reject(name, "a GUID such as 0x0002c90300a1b2c3");

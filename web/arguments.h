@@ -25,6 +25,8 @@ class Arguments {
   std::optional<PortNumber> port_number(std::string_view name) const;
   std::optional<Time> time(std::string_view name) const;
   std::optional<Milliseconds> duration(std::string_view name) const;
+  /// From `from` and `to`; all time if they are absent.
+  TimeRange range() const;
   Guid guid(std::string_view name) const;
 
   /// From `id`, `cluster` and `attempt`.

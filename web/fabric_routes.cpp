@@ -5,30 +5,11 @@
 #include "runtime/clock.h"
 #include "web/json.h"
 #include "web/link_load.h"
+#include "web/lookup.h"
 #include "web/routes.h"
 
 namespace weft::web {
 namespace {
-
-FabricView view_of(const Sources& sources, const Arguments& arguments,
-                   Detail detail = Detail::kCounters) {
-  return sources.fabrics.view(arguments.required("fabric"), arguments.time("at"), detail);
-}
-
-/// With no number, the node's lowest connected port.
-PortIndex find_port(const FabricView& view, Guid guid, std::optional<PortNumber> number) {
-  const Node* node = view.topology().find(guid);
-  if (node == nullptr) {
-    throw HttpError(404, fmt::format("fabric '{}' has no node {}", view.name, to_string(guid)));
-  }
-  if (!number && !node->ports.empty()) number = node->ports[0].number;
-  const auto index = view.topology().index_of({guid, number.value_or(1)});
-  if (!index) {
-    throw HttpError(404, fmt::format("port {} of {} ({}) has no link that is up",
-                                     number.value_or(1), to_string(guid), display_name(*node)));
-  }
-  return *index;
-}
 
 json::object rate_json(LinkRate rate) {
   return {{"lanes", rate.lanes == 0 ? nullptr : json::value(rate.lanes)},
@@ -37,14 +18,43 @@ json::object rate_json(LinkRate rate) {
           {"capacity_bytes_per_second", to_json(capacity(rate))}};
 }
 
-json::object node_json(const Node& node) {
+json::object node_json(const FabricLayout& layout, NodeIndex index) {
+  const Node& node = layout.topology->nodes()[index];
   const bool addressed = !node.ports.empty() && is_unicast(node.ports[0].lid);
   return {{"guid", to_string(node.guid)},
           {"kind", to_string(node.kind)},
-          {"name", display_name(node)},
-          {"host", to_json(host_of(node))},
+          {"name", layout.names[index]},
+          {"description", node.description},
+          {"host", null_if_empty(layout.hosts.host_of(index))},
           {"lid", addressed ? json::value(node.ports[0].lid) : nullptr},
-          {"port_count", node.port_count}};
+          {"port_count", node.port_count},
+          {"tier", layout.tiers[index] == 0 ? nullptr : json::value(layout.tiers[index])},
+          {"chassis", nullptr}};
+}
+
+json::array hosts_json(const FabricLayout& layout) {
+  json::array hosts;
+  for (const auto& [key, host] : layout.hosts.all()) {
+    json::array rails;
+    for (const PortIndex rail : host.rails) rails.push_back(to_json(layout.topology->id(rail)));
+    hosts.push_back(json::object{{"name", host.name}, {"rails", std::move(rails)}});
+  }
+  return hosts;
+}
+
+/// Also tells the chips among `nodes` which chassis they are in.
+json::array chassis_json(const FabricLayout& layout, json::array& nodes) {
+  json::array all;
+  for (const Chassis& chassis : layout.chassis) {
+    json::array chips;
+    for (const NodeIndex chip : chassis.chips) {
+      chips.push_back(nodes[chip].at("guid"));
+      nodes[chip].at("chassis") = to_string(chassis.guid);
+    }
+    all.push_back(json::object{
+        {"guid", to_string(chassis.guid)}, {"name", chassis.name}, {"nodes", std::move(chips)}});
+  }
+  return all;
 }
 
 json::value counter_json(const std::optional<PortSample>& sample, Counter counter) {
@@ -79,30 +89,13 @@ json::object load_json(const JobLoad& load) {
 
 }  // namespace
 
-Response get_status(const Sources& sources, const Arguments& /*arguments*/) {
-  json::array fabrics;
-  for (const FabricView& view : sources.fabrics.live_views()) {
-    json::value last_sweep;
-    if (const auto& sweep = view.last_sweep) {
-      last_sweep = json::object{{"at", to_json(sweep->started)},
-                                {"seconds", Seconds{sweep->duration}.count()},
-                                {"ports", sweep->ports},
-                                {"failed", sweep->failed}};
-    }
-    fabrics.push_back(json::object{{"name", view.name}, {"last_sweep", last_sweep}});
-  }
-  const auto outage = sources.batches.outage();
-  return json_response({{"version", WEFT_VERSION},
-                        {"at", to_json(now())},
-                        {"database", json::object{{"ok", !outage}, {"error", to_json(outage)}}},
-                        {"fabrics", std::move(fabrics)}});
-}
-
 Response get_topology(const Sources& sources, const Arguments& arguments) {
   const FabricView view = view_of(sources, arguments);
   const Topology& topology = view.topology();
   json::array nodes;
-  for (const Node& node : topology.nodes()) nodes.push_back(node_json(node));
+  for (NodeIndex node = 0; node < topology.nodes().size(); ++node)
+    nodes.push_back(node_json(*view.layout, node));
+  json::array chassis = chassis_json(*view.layout, nodes);
   json::array links;
   for (const PortIndex end : view.layout->links) {
     const Port& port = topology.port(end);
@@ -111,7 +104,9 @@ Response get_topology(const Sources& sources, const Arguments& arguments) {
   }
   return json_response({{"version", view.layout->version},
                         {"nodes", std::move(nodes)},
-                        {"links", std::move(links)}});
+                        {"links", std::move(links)},
+                        {"hosts", hosts_json(*view.layout)},
+                        {"chassis", std::move(chassis)}});
 }
 
 Response get_load(const Sources& sources, const Arguments& arguments) {
@@ -128,13 +123,18 @@ Response get_route(const Sources& sources, const Arguments& arguments) {
   const TraceOutcome outcome = RouteTracer{view.topology(), *view.routes}.trace(from, to, path);
   if (outcome != TraceOutcome::kDelivered) {
     const PortIndex stuck = path.empty() ? from : view.topology().peer(path.back());
-    throw HttpError(404,
-                    fmt::format("there is no route beyond {}: {}",
-                                display_name(view.topology().node_of(stuck)), to_string(outcome)));
+    throw HttpError(404, fmt::format("there is no route beyond {}: {}", view.layout->name_of(stuck),
+                                     to_string(outcome)));
   }
   json::array hops;
-  for (const PortIndex hop : path) hops.push_back(to_json(view.topology().id(hop)));
-  return json_response({{"hops", std::move(hops)}});
+  std::optional<Time> read_at;
+  for (const PortIndex hop : path) {
+    hops.push_back(to_json(view.topology().id(hop)));
+    const auto table = view.tables_read->find(view.topology().id(hop).guid);
+    if (table != view.tables_read->end())
+      read_at = std::min(table->second, read_at.value_or(kLatestTime));
+  }
+  return json_response({{"hops", std::move(hops)}, {"read_at", to_json(read_at)}});
 }
 
 Response get_port(const Sources& sources, const Arguments& arguments) {
@@ -147,7 +147,7 @@ Response get_port(const Sources& sources, const Arguments& arguments) {
     jobs.push_back(extended(to_json(view.attribution->jobs[load.job]), load_json(load)));
   }
   json::object reply = to_json(view.topology().id(index));
-  reply["name"] = display_name(view.topology().node_of(index));
+  reply["name"] = view.layout->name_of(index);
   reply["peer"] = to_json(port.peer);
   reply = extended(extended(reply, rate_json(port.rate)), reading_json((*view.ports)[index]));
   reply["stall_estimated"] = view.layout->scales[index].wait.estimated;

@@ -13,7 +13,7 @@ json::object job_json(const Job& job) {
                                      {"user", null_if_empty(job.user)},
                                      {"account", null_if_empty(job.account)},
                                      {"partition", null_if_empty(job.partition)},
-                                     {"hosts", json::array(job.hosts.begin(), job.hosts.end())},
+                                     {"hosts", to_json(job.hosts)},
                                      {"start", to_json(job.start)},
                                      {"end", to_json(job.end)},
                                      {"state", job.state},
@@ -59,11 +59,9 @@ Response list_jobs(const Sources& sources, const Arguments& arguments) {
   JobSearch search{.user = arguments.text("user"),
                    .host = arguments.text("host"),
                    .state = arguments.text("state"),
+                   .during = arguments.range(),
                    .after = cursor_in(arguments)};
-  search.during.from = arguments.time("from").value_or(search.during.from);
-  search.during.to = arguments.time("to").value_or(search.during.to);
   search.limit = arguments.number("limit", 1, kLargestPage).value_or(search.limit);
-  if (search.during.from > search.during.to) arguments.reject("from", "no later than 'to'");
 
   const JobPage page = sources.jobs.search(search);
   json::array jobs;

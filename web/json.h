@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/guid.h"
 #include "model/job.h"
@@ -26,12 +27,6 @@ inline json::value to_json(BytesPerSecond rate) { return rate.value; }
 inline json::value to_json(double number) { return number; }
 inline json::value to_json(const std::string& text) { return json::string{text}; }
 
-/// Unknown is null.
-template <typename T>
-json::value to_json(const std::optional<T>& value) {
-  return value ? to_json(*value) : nullptr;
-}
-
 inline json::value null_if_empty(const std::string& text) {
   return text.empty() ? nullptr : to_json(text);
 }
@@ -42,6 +37,19 @@ inline json::object to_json(PortId port) {
 
 inline json::object to_json(const JobKey& key) {
   return {{"id", key.id}, {"cluster", key.cluster}, {"attempt", key.attempt}};
+}
+
+/// Unknown is null.
+template <typename T>
+json::value to_json(const std::optional<T>& value) {
+  return value ? json::value(to_json(*value)) : nullptr;
+}
+
+template <typename T>
+json::array to_json(const std::vector<T>& items) {
+  json::array list;
+  for (const T& item : items) list.push_back(to_json(item));
+  return list;
 }
 
 /// `object` with more fields.

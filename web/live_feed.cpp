@@ -7,6 +7,7 @@ namespace weft::web {
 struct LiveFeed::Frame {
   std::uint64_t number;
   std::weak_ptr<const std::vector<PortState>> source;
+  std::string version;
   LinkLoad load;
   std::string snapshot;
   std::optional<std::string> changes;  ///< Since the frame before.
@@ -39,10 +40,11 @@ std::shared_ptr<const LiveFeed::Frame> LiveFeed::latest(const std::string& fabri
   const std::lock_guard lock{mutex_};
   const FabricView view = fabrics_.view(fabric, std::nullopt, Detail::kCounters);
   auto& frame = frames_[fabric];
-  if (frame && frame->source.lock() == view.ports) return frame;
+  if (frame && frame->source.lock() == view.ports && frame->version == view.layout->version)
+    return frame;
   const LinkLoad load{view};
   frame = std::make_shared<const Frame>(
-      Frame{frame ? frame->number + 1 : 0, view.ports, load, load.snapshot(),
+      Frame{frame ? frame->number + 1 : 0, view.ports, view.layout->version, load, load.snapshot(),
             frame ? load.changes_since(frame->load) : std::nullopt});
   return frame;
 }

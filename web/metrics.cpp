@@ -5,6 +5,8 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include <algorithm>
+
 #include "runtime/clock.h"
 #include "web/port_metrics.h"
 
@@ -12,7 +14,8 @@ namespace weft::web {
 namespace {
 
 /// Gauges that are read off the present state, in a registry that lasts for one scrape.
-std::vector<prometheus::MetricFamily> health(std::span<const FabricView> views, bool database_up) {
+std::vector<prometheus::MetricFamily> health(std::span<const FabricView> views,
+                                             const Sources& sources) {
   prometheus::Registry registry;
   const auto set = [&](const char* name, const char* help, const prometheus::Labels& labels,
                        double value) {
@@ -20,8 +23,14 @@ std::vector<prometheus::MetricFamily> health(std::span<const FabricView> views, 
   };
   set("weft_build_info", "The running release.", {{"version", WEFT_VERSION}}, 1);
   set("weft_database_up", "Whether the latest transaction reached the database.", {},
-      database_up ? 1 : 0);
+      sources.batches.outage() ? 0 : 1);
   for (const FabricView& view : views) {
+    const std::vector<Event> incidents = sources.health.incidents(view.name);
+    for (const Severity severity : {Severity::kInfo, Severity::kWarning, Severity::kCritical}) {
+      set("weft_incidents", "Incidents that are open.",
+          {{"fabric", view.name}, {"severity", std::string{to_string(severity)}}},
+          static_cast<double>(std::ranges::count(incidents, severity, &Event::severity)));
+    }
     if (!view.last_sweep) continue;
     const SweepSummary& sweep = *view.last_sweep;
     const prometheus::Labels fabric{{"fabric", view.name}};
@@ -61,7 +70,7 @@ Response Metrics::scrape(const Sources& sources) const {
   const std::vector<FabricView> views = sources.fabrics.live_views();
   const prometheus::TextSerializer serializer;
   std::string text = port_metrics(views, now());
-  text += serializer.Serialize(health(views, !sources.batches.outage()));
+  text += serializer.Serialize(health(views, sources));
   text += serializer.Serialize(families_->registry.Collect());
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = std::move(text)};
 }

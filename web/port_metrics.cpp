@@ -42,9 +42,9 @@ class PortWriter {
       fmt::format_to(
           std::back_inserter(out_),
           R"(weft_port_info{{{},node="{}",peer_guid="{}",peer_port="{}",peer_node="{}"}} 1{})",
-          entry.labels, escaped(display_name(topology.node_of(entry.index))),
+          entry.labels, escaped(entry.view->layout->name_of(entry.index)),
           to_string(port.peer.guid), port.peer.port,
-          escaped(display_name(topology.node_of(topology.peer(entry.index)))), '\n');
+          escaped(entry.view->layout->name_of(topology.peer(entry.index))), '\n');
     }
   }
 

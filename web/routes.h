@@ -3,17 +3,26 @@
 #include "web/arguments.h"
 #include "web/sources.h"
 
-// The routes that only read, as openapi.json describes them.
+// The routes, as openapi.json describes them.
 
 namespace weft::web {
 
-Response get_status(const Sources& sources, const Arguments& arguments);
 Response get_topology(const Sources& sources, const Arguments& arguments);
 Response get_load(const Sources& sources, const Arguments& arguments);
 Response get_route(const Sources& sources, const Arguments& arguments);
 Response get_port(const Sources& sources, const Arguments& arguments);
 Response get_series(const Sources& sources, const Arguments& arguments);
 Response get_footprint(const Sources& sources, const Arguments& arguments);
+
+Response get_status(const Sources& sources, const Arguments& arguments);
+Response get_health(const Sources& sources, const Arguments& arguments);
+Response list_events(const Sources& sources, const Arguments& arguments);
+Response get_cables(const Sources& sources, const Arguments& arguments);
+Response get_impact(const Sources& sources, const Arguments& arguments);
+
+Response list_labels(const Sources& sources, const Arguments& arguments);
+Response put_label(const Sources& sources, const Arguments& arguments, std::string_view body);
+Response delete_label(const Sources& sources, const Arguments& arguments);
 
 Response list_jobs(const Sources& sources, const Arguments& arguments);
 Response get_job(const Sources& sources, const Arguments& arguments);

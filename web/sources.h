@@ -1,13 +1,17 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/event.h"
 #include "model/fabric_view.h"
 #include "model/job_profile.h"
 #include "model/job_search.h"
+#include "model/repair.h"
 #include "model/series.h"
 
 // What the API needs from the rest of the server. Every function may be called on many threads at
@@ -49,6 +53,28 @@ class JobSource {
   virtual HostMatrix host_matrix(const JobSelector& selector) = 0;
 };
 
+class HealthSource {
+ public:
+  virtual ~HealthSource() = default;
+
+  /// Those that are open. Never waits for the database.
+  virtual std::vector<Event> incidents(const std::string& fabric) = 0;
+  /// The latest first, and one more than the limit if there are more.
+  virtual std::vector<Event> events(const EventSearch& search) = 0;
+  /// For these two, the view must have its jobs.
+  virtual std::vector<SuspectCable> cables(const FabricView& view, TimeRange during) = 0;
+  virtual Impact impact(const FabricView& view, std::span<const PortIndex> ports, Time at) = 0;
+};
+
+class LabelBook {
+ public:
+  virtual ~LabelBook() = default;
+
+  virtual std::map<Guid, Label> all() = 0;
+  /// An empty label removes the node's.
+  virtual void set(Guid node, const Label& label) = 0;
+};
+
 class BatchSink {
  public:
   virtual ~BatchSink() = default;
@@ -63,6 +89,8 @@ class BatchSink {
 struct Sources {
   FabricSource& fabrics;
   JobSource& jobs;
+  HealthSource& health;
+  LabelBook& labels;
   BatchSink& batches;
 };
 

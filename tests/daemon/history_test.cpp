@@ -66,7 +66,8 @@ class HistoryTest : public testing::Test {
 
   FabricView past(double seconds) {
     return ask([&](Connection& sql) {
-             return view_at(sql, "f", at(seconds), web::Detail::kCountersAndJobs);
+             return view_at(sql, "f", at(seconds), web::Detail::kCountersAndJobs,
+                            std::make_shared<const Naming>());
            })
         .value();
   }

@@ -1,0 +1,18 @@
+#include "daemon/labels.h"
+
+#include "storage/label_store.h"
+
+namespace weft::daemon {
+
+void Labels::set(Guid node, const Label& label) {
+  const std::lock_guard lock{mutex_};
+  Naming naming = *live_.naming();
+  naming.labels = database_.transact([&](storage::Connection& sql) {
+    storage::store_label(sql, node, label);
+    return storage::load_labels(sql);
+  });
+  live_.rename(std::move(naming));
+  on_change_();
+}
+
+}  // namespace weft::daemon

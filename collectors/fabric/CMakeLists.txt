@@ -7,8 +7,8 @@ endif()
 
 weft_library(weft_fabric
   SOURCES attributes.cpp chart.cpp collector.cpp counter_sets.cpp discovery.cpp engine.cpp
-    last_reading.cpp local_port.cpp once.cpp packet.cpp roster.cpp sweeper.cpp table_reader.cpp
-    umad_transport.cpp
+    last_reading.cpp local_port.cpp manager_watch.cpp mapper.cpp once.cpp packet.cpp patrol.cpp
+    roster.cpp survey.cpp sweeper.cpp table_keeper.cpp table_reader.cpp umad_transport.cpp
   USES weft_model weft_runtime
   HIDES PkgConfig::ibmad)
 target_include_directories(weft_fabric SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})

@@ -1,6 +1,8 @@
 #include "collectors/fabric/attributes.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "collectors/fabric/ib_headers.h"
 
@@ -8,53 +10,57 @@ namespace weft::fabric {
 namespace {
 
 // These are newer than the headers of some supported systems.
-constexpr std::uint32_t kExtendedSpeedNdr = 8;
 constexpr std::uint32_t kHasExtendedSpeeds2 = 0x0800;
 std::uint32_t extended_speed2(Payload port_info) { return (port_info[56] >> 5U) & 3U; }
+bool offers_extended_speed2(Payload port_info) {
+  return ((port_info[56] >> 3U) & port_info[56] & 3U) != 0;  // Supported, and enabled.
+}
 
-std::uint8_t lanes_of(Payload port_info) {
-  switch (field(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F)) {
-    case IB_LINK_WIDTH_ACTIVE_1X:
-      return 1;
-    case IB_LINK_WIDTH_ACTIVE_2X:
-      return 2;
-    case IB_LINK_WIDTH_ACTIVE_4X:
-      return 4;
-    case IB_LINK_WIDTH_ACTIVE_8X:
-      return 8;
-    case IB_LINK_WIDTH_ACTIVE_12X:
-      return 12;
-    default:
-      return 0;
-  }
+// What each bit of PortInfo's masks stands for, from the lowest.
+constexpr std::array<std::uint8_t, 5> kLanes{1, 4, 8, 12, 2};
+constexpr std::array kSpeeds{LinkSpeed::kSdr, LinkSpeed::kDdr, LinkSpeed::kQdr};
+constexpr std::array kExtendedSpeeds{LinkSpeed::kFdr, LinkSpeed::kEdr, LinkSpeed::kHdr,
+                                     LinkSpeed::kNdr};
+
+/// Zero or kUnknown unless exactly one known bit is set.
+template <typename T, std::size_t N>
+T meaning_of(std::uint32_t code, const std::array<T, N>& meanings) {
+  const auto bit = static_cast<std::size_t>(std::countr_zero(code));
+  return std::has_single_bit(code) && bit < N ? meanings[bit] : T{};
+}
+
+template <typename T, std::size_t N>
+std::uint16_t set_of(std::uint32_t mask, const std::array<T, N>& meanings) {
+  std::uint16_t set = 0;
+  for (std::size_t bit = 0; bit < N; ++bit) set |= ((mask >> bit) & 1U) << unsigned(meanings[bit]);
+  return set;
 }
 
 LinkSpeed speed_of(Payload port_info, SpeedFields fields) {
   if (fields.extended2 && extended_speed2(port_info) != 0) return LinkSpeed::kXdr;
-  switch (fields.extended ? field(port_info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F) : 0) {
-    case IB_LINK_SPEED_EXT_ACTIVE_NONE:
-      break;
-    case IB_LINK_SPEED_EXT_ACTIVE_14:
-      return LinkSpeed::kFdr;
-    case IB_LINK_SPEED_EXT_ACTIVE_25:
-      return LinkSpeed::kEdr;
-    case IB_LINK_SPEED_EXT_ACTIVE_50:
-      return LinkSpeed::kHdr;
-    case kExtendedSpeedNdr:
-      return LinkSpeed::kNdr;
-    default:
-      return LinkSpeed::kUnknown;
+  const std::uint32_t extended =
+      fields.extended ? field(port_info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F) : 0;
+  if (extended != 0) return meaning_of(extended, kExtendedSpeeds);
+  return meaning_of(field(port_info, IB_PORT_LINK_SPEED_ACTIVE_F), kSpeeds);
+}
+
+LinkOffer offer_of(Payload port_info, SpeedFields fields) {
+  const auto both = [&](MAD_FIELDS supported, MAD_FIELDS enabled) {
+    return field(port_info, supported) & field(port_info, enabled);
+  };
+  LinkOffer offer{
+      .lanes = set_of(both(IB_PORT_LINK_WIDTH_SUPPORTED_F, IB_PORT_LINK_WIDTH_ENABLED_F), kLanes),
+      .speeds =
+          set_of(both(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_ENABLED_F), kSpeeds)};
+  // This value switches the extended speeds off, and is no mask.
+  const bool disabled = field(port_info, IB_PORT_LINK_SPEED_EXT_ENABLED_F) == 30;
+  if (fields.extended && !disabled) {
+    offer.speeds |=
+        set_of(both(IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F),
+               kExtendedSpeeds);
   }
-  switch (field(port_info, IB_PORT_LINK_SPEED_ACTIVE_F)) {
-    case IB_LINK_SPEED_ACTIVE_2_5:
-      return LinkSpeed::kSdr;
-    case IB_LINK_SPEED_ACTIVE_5:
-      return LinkSpeed::kDdr;
-    case IB_LINK_SPEED_ACTIVE_10:
-      return LinkSpeed::kQdr;
-    default:
-      return LinkSpeed::kUnknown;
-  }
+  if (fields.extended2 && offers_extended_speed2(port_info)) offer.add(LinkSpeed::kXdr);
+  return offer;
 }
 
 std::optional<NodeKind> kind_of(Payload node_info) {
@@ -104,7 +110,18 @@ PortInfo read_port_info(Payload payload, SpeedFields fields) {
   return {.lid = static_cast<Lid>(field(payload, IB_PORT_LID_F)),
           .lmc = static_cast<std::uint8_t>(field(payload, IB_PORT_LMC_F)),
           .link_up = field(payload, IB_PORT_PHYS_STATE_F) == IB_PORT_PHYS_STATE_LINKUP,
-          .rate = {.lanes = lanes_of(payload), .speed = speed_of(payload, fields)}};
+          .rate = {.lanes = meaning_of(field(payload, IB_PORT_LINK_WIDTH_ACTIVE_F), kLanes),
+                   .speed = speed_of(payload, fields)},
+          .offer = offer_of(payload, fields),
+          .manager_lid = static_cast<Lid>(field(payload, IB_PORT_SMLID_F))};
+}
+
+LinkRate best_shared_rate(LinkOffer one, LinkOffer other, LinkRate active) {
+  const unsigned lanes = one.lanes & other.lanes;
+  const unsigned speeds = one.speeds & other.speeds;
+  if (((lanes >> active.lanes) & (speeds >> unsigned(active.speed)) & 1U) == 0) return {};
+  return {.lanes = static_cast<std::uint8_t>(std::bit_width(lanes) - 1),
+          .speed = static_cast<LinkSpeed>(std::bit_width(speeds) - 1)};
 }
 
 bool may_run_fdr10(const Node& node) {
@@ -116,8 +133,17 @@ bool may_run_fdr10(const Node& node) {
   return (node.vendor_id == kMellanox || node.vendor_id == kBull) && !too_old;
 }
 
-bool read_is_fdr10(Payload mellanox_port_info) {
-  return (field(mellanox_port_info, IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F) & FDR10) != 0;
+void add_fdr10(Payload mellanox_port_info, PortInfo& info) {
+  const auto has = [&](MAD_FIELDS name) { return (field(mellanox_port_info, name) & FDR10) != 0; };
+  if (has(IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F)) info.rate.speed = LinkSpeed::kFdr10;
+  if (has(IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F) && has(IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F)) {
+    info.offer.add(LinkSpeed::kFdr10);
+  }
+}
+
+std::optional<Guid> read_master(Payload sm_info) {
+  if (field(sm_info, IB_SMINFO_STATE_F) != IB_SMINFO_STATE_MASTER) return std::nullopt;
+  return Guid{field64(sm_info, IB_SMINFO_GUID_F)};
 }
 
 Lid read_top_lid(Payload switch_info) {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "collectors/fabric/packet.h"
-#include "model/topology.h"
+#include "model/records.h"
 
 // Readers of the subnet management attributes.
 
@@ -28,11 +28,25 @@ struct SpeedFields {
   bool extended2 = false;
 };
 
+/// What one end of a link supports and has enabled: a bit for each number of lanes and LinkSpeed.
+struct LinkOffer {
+  std::uint16_t lanes = 0;
+  std::uint16_t speeds = 0;
+
+  void add(LinkSpeed speed) { speeds |= 1U << unsigned(speed); }
+};
+
+/// The best rate in both offers. Unknown if they leave out the rate at which the link runs, since
+/// they cannot be true then.
+LinkRate best_shared_rate(LinkOffer one, LinkOffer other, LinkRate active);
+
 struct PortInfo {
   Lid lid = 0;
   std::uint8_t lmc = 0;
   bool link_up = false;  ///< Physically, whatever the subnet manager has made of it.
   LinkRate rate;         ///< FDR10 reads as QDR.
+  LinkOffer offer;       ///< Without FDR10.
+  Lid manager_lid = 0;
 };
 
 SpeedFields read_speed_fields(Payload port_info);
@@ -40,7 +54,10 @@ PortInfo read_port_info(Payload payload, SpeedFields fields);
 
 /// Whether a QDR port of this node is worth asking for kMellanoxPortInfo.
 bool may_run_fdr10(const Node& node);
-bool read_is_fdr10(Payload mellanox_port_info);
+void add_fdr10(Payload mellanox_port_info, PortInfo& info);
+
+/// The GUID of the manager's port. Empty unless it is the master.
+std::optional<Guid> read_master(Payload sm_info);
 
 /// The highest LID in the switch's linear forwarding table.
 Lid read_top_lid(Payload switch_info);

@@ -7,7 +7,7 @@ std::pair<Chart::Entry&, bool> Chart::add(const Node& node) {
   Entry& entry = place->second;
   if (is_new) {
     entry.node = node;
-    entry.node.ports.clear();
+    entry.node.ports = std::vector<Port>{};
     entry.ends.resize(node.port_count + 1U);
   }
   return {entry, is_new};
@@ -68,8 +68,11 @@ void Chart::remember(const Topology& earlier) {
       const PortInfo info{.lid = port.lid, .lmc = port.lmc, .link_up = true, .rate = port.rate};
       for (End* end :
            {&entry.ends[port.number], &entry.ends[entry.is_switch() ? 0 : port.number]}) {
-        if (!end->info) *end = {.guid = port.guid, .info = info, .peer = end->peer};
+        if (end->info) continue;
+        *end = {.guid = port.guid, .info = info, .peer = end->peer, .remembered = true};
       }
+      End& end = entry.ends[port.number];
+      if (end.peer == port.peer) end.was_possible = port.possible;
     }
   }
 }
@@ -78,16 +81,23 @@ Port Chart::port_of(const Entry& entry, PortNumber number) const {
   const End& end = entry.ends[number];
   const End& addressed = entry.is_switch() ? entry.ends[0] : end;
   const PortInfo address = addressed.info.value_or(PortInfo{});
-  const PortInfo far = find(*end.peer)->info.value_or(PortInfo{});
-  LinkRate rate = end.info.value_or(far).rate;
+  const End& far_end = *find(*end.peer);
+  const PortInfo far = far_end.info.value_or(PortInfo{});
+  const bool read = end.info && !end.remembered;
+  const bool far_read = far_end.info && !far_end.remembered;
+  LinkRate rate = far_read && !read ? far.rate : end.info.value_or(far).rate;
   // One end that knows of FDR10 is enough.
-  if (rate.speed == LinkSpeed::kQdr && far.rate.speed == LinkSpeed::kFdr10) rate = far.rate;
+  if (rate.speed == LinkSpeed::kQdr && far_read && far.rate.speed == LinkSpeed::kFdr10) {
+    rate = far.rate;
+  }
   return {.number = number,
           .guid = addressed.guid,
           .lid = address.lid,
           .lmc = address.lmc,
           .rate = rate,
-          .peer = *end.peer};
+          .peer = *end.peer,
+          .possible = read && far_read ? best_shared_rate(end.info->offer, far.offer, rate)
+                                       : end.was_possible};
 }
 
 std::vector<Node> Chart::nodes() const {

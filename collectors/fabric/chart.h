@@ -16,6 +16,8 @@ class Chart {
     Guid guid;
     std::optional<PortInfo> info;  ///< Empty if it has not been read.
     std::optional<PortId> peer;
+    bool remembered = false;  ///< `info` is from an earlier topology, and has no offer.
+    LinkRate was_possible;    ///< What the earlier topology said of this same link.
   };
 
   struct Entry {

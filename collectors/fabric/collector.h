@@ -6,18 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "collectors/fabric/discovery.h"
-#include "collectors/fabric/sweeper.h"
-#include "collectors/fabric/table_reader.h"
+#include "collectors/fabric/manager_watch.h"
+#include "collectors/fabric/patrol.h"
+#include "collectors/fabric/table_keeper.h"
 #include "model/records.h"
 
 namespace weft::fabric {
 
-/// Watches one subnet. It decides when to sweep, to discover and to read tables, and runs all three
-/// side by side on one engine. For one thread; it must live until the engine steps no more.
+/// Watches one subnet. It runs sweeps, discovery and table reading side by side on one engine, and
+/// decides what to send. For one thread; it must live until the engine steps no more.
 class Collector {
  public:
-  /// Takes one batch. It is called between sweeps, so that it does not delay reply times.
+  /// Takes one batch. Replies wait while it runs, so it should be quick.
   using Sink = std::function<void(std::vector<Record>)>;
 
   Collector(Engine& engine, std::string fabric, std::chrono::nanoseconds interval, Sink sink);
@@ -25,40 +25,42 @@ class Collector {
   void run_until(Instant end);
 
  private:
-  void tend_discovery();
-  void tend_tables();
-  void tend_sweeps();
+  Instant tend_manager();
+  Instant tend_sweeps();
   void finish_sweep();
-  void announce();
+  void announce_topology();
+  Instant announce_routes();
+  void send(Record record);
 
   Engine& engine_;
   std::string fabric_;
   std::chrono::nanoseconds interval_;
   Sink sink_;
 
-  std::optional<Discovery> discovery_;
-  Instant discovery_due_;
-  Instant discovery_rested_;  ///< The soonest that a sign of change may start the next.
-  Survey survey_;
-  bool change_seen_ = false;
-  bool cut_off_ = false;
+  Mapper mapper_{engine_};
+  Patrol patrol_{engine_, mapper_};
+  TableKeeper tables_{engine_, mapper_.survey(), Effort::kBackground};
+  ManagerWatch manager_{engine_};
+  Instant manager_due_;
 
-  std::optional<TableReader> table_reader_;
-  Instant tables_due_ = Instant::max();
-  std::chrono::nanoseconds tables_pause_{};
-  bool tables_read_ = false;
-  Routes routes_;
-  Routes unsent_routes_;
-
-  Roster roster_;
+  Roster roster_{engine_};
   std::shared_ptr<const Topology> adopted_;
   std::optional<Sweeper> sweeper_;
   Instant sweep_due_;
+  bool lids_in_doubt_ = false;
   bool failing_ = false;
 
-  std::shared_ptr<const Topology> announced_;
-  std::uint64_t announced_ticks_ = 0;
+  struct Announced {
+    std::shared_ptr<const Topology> topology;
+    std::optional<SubnetManager> manager;
+    std::uint64_t ticks_version = 0;
+
+    bool operator==(const Announced&) const = default;
+  };
+  Announced announced_;
+  Stamps stamps_;
   Instant reminder_due_;
+  Instant routes_due_;
 };
 
 }  // namespace weft::fabric

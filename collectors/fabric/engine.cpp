@@ -15,11 +15,14 @@ constexpr Milliseconds kGrace = 200ms;
 constexpr Milliseconds kPatience = 20ms;
 constexpr Milliseconds kFirstPause = 2ms;
 constexpr unsigned kMostDeferrals = 7;
+/// Unused time under the ceiling is good for this long, since no wait is shorter than 1 ms.
+constexpr Milliseconds kBurst = 5ms;
+constexpr unsigned kMostSilences = 2;
 constexpr unsigned kRepliesPerStep = 256;
 
 }  // namespace
 
-std::string to_string(const EngineCounts& counts) {
+std::string to_string(const RequestCounts& counts) {
   std::string text = std::to_string(counts.sent) + " sent";
   const auto mention = [&](std::uint64_t count, const char* what) {
     if (count > 0) text += ", " + std::to_string(count) + " " + what;
@@ -38,10 +41,16 @@ std::string to_string(const EngineCounts& counts) {
 Engine::Engine(Transport& transport, Limits limits) : transport_(transport), limits_(limits) {
   smps_.room = limits.smps;
   counters_.room = limits.counter_requests;
+  for (Lane* lane : {&counters_, &smps_}) lane->background_room = lane->room - lane->room / 4;
 }
 
-void Engine::submit(Guid device, const Request& request, Handler handler) {
-  enqueue({.device = device, .request = request, .handler = std::move(handler)});
+void Engine::submit(Guid device, const Request& request, Handler handler, Effort effort) {
+  Task task{.device = device,
+            .request = request,
+            .handler = std::move(handler),
+            .effort = effort,
+            .failures = effort == Effort::kOtherTries ? 1U : 0U};
+  lane_of(task).queue_of(task).push_back(std::move(task));
 }
 
 void Engine::step(Instant latest) {
@@ -80,21 +89,7 @@ Instant Engine::next_check_of(const Task& task) const {
   return task.sent + (blocks_others ? kPatience : timeout_of(task) + kGrace);
 }
 
-void Engine::enqueue(Task task) {
-  Lane& lane = lane_of(task);
-  if (task.admitted) {
-    lane.ready.push_front(std::move(task));
-    return;
-  }
-  Device& device = lane.devices[task.device];
-  task.admitted = true;
-  if (device.admitted < limits_.per_device) {
-    ++device.admitted;
-    lane.ready.push_back(std::move(task));
-  } else {
-    device.waiting.push_back(std::move(task));
-  }
-}
+void Engine::resume(Task task) { lane_of(task).queue_of(task).push_front(std::move(task)); }
 
 /// Hands the task's part of the allowance to the next in line for the same device.
 void Engine::release(Task& task) {
@@ -103,20 +98,61 @@ void Engine::release(Task& task) {
   const auto entry = lane.devices.find(task.device);
   Device& device = entry->second;
   if (!device.waiting.empty()) {
-    lane.ready.splice(lane.ready.end(), device.waiting, device.waiting.begin());
+    device.waiting.front().admitted = true;
+    resume(std::move(device.waiting.front()));
+    device.waiting.pop_front();
   } else if (--device.admitted == 0) {
     lane.devices.erase(entry);
   }
 }
 
+/// The lanes take turns, so that neither can use up the ceiling.
 void Engine::refill() {
-  for (Lane* lane : {&counters_, &smps_}) {
-    while (lane->room > 0 && !lane->ready.empty()) {
-      Task task = std::move(lane->ready.front());
-      lane->ready.pop_front();
-      launch(std::move(task));
+  for (;;) {
+    const bool smps_first = last_transaction_ % 2 != 0;
+    if (!launch_next(smps_first ? smps_ : counters_) &&
+        !launch_next(smps_first ? counters_ : smps_)) {
+      return;
     }
   }
+}
+
+bool Engine::launch_next(Lane& lane) {
+  while (lane.room > 0) {
+    const bool background = lane.ready.empty();
+    std::deque<Task>& queue = background ? lane.background : lane.ready;
+    if (queue.empty() || (background && lane.background_room == 0)) return false;
+    Task& task = queue.front();
+    if (!task.admitted) {
+      Device& device = lane.devices[task.device];
+      if (device.admitted == limits_.per_device) {
+        device.waiting.insert(background ? device.waiting.end() : device.waiting.begin(),
+                              std::move(task));
+        queue.pop_front();
+        continue;
+      }
+      ++device.admitted;
+      task.admitted = true;
+    }
+    if (!under_ceiling()) return false;
+    launch(std::move(task));
+    queue.pop_front();
+    return true;
+  }
+  return false;
+}
+
+/// Pays for one attempt, or else arranges to wake when it can.
+bool Engine::under_ceiling() {
+  if (limits_.per_second == 0) return true;
+  const Instant present = now();
+  if (present < paid_until_) {
+    next_check_ = std::min(next_check_, paid_until_);
+    return false;
+  }
+  paid_until_ =
+      std::max(paid_until_, present - kBurst) + std::chrono::nanoseconds{1s} / limits_.per_second;
+  return true;
 }
 
 /// A datagram that the transport did not take keeps its place until its deadline, like one that
@@ -127,6 +163,7 @@ void Engine::launch(Task task) {
       transport_.send(destination_of(task), encode(task.request, transaction), timeout_of(task));
   ++(taken ? counts_.sent : counts_.send_errors);
   --lane_of(task).room;
+  if (task.effort == Effort::kBackground) --lane_of(task).background_room;
   task.sent = now();
   next_check_ = std::min(next_check_, next_check_of(task));
   flights_.emplace(transaction, std::move(task));
@@ -137,6 +174,7 @@ Engine::Task Engine::land(Flights::iterator flight, bool answered) {
   Task task = std::move(flight->second);
   flights_.erase(flight);
   ++lane_of(task).room;
+  if (task.effort == Effort::kBackground) ++lane_of(task).background_room;
   return task;
 }
 
@@ -185,25 +223,38 @@ void Engine::redirect(Task task, const Mad& reply) {
     return finish(std::move(task), {Outcome::kUnanswered});
   }
   redirections_[task.request.lid] = {task.device, *target};
-  enqueue(std::move(task));
+  resume(std::move(task));
 }
 
 void Engine::retry(Task task) {
   ++counts_.timeouts;
   // The agent may have moved again, and only the first address can say where to.
   if (task.request.mad_class == MadClass::kPerformance) redirections_.erase(task.request.lid);
-  if (++task.failures == limits_.attempts) return finish(std::move(task), {Outcome::kUnanswered});
-  enqueue(std::move(task));
+  if (task.effort == Effort::kFirstTry) return finish(std::move(task), {Outcome::kUnanswered});
+  if (++task.failures >= limits_.attempts) return give_up(std::move(task));
+  resume(std::move(task));
+}
+
+/// What waits for a device that has plainly fallen silent is not sent at all.
+void Engine::give_up(Task task) {
+  std::list<Task> hopeless;
+  if (task.admitted && task.device != kUnknownDevice) {
+    Device& device = lane_of(task).devices.at(task.device);
+    if (++device.silences >= kMostSilences) hopeless.swap(device.waiting);
+  }
+  finish(std::move(task), {Outcome::kUnanswered});
+  for (const Task& other : hopeless) other.handler({Outcome::kUnanswered});
 }
 
 void Engine::defer(Task task) {
   if (task.deferrals >= kMostDeferrals) return finish(std::move(task), {Outcome::kUnanswered});
-  const Instant resume = now() + kFirstPause * (1 << task.deferrals++);
-  next_check_ = std::min(next_check_, resume);
-  paused_.emplace(resume, std::move(task));
+  const Instant due = now() + kFirstPause * (1 << task.deferrals++);
+  next_check_ = std::min(next_check_, due);
+  paused_.emplace(due, std::move(task));
 }
 
 void Engine::finish(Task task, const Reply& reply) {
+  if (reply && task.admitted) lane_of(task).devices.at(task.device).silences = 0;
   release(task);
   task.handler(reply);
 }
@@ -211,7 +262,7 @@ void Engine::finish(Task task, const Reply& reply) {
 void Engine::check_clocks() {
   const Instant present = now();
   while (!paused_.empty() && paused_.begin()->first <= present) {
-    enqueue(std::move(paused_.extract(paused_.begin()).mapped()));
+    resume(std::move(paused_.extract(paused_.begin()).mapped()));
   }
   next_check_ = paused_.empty() ? Instant::max() : paused_.begin()->first;
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <list>
 #include <map>
@@ -11,6 +12,7 @@
 
 #include "collectors/fabric/packet.h"
 #include "collectors/fabric/transport.h"
+#include "model/records.h"
 
 namespace weft::fabric {
 
@@ -20,23 +22,11 @@ struct Limits {
   unsigned per_device = 2;          ///< Of either kind.
   unsigned attempts = 3;            ///< The timeout doubles with each.
   Milliseconds timeout{100};
-};
-
-/// Totals since the start.
-struct EngineCounts {
-  std::uint64_t sent = 0;
-  std::uint64_t timeouts = 0;
-  std::uint64_t send_errors = 0;
-  std::uint64_t busy = 0;
-  std::uint64_t redirects = 0;
-  std::uint64_t late = 0;       ///< Replies to attempts that had been given up.
-  std::uint64_t duplicate = 0;  ///< Replies to attempts that had been answered.
-  std::uint64_t stray = 0;      ///< Replies to nothing that was asked lately.
-  std::uint64_t malformed = 0;
+  unsigned per_second = 0;  ///< Attempts of all kinds together; 0 for no ceiling.
 };
 
 /// Like `1200 sent, 3 timed out`. It leaves out what did not happen.
-std::string to_string(const EngineCounts& counts);
+std::string to_string(const RequestCounts& counts);
 
 enum class Outcome { kAnswered, kRefused, kUnanswered };
 
@@ -45,6 +35,14 @@ struct Reply {
   Payload payload;  ///< Only if answered, and only until the handler returns.
 
   explicit operator bool() const { return outcome == Outcome::kAnswered; }
+};
+
+/// How hard a request is pressed.
+enum class Effort : std::uint8_t {
+  kFull,
+  kBackground,  ///< It yields to all others, and leaves them a quarter of the places.
+  kFirstTry,    ///< One attempt, for callers that act on the first sign of silence.
+  kOtherTries,  ///< The attempts that kFirstTry left out.
 };
 
 /// Keeps a bounded number of requests in flight, and sees each through timeouts, busy replies and
@@ -61,35 +59,43 @@ class Engine {
   explicit Engine(Transport& transport, Limits limits = {});
 
   /// `handler` is called exactly once, from step(), and may submit more.
-  void submit(Guid device, const Request& request, Handler handler);
+  void submit(Guid device, const Request& request, Handler handler, Effort effort = Effort::kFull);
 
   /// Sends what the limits allow and handles what has come, waiting until `latest` at most.
   void step(Instant latest);
 
   Instant now() const { return transport_.now(); }
   const Limits& limits() const { return limits_; }
-  const EngineCounts& counts() const { return counts_; }
+  const RequestCounts& counts() const { return counts_; }
 
  private:
   struct Task {
     Guid device;
     Request request;
     Handler handler;
+    Effort effort = Effort::kFull;
     unsigned failures = 0;
     unsigned deferrals = 0;  ///< Busy replies and redirects.
-    bool admitted = false;   ///< It holds, or is in line for, part of its device's allowance.
+    bool admitted = false;   ///< It holds part of its device's allowance.
     Instant sent;
   };
 
   struct Device {
     unsigned admitted = 0;
+    unsigned silences = 0;  ///< Requests in a row that used up all their attempts.
     std::list<Task> waiting;
   };
 
   struct Lane {
     unsigned room = 0;
-    std::list<Task> ready;
-    std::unordered_map<Guid, Device> devices;  ///< Those with a task.
+    unsigned background_room = 0;
+    std::deque<Task> ready;
+    std::deque<Task> background;
+    std::unordered_map<Guid, Device> devices;  ///< Those with an admitted task.
+
+    std::deque<Task>& queue_of(const Task& task) {
+      return task.effort == Effort::kBackground ? background : ready;
+    }
   };
 
   struct Redirection {
@@ -109,22 +115,25 @@ class Engine {
   Address destination_of(const Task& task) const;
   Instant next_check_of(const Task& task) const;
 
-  void enqueue(Task task);
+  void resume(Task task);
   void release(Task& task);
   void refill();
+  bool launch_next(Lane& lane);
+  bool under_ceiling();
   void launch(Task task);
   Task land(Flights::iterator flight, bool answered);
   void dispatch(const Arrival& arrival);
   void count_unexpected(std::uint32_t transaction);
   void redirect(Task task, const Mad& reply);
   void retry(Task task);
+  void give_up(Task task);
   void defer(Task task);
   void finish(Task task, const Reply& reply);
   void check_clocks();
 
   Transport& transport_;
   Limits limits_;
-  EngineCounts counts_;
+  RequestCounts counts_;
   Lane smps_;
   Lane counters_;
   Flights flights_;  ///< By transaction id. Every attempt has its own.
@@ -132,6 +141,7 @@ class Engine {
   std::unordered_map<Lid, Redirection> redirections_;
   std::array<PastAttempt, 4096> past_{};  ///< By transaction id, modulo the size.
   std::uint32_t last_transaction_ = 0;
+  Instant paid_until_;                   ///< When the ceiling allows the next attempt.
   Instant next_check_ = Instant::max();  ///< No flight or pause needs attention before this.
 };
 

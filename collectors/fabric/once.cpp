@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "collectors/fabric/sweeper.h"
-#include "collectors/fabric/table_reader.h"
+#include "collectors/fabric/table_keeper.h"
 
 namespace weft::fabric {
 namespace {
@@ -23,17 +23,19 @@ Measurement measure_once(Transport& transport, unsigned sweeps) {
   Engine engine{transport};
   Measurement result;
   {
-    Discovery discovery{engine, nullptr};
+    Discovery discovery{engine, {}};
     result.discovery = complete(engine, discovery);
     auto survey = discovery.take();
     if (!survey) throw local_port_failure();
     result.survey = std::move(*survey);
   }
   {
-    const Routes none;
-    const TableReader reader{engine, result.survey.switches, none};
-    result.routes = complete(engine, reader);
-    result.tables = reader.changed().size();
+    TableKeeper keeper{engine, result.survey, Effort::kFull};
+    keeper.reread();
+    const Instant start = engine.now();
+    for (keeper.tend(); keeper.busy(); keeper.tend()) engine.step(Instant::max());
+    result.routes = engine.now() - start;
+    result.tables = keeper.size();
   }
   Roster roster{engine};
   roster.adopt(*result.survey.topology);
@@ -75,7 +77,7 @@ std::string to_summary(const Measurement& measurement) {
   mention(count(NodeKind::kRouter), "routers");
   mention(count(NodeKind::kAggregation), "aggregation nodes");
   mention(survey.topology->port_count() / 2, "links");
-  mention(survey.dead_ends, "links with no answer behind them");
+  mention(std::ssize(survey.dead_ends), "links with no answer behind them");
 
   auto sweeps = measurement.sweeps;
   std::ranges::sort(sweeps);

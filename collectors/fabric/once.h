@@ -16,7 +16,7 @@ struct Measurement {
   std::vector<Seconds> sweeps;
   std::size_t ports = 0;   ///< Read in the last sweep.
   std::size_t failed = 0;  ///< Due in the last sweep, and not read.
-  EngineCounts requests;
+  RequestCounts requests;
 };
 
 /// Discovers, reads the tables and sweeps back to back. Throws Failure.

@@ -30,6 +30,7 @@ enum class SubnetAttribute : std::uint16_t {
   kSwitchInfo = 0x12,
   kPortInfo = 0x15,
   kLinearForwardingTable = 0x19,
+  kSmInfo = 0x20,
   kMellanoxPortInfo = 0xff90,
 };
 

@@ -64,7 +64,6 @@ void Roster::adopt(const Topology& topology) {
     if (node.kind != NodeKind::kAdapter) continue;
     for (const Port& port : node.ports) enrol(node, {&port, 1});
   }
-  std::erase_if(ticks_, [&](const auto& entry) { return topology.find(entry.first) == nullptr; });
 }
 
 void Roster::recall() {
@@ -140,6 +139,7 @@ void Roster::confirm_lid(const Trial& trial) {
   check_lid(engine_, *trial.agent, [this, trial](std::optional<bool> holds) {
     // Where nobody tells, the discovery's word stands.
     if (!holds.value_or(true)) return conclude(trial, kAbsent);
+    trial.agent->tells_lid = holds.has_value();
     trial.agent->ports.front().last = summarise(trial.sample);
     if (trial.tick) {
       const auto [entry, is_new] = ticks_.try_emplace(trial.agent->node, *trial.tick);

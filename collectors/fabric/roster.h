@@ -30,7 +30,10 @@ struct Agent {
   Lid lid = 0;
   std::vector<WatchedPort> ports;
   State state = State::kAbsent;
-  CounterSets sets;  ///< Once it is ready.
+  CounterSets sets;        ///< Once it is ready.
+  bool tells_lid = false;  ///< It answered check_lid() when it joined.
+  unsigned unvouched = 0;  ///< Sweeps since its counters first moved after the last check_lid().
+  unsigned missed = 0;     ///< Sweeps in a row that went without it.
 };
 
 /// Asks who holds the agent's LID now, since counter replies do not say who sent them. The handler
@@ -82,7 +85,7 @@ class Roster {
 
   Engine& engine_;
   std::vector<std::shared_ptr<Agent>> agents_;
-  std::unordered_map<Guid, std::uint8_t> ticks_;
+  std::unordered_map<Guid, std::uint8_t> ticks_;  ///< Also of nodes that left: most return.
   std::uint64_t ticks_version_ = 0;
   std::deque<std::shared_ptr<Agent>> to_recall_;
   unsigned recalling_ = 0;

@@ -7,9 +7,17 @@
 
 namespace weft::fabric {
 
+namespace {
+
 using enum CounterAttribute;
 
-Sweeper::Sweeper(Engine& engine, Roster& roster) : engine_(engine), began_(engine.now()) {
+/// How many agents in a sweep have to show their LID for no better reason than traffic.
+constexpr std::size_t kAuditsPerSweep = 128;
+
+}  // namespace
+
+Sweeper::Sweeper(Engine& engine, Roster& roster, SweepOptions options)
+    : engine_(engine), options_(std::move(options)), began_(engine.now()) {
   sweep_.started = now();
   std::size_t port_count = 0;
   for (const auto& agent : roster.agents()) port_count += agent->ports.size();
@@ -18,11 +26,17 @@ Sweeper::Sweeper(Engine& engine, Roster& roster) : engine_(engine), began_(engin
   std::span<PortSample> rest = sweep_.samples;
   for (const auto& agent : roster.agents()) {
     const std::size_t count = agent->ports.size();
-    if (agent->state == Agent::State::kReady) turns_.push_back({*agent, rest.first(count)});
+    const bool ready = agent->state == Agent::State::kReady;
+    if (ready) turns_.push_back({*agent, rest.first(count)});
+    agent->missed = ready ? 0 : agent->missed + 1;
     rest = rest.subspan(count);
   }
-  for (Turn& turn : turns_) {
-    for (unsigned i = 0; i < engine.limits().per_device; ++i) read_next_port(turn);
+  // Switches take the longest, so they start first.
+  for (const bool several_ports : {true, false}) {
+    for (Turn& turn : turns_) {
+      if ((turn.samples.size() > 1) != several_ports) continue;
+      for (unsigned i = 0; i < engine.limits().per_device; ++i) read_next_port(turn);
+    }
   }
   roster.recall();
 }
@@ -34,32 +48,44 @@ void Sweeper::read_next_port(Turn& turn) {
   read(turn, index, turn.agent.sets.extended != 0 ? kPortCountersExtended : kPortCounters);
 }
 
-void Sweeper::read(Turn& turn, std::size_t index, CounterAttribute attribute) {
+void Sweeper::read(Turn& turn, std::size_t index, CounterAttribute attribute, Effort effort) {
   ++outstanding_;
   const Agent& agent = turn.agent;
-  const Request request = counter_get(agent.lid, attribute, agent.ports[index].number);
-  engine_.submit(agent.node, request, [this, &turn, index, attribute](const Reply& reply) {
-    PortSample& sample = turn.samples[index];
-    const CounterSets sets = turn.agent.sets;
-    if (reply) {
-      turn.answered = true;
-      if (sample.known == 0) sample.at = now();
-      if (attribute == kPortCounters) {
-        read_basic_counters(reply.payload, sets.only_basic(), sample);
-      } else {
-        read_extended_counters(reply.payload, sets.extended, sample);
-      }
-    } else if (reply.outcome == Outcome::kUnanswered) {
-      note_silence(turn);
-    }
-    if (reply && attribute == kPortCountersExtended && sets.only_basic() != 0) {
-      read(turn, index, kPortCounters);
+  const auto handler = [this, &turn, index, attribute, effort](const Reply& reply) {
+    if (reply.outcome == Outcome::kUnanswered && effort == Effort::kFirstTry) {
+      report(turn.samples[index].port, LinkSign::kSilent);
+      read(turn, index, attribute, Effort::kOtherTries);
     } else {
-      compare_with_last(turn, index);
-      read_next_port(turn);
+      note_reply(turn, index, attribute, reply);
     }
     count_down();
-  });
+  };
+  engine_.submit(agent.node, counter_get(agent.lid, attribute, agent.ports[index].number), handler,
+                 effort);
+}
+
+void Sweeper::note_reply(Turn& turn, std::size_t index, CounterAttribute attribute,
+                         const Reply& reply) {
+  PortSample& sample = turn.samples[index];
+  const CounterSets sets = turn.agent.sets;
+  if (reply) {
+    turn.answered = true;
+    if (sample.known == 0) sample.at = now();
+    if (attribute == kPortCounters) {
+      read_basic_counters(reply.payload, sets.only_basic(), sample);
+    } else {
+      read_extended_counters(reply.payload, sets.extended, sample);
+      if (sets.only_basic() != 0) return read(turn, index, kPortCounters);
+    }
+  } else if (reply.outcome == Outcome::kUnanswered) {
+    note_silence(turn);
+  }
+  compare_with_last(turn, index);
+  read_next_port(turn);
+}
+
+void Sweeper::report(PortId port, LinkSign sign) const {
+  if (options_.on_sign) options_.on_sign(port, sign);
 }
 
 /// One lost port does not condemn a switch, but nor does each of a dead one's get its own timeouts.
@@ -72,9 +98,16 @@ void Sweeper::compare_with_last(Turn& turn, std::size_t index) {
   if (sample.known == 0) return;
   WatchedPort& port = turn.agent.ports[index];
   const LastReading reading = summarise(sample, port.last.value_or(LastReading{}));
-  if (port.last) {
-    turn.surprising |= !follows(*port.last, reading, port.rate);
-    link_went_down_ |= reading.link_downed > port.last->link_downed;
+  const LastReading last = port.last.value_or(reading);
+  turn.surprising |= !follows(last, reading, port.rate);
+  const bool received = reading.rcv_data != last.rcv_data;
+  if (received || reading.xmit_data != last.xmit_data || reading.xmit_wait != last.xmit_wait) {
+    turn.agent.unvouched = std::max(turn.agent.unvouched, 1U);
+  }
+  if (reading.link_downed != last.link_downed) {
+    report(sample.port, LinkSign::kDowned);
+  } else if (!received && (turn.agent.sets.extended & mask_of(Counter::kLinkDowned)) == 0) {
+    report(sample.port, LinkSign::kIdle);
   }
   port.last = reading;
 }
@@ -82,16 +115,38 @@ void Sweeper::compare_with_last(Turn& turn, std::size_t index) {
 void Sweeper::check(Turn& turn) {
   ++outstanding_;
   turn.checked = true;
+  turn.agent.unvouched = 0;
   check_lid(engine_, turn.agent, [this, &turn](std::optional<bool> holds) {
     if (!holds.value_or(!turn.surprising)) {
       log::debug("LID {} may have left {}", turn.agent.lid, to_string(turn.agent.node));
       for (PortSample& sample : turn.samples) sample.known = 0;
       for (WatchedPort& port : turn.agent.ports) port.last.reset();
       turn.agent.state = Agent::State::kAbsent;
-      lids_in_doubt_ = true;
+      lids_in_doubt_ = lid_moved_ = true;
     }
     count_down();
   });
+}
+
+/// Two devices with much the same counters can swap LIDs and surprise nobody.
+void Sweeper::audit() {
+  std::vector<Turn*> due;
+  for (Turn& turn : turns_) {
+    if (!turn.answered || turn.checked || !turn.agent.tells_lid) continue;
+    if (turn.agent.unvouched == 0) continue;
+    ++turn.agent.unvouched;
+    due.push_back(&turn);
+  }
+  const auto chosen = std::span{due}.first(std::min(kAuditsPerSweep, due.size()));
+  std::ranges::nth_element(due, due.begin() + std::ssize(chosen), std::greater{},
+                           [](const Turn* turn) { return turn->agent.unvouched; });
+  for (Turn* turn : chosen) check(*turn);
+}
+
+void Sweeper::doubt_lids() {
+  lids_in_doubt_ = true;
+  ++outstanding_;
+  count_down();
 }
 
 /// Whenever the last reply is in, starts the checks that have become due.
@@ -103,8 +158,10 @@ void Sweeper::count_down() {
     lids_in_doubt_ = true;
   }
   for (Turn& turn : turns_) {
-    if (turn.answered && !turn.checked && (turn.surprising || lids_in_doubt_)) check(turn);
+    const bool in_doubt = turn.surprising || (lids_in_doubt_ && turn.agent.tells_lid);
+    if (turn.answered && !turn.checked && in_doubt) check(turn);
   }
+  if (!std::exchange(audited_, true)) audit();
   sweep_.duration = std::chrono::ceil<std::chrono::microseconds>(engine_.now() - began_);
 }
 

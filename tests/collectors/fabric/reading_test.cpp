@@ -50,7 +50,7 @@ struct SweepTest : testing::Test {
   Engine engine{wire};
   Roster roster{engine};
   Topology topology;
-  bool saw_change = false;
+  bool saw_lid_move = false;
 
   static Arrival answer(const Sent& sent, Lid lid, const Device& device) {
     Arrival arrival = sent.reply();
@@ -108,7 +108,7 @@ struct SweepTest : testing::Test {
     wire.sent.clear();
     Sweeper sweeper{engine, roster};
     while (!sweeper.done()) engine.step(Instant::max());
-    saw_change = sweeper.saw_change();
+    saw_lid_move = sweeper.saw_lid_move();
     return sweeper.take();
   }
 };
@@ -152,12 +152,11 @@ TEST_F(SweepTest, ASilentDeviceDelaysOneSweepAndComesBackByItself) {
   const auto usual = sweep().duration;
   devices[2].silent = true;
   EXPECT_GT(sweep().duration, usual);
-  EXPECT_TRUE(saw_change);
 
   const Sweep next = sweep();
   EXPECT_EQ(next.duration, usual);
   EXPECT_EQ(next.failed, 1);
-  EXPECT_FALSE(saw_change);
+  EXPECT_FALSE(saw_lid_move);
 
   run_for(engine, 5s);
   devices[2].silent = false;
@@ -171,7 +170,7 @@ TEST_F(SweepTest, SwappedLidsGiveNoReadingsUntilTheyAreRediscovered) {
   sweep();
   std::swap(devices[1], devices[2]);
   EXPECT_EQ(sweep().failed, 2);
-  EXPECT_TRUE(saw_change);
+  EXPECT_TRUE(saw_lid_move);
   sweep();
   EXPECT_EQ(sweep().failed, 2);
 
@@ -204,7 +203,7 @@ TEST_F(SweepTest, AResetIsPassedOn) {
   const auto samples = sweep().samples;
   ASSERT_EQ(samples.size(), 2);
   EXPECT_EQ(samples[1].get(kXmitData), 0);
-  EXPECT_FALSE(saw_change);
+  EXPECT_FALSE(saw_lid_move);
 }
 
 TEST_F(SweepTest, TheCollectorKeepsItsBeatAndRepeatsTheTopology) {
@@ -217,7 +216,6 @@ TEST_F(SweepTest, TheCollectorKeepsItsBeatAndRepeatsTheTopology) {
       return;
     }
     EXPECT_EQ(std::get<TopologyRecord>(batch.front()).topology->nodes()[1].tick, 31);
-    EXPECT_TRUE(std::holds_alternative<RoutesRecord>(batch.back()));
     announcements.push_back(engine.now());
   };
   Collector collector{engine, "test", 100ms, note};

@@ -107,14 +107,18 @@ class Reader {
     return found;
   }
 
-  /// `[3]`, then perhaps the number on a director's panel, `[ext 7]`, and the port's GUID.
-  void read_port_name(Port& port) {
+  /// `[3]`, then perhaps the number on a director's panel, `[ext 7]`, ibdiagnet's label, `(1/2/1)`,
+  /// and the port's GUID. A label may look like a GUID, but a switch's port has none of its own.
+  void read_port_name(Port& port, bool on_switch) {
     expect("[");
     port.number = port_number();
     expect("]");
     if (line_.take("[ext")) {
       need(line_.number<unsigned>(), "a port number");
       expect("]");
+    }
+    if (Scanner after = line_; after.skip_group('(', ')')) {
+      if (on_switch || after.rest().starts_with('(')) line_ = after;
     }
     if (const Guid own = port_guid(); own != Guid{}) port.guid = own;
   }
@@ -165,6 +169,7 @@ class Reader {
       read_address(shared_);
     }
     owner_ = node.guid;
+    owner_is_switch_ = kind == NodeKind::kSwitch;
     if (!draft_.add_node(std::move(node)).second) {
       throw FormatError(number_, fmt::format("node {} is described twice", to_string(*owner_)),
                         "keep the output of one run in each file");
@@ -175,9 +180,10 @@ class Reader {
   void read_port() {
     if (!owner_) refuse("a Switch, Ca or Rt line before the port");
     TopologyDraft::Cable cable{.line = number_, .near = shared_};
-    read_port_name(cable.near);
+    read_port_name(cable.near, owner_is_switch_);
+    const bool leads_to_switch = line_.rest().starts_with("\"S-");
     const Guid far_node = node_name();
-    read_port_name(cable.far);
+    read_port_name(cable.far, leads_to_switch);
     cable.near.peer = {far_node, cable.far.number};
     cable.far.peer = {*owner_, cable.near.number};
     if (line_.take("#")) {
@@ -206,6 +212,7 @@ class Reader {
 
   /// With -p: `CA 11 1 0x... 4x EDR - SW 3 1 0x... ( 'n1 mlx5_0' - 'leaf1' )`
   void read_row(NodeKind kind) {
+    file_.adapters_by_port = true;
     TopologyDraft::Cable cable{.line = number_, .near = row_end()};
     cable.near.rate = rate();
     if (!line_.take("-")) {
@@ -231,12 +238,26 @@ class Reader {
   Node next_;              ///< What the `name=value` lines have said of the coming node.
   Guid switch_port_guid_;  ///< Likewise.
   std::optional<Guid> owner_;
+  bool owner_is_switch_ = false;
   Port shared_;  ///< What the ports of `owner_` have in common.
   TopologyDraft draft_;
   TopologyFile file_;
 };
 
 }  // namespace
+
+bool holds_topology(std::string_view contents) {
+  bool found = false;
+  for_each_line(contents, [&](std::string_view text, std::size_t /*number*/) {
+    Scanner line{text};
+    const auto word = line.word();
+    if (found || !line.number<unsigned>()) return;
+    found = kind_named(word, "Switch", "Ca", "Rt")
+                ? line.take("\"")
+                : kind_named(word, "SW", "CA", "RT") && line.number<unsigned>() && line.take("0x");
+  });
+  return found;
+}
 
 TopologyFile read_ibnetdiscover(std::string_view contents) {
   Reader reader;

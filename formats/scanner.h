@@ -56,6 +56,22 @@ class Scanner {
     return found;
   }
 
+  /// Passes over `(anything)`.
+  bool skip_group(char open, char close) {
+    const auto end = rest().find(close);
+    if (!rest_.starts_with(open) || end == std::string_view::npos) return false;
+    rest_.remove_prefix(end + 1);
+    return true;
+  }
+
+  /// Passes over everything up to the end of `literal`.
+  bool skip_past(std::string_view literal) {
+    const auto start = rest_.find(literal);
+    if (start == std::string_view::npos) return false;
+    rest_.remove_prefix(start + literal.size());
+    return true;
+  }
+
   /// From a quote here to the line's last one: tools print names without escaping their quotes.
   std::optional<std::string_view> quoted(char quote) {
     const auto text = rest();

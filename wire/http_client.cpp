@@ -28,8 +28,10 @@ std::string checked_url(std::string url) {
   return url;
 }
 
-std::string read_token(const std::filesystem::path& file) {
-  const std::string remedy = "give --token-file or WEFT_TOKEN_FILE a copy of weftd's ingest.token";
+std::string read_token(const ServerAddress& server) {
+  const std::filesystem::path& file = server.token_file;
+  const std::string remedy =
+      "give --token-file or WEFT_TOKEN_FILE a copy of weftd's " + server.usual_token;
   if (file.empty()) throw Failure("no token is set", remedy);
   std::string token;
   try {
@@ -45,17 +47,23 @@ std::string read_token(const std::filesystem::path& file) {
   return token;
 }
 
-Headers request_headers(const std::string& token) {
+Headers request_headers(const std::string& token, std::string_view content_type) {
   curl_slist* list = curl_slist_append(nullptr, ("Authorization: Bearer " + token).c_str());
-  list = curl_slist_append(list, "Content-Type: application/vnd.weft.batch");
+  if (!content_type.empty()) {
+    list = curl_slist_append(list, fmt::format("Content-Type: {}", content_type).c_str());
+  }
   list = curl_slist_append(list, "Expect:");  // Saves a round trip on large bodies.
   return {list, curl_slist_free_all};
 }
 
-std::size_t keep_body(char* data, std::size_t /*one*/, std::size_t size, void* body) {
-  constexpr std::size_t kLargestReply = 1 << 20;
-  auto& text = *static_cast<std::string*>(body);
-  if (text.size() + size > kLargestReply) return 0;
+struct BodySink {
+  std::string& text;
+  std::size_t largest;
+};
+
+std::size_t keep_body(char* data, std::size_t /*one*/, std::size_t size, void* sink) {
+  const auto& [text, largest] = *static_cast<BodySink*>(sink);
+  if (text.size() + size > largest) return 0;
   text.append(data, size);
   return size;
 }
@@ -73,9 +81,9 @@ struct HttpClient::Connection {
 };
 
 HttpClient::HttpClient(ServerAddress server)
-    : server_{checked_url(std::move(server.url)), std::move(server.token_file)},
-      connection_(std::make_unique<Connection>()) {
-  read_token(server_.token_file);
+    : server_(std::move(server)), connection_(std::make_unique<Connection>()) {
+  server_.url = checked_url(server_.url);
+  read_token(server_);
   CURL* curl = connection_->curl.get();
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   // A cluster's http_proxy leads to the internet, and should not see the token.
@@ -95,15 +103,27 @@ HttpClient::~HttpClient() = default;
 
 Reply HttpClient::post(std::string_view path, std::string_view body,
                        std::chrono::milliseconds timeout, const std::stop_token& stop) {
+  return send({"POST", path, kBatchType, body}, timeout, stop);
+}
+
+Reply HttpClient::send(const Request& request, std::chrono::milliseconds timeout,
+                       const std::stop_token& stop) {
   Reply reply;
+  BodySink sink{reply.body, request.largest_reply};
   CURL* curl = connection_->curl.get();
-  const Headers headers = request_headers(read_token(server_.token_file));
-  curl_easy_setopt(curl, CURLOPT_URL, fmt::format("{}{}", server_.url, path).c_str());
+  const Headers headers = request_headers(read_token(server_), request.content_type);
+  curl_easy_setopt(curl, CURLOPT_URL, fmt::format("{}{}", server_.url, request.path).c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.begin());
+  if (request.content_type.empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+  } else {
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.begin());
+  }
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(timeout.count(), 1));
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
   if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
     // The detailed message quotes elapsed times, so it would differ on every retry.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <stdexcept>
@@ -10,9 +11,20 @@
 
 namespace weft::wire {
 
+inline constexpr std::string_view kBatchType = "application/vnd.weft.batch";
+
 struct ServerAddress {
   std::string url;  ///< `http://HOST:PORT` or `https://...`, with or without a path prefix.
   std::filesystem::path token_file;
+  std::string usual_token = "ingest.token";  ///< What to suggest if that file will not do.
+};
+
+struct Request {
+  const char* method = "GET";
+  std::string_view path;          ///< Starts with a slash.
+  std::string_view content_type;  ///< Empty if there is no body.
+  std::string_view body;
+  std::size_t largest_reply = 1 << 20;  ///< In bytes.
 };
 
 struct Reply {
@@ -34,7 +46,11 @@ class HttpClient {
   explicit HttpClient(ServerAddress server);
   ~HttpClient();
 
-  /// `path` starts with a slash. Throws Unreachable, or Failure if the token has gone.
+  /// Throws Unreachable, or Failure if the token has gone.
+  Reply send(const Request& request, std::chrono::milliseconds timeout,
+             const std::stop_token& stop = {});
+
+  /// Sends an encoded batch.
   Reply post(std::string_view path, std::string_view body, std::chrono::milliseconds timeout,
              const std::stop_token& stop = {});
 

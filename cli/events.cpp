@@ -1,0 +1,52 @@
+#include "cli/events.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/api.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "cli/times.h"
+
+namespace weft::cli {
+
+std::string describe_length(const Json& event) {
+  if (event["ended"].is_null()) return "open";
+  const double seconds = event["ended"].number() - event["at"].number();
+  return seconds > 0 ? describe_span(seconds) : "-";
+}
+
+bool is_trouble(const Json& event) { return event["severity"].text() != "info"; }
+
+int run_events(const Common& common, const EventFilter& filter) {
+  Api api{common.server};
+  if (!common.fabric.empty()) api.one_fabric(common.fabric);
+  const Json reply = api.get("/events", {{"from", moment_parameter(filter.since, api.now())},
+                                         {"to", moment_parameter(filter.until, api.now())},
+                                         {"fabric", common.fabric},
+                                         {"kind", filter.kind},
+                                         {"host", filter.host},
+                                         {"limit", std::to_string(filter.limit)}});
+  if (common.json) {
+    print_json(reply);
+    return kFine;
+  }
+  std::vector<Json> events = reply["events"].items();
+  if (events.empty()) {
+    print_line(fmt::format("No event since {} matches.",
+                           local_time(parse_moment(filter.since, api.now()).value())));
+    return kFine;
+  }
+  std::ranges::reverse(events);
+  Table table{{"BEGAN", "LASTED", "FABRIC", "SEVERITY", "KIND", "WHAT"}};
+  for (const Json& event : events) {
+    table.add({local_time(event["at"].number()), describe_length(event), event["fabric"].text(),
+               event["severity"].text(), event["kind"].text(), event["message"].text()});
+  }
+  table.print();
+  if (reply["truncated"].flag()) warn("earlier events are left out; raise --limit");
+  return kFine;
+}
+
+}  // namespace weft::cli

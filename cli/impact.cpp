@@ -9,10 +9,7 @@ namespace weft::cli {
 namespace {
 
 std::string describe_target(const Inventory& inventory, const Place& place) {
-  if (!place.port) {
-    const auto director = inventory.chassis.find(place.guid);
-    return director == inventory.chassis.end() ? inventory.name_of(place.guid) : director->second;
-  }
+  if (!place.port) return inventory.name_of(place.guid);
   const PortId near{place.guid, *place.port};
   for (const auto& [a, b, rate] : inventory.links) {
     if (a != near && b != near) continue;
@@ -61,6 +58,11 @@ int run_impact(const Common& common, const std::string& target) {
         {{"fabric", inventory.fabric}, {"guid", to_string(place.guid)}, {"port", place.port}}));
   } else {
     print_impact(describe_target(inventory, place), impact);
+  }
+  if (!place.port && inventory.chassis.contains(place.guid) &&
+      inventory.devices.contains(place.guid)) {
+    warn(fmt::format("this is for one chip, whose GUID is also that of the director {}",
+                     inventory.chassis.at(place.guid)));
   }
   warn_if_stale(api, inventory.fabric);
   return kFine;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/hosts.h"
+#include "model/naming.h"
 
 namespace weft::cli {
 namespace {
@@ -91,8 +91,7 @@ std::string short_name(const std::string& name) {
 }
 
 std::string describe(LinkRate rate) {
-  return fmt::format("{}x{}", rate.lanes == 0 ? "?" : std::to_string(rate.lanes),
-                     rate.speed == LinkSpeed::kUnknown ? "?" : to_string(rate.speed));
+  return rate.lanes == 0 ? std::string{to_string(rate.speed)} : to_string(rate);
 }
 
 Guid guid_from(const Json& guid) {

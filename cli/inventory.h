@@ -53,7 +53,7 @@ std::vector<Inventory> fetch_inventories(Api& api, const std::string& fabric);
 /// What a managed switch is called: `leaf1` for `MF0;leaf1:MQM8700/U1`. Other names stay whole.
 std::string short_name(const std::string& name);
 
-/// `4xEDR`, with question marks for what is unknown.
+/// `4x EDR`, or as much of that as is known.
 std::string describe(LinkRate rate);
 
 // Parts of the API's replies. They throw BadJson.

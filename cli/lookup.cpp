@@ -9,7 +9,7 @@
 
 #include "cli/terminal.h"
 #include "formats/scanner.h"
-#include "model/hosts.h"
+#include "model/naming.h"
 #include "runtime/failure.h"
 
 namespace weft::cli {

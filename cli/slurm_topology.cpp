@@ -10,6 +10,7 @@
 #include "cli/export.h"
 #include "cli/hostlist.h"
 #include "cli/terminal.h"
+#include "model/naming.h"
 #include "runtime/failure.h"
 
 namespace weft::cli {
@@ -82,7 +83,7 @@ class Tree {
 
   void place_hosts() {
     for (const auto& [host, rails] : inventory_.rails) {
-      const std::string name = host.substr(0, host.find('.'));
+      const std::string name = host.substr(0, host_key(host).size());
       const auto rail = std::ranges::find_if(
           rails, [&](PortId port) { return inventory_.devices.at(peers_.at(port)).is_switch(); });
       if (rail == rails.end() || name.empty() || !std::ranges::all_of(name, is_legal)) {

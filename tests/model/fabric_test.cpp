@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "model/fabric_view.h"
 #include "model/series.h"
 #include "tests/support/samples.h"
@@ -74,6 +76,79 @@ TEST(Hosts, ComeFromDescriptionsThatNameOne) {
   EXPECT_EQ(host("localhost HCA-1"), std::nullopt);
   EXPECT_EQ(host_of({.kind = NodeKind::kSwitch, .description = "leaf1"}), std::nullopt);
   EXPECT_EQ(HostDirectory{*two_switches()}.rails("C.example.org").size(), 2);
+}
+
+TEST(Hosts, AreFoundInEveryCommonSpelling) {
+  for (const char* description :
+       {"gpu-07", "gpu-07 HCA-1", "gpu-07 qib0", "gpu-07:mlx5_3", "gpu-07_mlx4_0", "gpu-07-HCA-2",
+        "gpu-07/mlx5_bond_0", "mlx5_0 gpu-07", "gpu-07 ConnectX-6"}) {
+    EXPECT_EQ(host_of({.description = description}), "gpu-07") << description;
+  }
+  for (const char* description :
+       {"", "HCA-1", "mlx5_0", "(none) HCA-1", "QLogic Infiniband HCA", "MT25218 InfiniHostEx"}) {
+    EXPECT_EQ(host_of({.description = description}), std::nullopt) << description;
+  }
+}
+
+TEST(Hosts, TakeALabelOverTheMapOverThePattern) {
+  const Node node{.guid = kA, .description = "ib-n7 port 1"};
+  Naming naming{.pattern = host_pattern("^ib-(\\w+)")};
+  EXPECT_EQ(host_of(node, naming), "n7");
+  naming.name_map[kA] = "n8 HCA-1";
+  EXPECT_EQ(host_of(node, naming), "n8");
+  naming.labels[kA].host = "n9";
+  EXPECT_EQ(host_of(node, naming), "n9");
+  EXPECT_EQ(display_name(node, naming), "n8 HCA-1");
+  EXPECT_THROW(host_pattern("no group"), std::invalid_argument);
+}
+
+/// Switches named by upper-case letters and adapters by lower-case ones, cabled in these pairs.
+FabricLayout cabled(std::string_view pairs) {
+  std::map<char, Node> nodes;
+  for (; !pairs.empty(); pairs.remove_prefix(std::min<std::size_t>(3, pairs.size()))) {
+    const auto next_port = [&](char name) {
+      return PortId{{std::uint64_t(name)}, static_cast<PortNumber>(nodes[name].ports.size() + 1)};
+    };
+    const std::array ends{next_port(pairs[0]), next_port(pairs[1])};
+    for (const int end : {0, 1}) {
+      Node& node = nodes[pairs[end]];
+      node.guid = ends[end].guid;
+      node.kind = pairs[end] < 'a' ? NodeKind::kSwitch : NodeKind::kAdapter;
+      node.ports.push_back({.number = ends[end].port, .peer = ends[1 - end]});
+    }
+  }
+  std::vector<Node> list;
+  list.reserve(nodes.size());
+  for (const auto& [name, node] : nodes) list.push_back(node);
+  return FabricLayout{std::make_shared<const Topology>(list)};
+}
+
+/// Of the switches, in alphabetical order.
+std::string tiers(std::string_view pairs) {
+  std::string digits;
+  for (const Tier tier : cabled(pairs).tiers) digits += tier == 0 ? "" : std::to_string(tier);
+  return digits;
+}
+
+TEST(Tiers, HoldWhenHostsAreOffOrSitOnASpine) {
+  EXPECT_EQ(tiers("Aa Bb AX AY BX BY CX CY"), "11122") << "C is a leaf without hosts";
+  EXPECT_EQ(tiers("Aa Ab Ac Bd Be Bf AX BX Xg"), "112") << "X is a spine with a storage host";
+  EXPECT_EQ(tiers("Aa Bb AM BN MZ NZ"), "11223");
+  EXPECT_EQ(tiers("Aa Bb AM BN CO MZ NZ OZ"), "1112223") << "C and O are a pod without hosts";
+  EXPECT_EQ(tiers("Aa Bb Cc AB BC CA"), "111") << "a ring";
+  EXPECT_EQ(tiers("AB"), "12") << "no hosts at all";
+}
+
+TEST(Chassis, GroupsChipsThatShareASystemGuid) {
+  auto nodes = two_switch_nodes();
+  EXPECT_THAT(FabricLayout{two_switches()}.chassis, testing::IsEmpty());
+  for (Node& node : nodes) node.system_guid = {0x99};
+  nodes[0].description = "MF0;core1:MCS8500/L01/U1";
+  nodes[1].description = "MF0;core1:MCS8500/L02/U1";
+  const FabricLayout layout{std::make_shared<const Topology>(nodes)};
+  ASSERT_EQ(layout.chassis.size(), 1);
+  EXPECT_EQ(layout.chassis[0].name, "MF0;core1:MCS8500");
+  EXPECT_EQ(layout.chassis[0].chips.size(), 2);
 }
 
 TEST(Rates, UseTheTimesOfTheReplies) {

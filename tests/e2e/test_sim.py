@@ -144,7 +144,7 @@ def test_clients_run_side_by_side_and_are_counted(tmp_path):
         for lid in 11 12 13 14; do smpquery nodedesc $lid & done; wait
         perfquery -R 3 1; ! smpquery -t 100 nodedesc 99""")
     assert sorted(re.findall(r"n\d", output.stdout)) == ["n1", "n2", "n3", "n4"]
-    assert "timed out" in output.stderr
+    assert "dport (Lid 99)" in output.stderr
     counted = json.loads(stats.read_text())
     requests = {(row["class"], row["method"], row["attribute"]): row["count"]
                 for row in counted["requests"]}

@@ -15,9 +15,11 @@ weft_library(weft_simulator
 target_include_directories(weft_simulator SYSTEM PUBLIC ${UMAD_INCLUDE_DIR})
 
 # In a folder of its own when installed, because nothing may link to it.
-add_library(weft-sim-umad MODULE umad_stand_in.cpp)
+add_library(weft-sim-umad MODULE client_port.cpp umad_stand_in.cpp)
 target_include_directories(weft-sim-umad PRIVATE ${PROJECT_SOURCE_DIR} ${UMAD_INCLUDE_DIR})
 target_compile_options(weft-sim-umad PRIVATE -fno-exceptions)
+# Its calls to itself must not end up in the program that it is loaded into.
+target_link_options(weft-sim-umad PRIVATE LINKER:-Bsymbolic-functions)
 install(TARGETS weft-sim-umad DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft)
 file(RELATIVE_PATH stand_in_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/weft)
 

@@ -1,32 +1,37 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <span>
-#include <vector>
 
 #include "runtime/file_descriptor.h"
 #include "tools/sim/protocol.h"
 
 namespace weft::sim {
 
-/// The simulator's end of one open port. It never blocks, and moves many messages a system call.
+/// The simulator's end of one open port. It never blocks.
 class Connection {
  public:
+  /// If the client cannot be greeted, it is closed from the start.
   Connection(FileDescriptor socket, const Greeting& greeting);
 
-  /// Fills the front of `requests` with those that wait, and returns that part.
-  std::span<Request> receive(std::span<Request> requests);
+  /// Call when fd() is readable.
+  void answer_bell();
+  /// Asks the client to make fd() readable with its next request. False if one waits already.
+  bool listen();
+  std::optional<Request> receive();
   void queue_reply(UserHeader header, std::span<const std::uint8_t> reply);
-  /// Sends as much as the socket takes.
+  /// Hands over as many replies as there is room for, and wakes the client.
   void flush();
 
   int fd() const { return socket_.get(); }
-  bool has_backlog() const { return !outbox_.empty(); }
+  bool has_backlog() const { return !backlog_.empty(); }
   bool closed() const { return closed_; }
 
  private:
   FileDescriptor socket_;
-  std::deque<std::vector<std::uint8_t>> outbox_;
+  MappedChannel channel_;
+  std::deque<ReplyPart> backlog_;
   std::uint64_t dropped_ = 0;
   bool closed_ = false;
 };

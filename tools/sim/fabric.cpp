@@ -116,8 +116,13 @@ std::optional<Arrival> Fabric::trace(Arrival from, Lid lid, std::vector<PortInde
 }
 
 std::optional<Arrival> Fabric::reach(Arrival from, Lid lid) const {
-  const auto at = trace(from, lid);
-  return at && trace(*at, lid_of(from)) ? at : std::nullopt;
+  if (lid >= reached_.size()) reached_.resize(lid + 1U);
+  Reached& known = reached_[lid];
+  if (known.from != from) {
+    const auto at = trace(from, lid);
+    known = {from, at && trace(*at, lid_of(from)) ? at : std::nullopt};
+  }
+  return known.at;
 }
 
 std::optional<Arrival> Fabric::follow(Arrival from, std::span<const PortNumber> exits,
@@ -136,6 +141,7 @@ std::optional<Arrival> Fabric::follow(Arrival from, std::span<const PortNumber> 
 }
 
 std::vector<Fabric::Change> Fabric::impose(Conditions conditions) {
+  reached_.clear();
   conditions_ = std::move(conditions);
   unaddressed_.insert(conditions_.powered_off.begin(), conditions_.powered_off.end());
   const auto is_out = [&](PortIndex end) {
@@ -164,6 +170,7 @@ void Fabric::sweep() {
     working.push_back(link.state == PortState::kActive);
   }
   forwarding_.repair(topology_, working, conditions_.favourites);
+  reached_.clear();
   changed_.clear();
   unaddressed_ = conditions_.powered_off;
 }
@@ -173,6 +180,7 @@ void Fabric::move_lids(Lid a, Lid b, std::uint8_t lmc) {
   trade_lids(nodes, a, b, lmc);
   topology_ = Topology{std::move(nodes)};
   forwarding_.trade(topology_, a, b, 1U << lmc);
+  reached_.clear();
 }
 
 void Fabric::set_lmc(std::uint8_t lmc) {

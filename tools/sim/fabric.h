@@ -88,6 +88,13 @@ class Fabric {
   Arrival local_;
   std::vector<Link> links_;  ///< By PortIndex.
   Conditions conditions_;
+  /// The last answer of reach() for each LID, until anything changes. Tracing costs more than all
+  /// the rest of a request.
+  struct Reached {
+    std::optional<Arrival> from;
+    std::optional<Arrival> at;
+  };
+  mutable std::vector<Reached> reached_;
   // Since the last sweep.
   std::set<NodeIndex> changed_;
   std::set<NodeIndex> unaddressed_;

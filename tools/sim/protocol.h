@@ -1,15 +1,20 @@
 #pragma once
 
 #include <infiniband/umad.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 
 #include "tools/sim/mad.h"
+#include "tools/sim/ring.h"
 
 // What passes between weft-sim and its stand-in for libibumad. Each open port is one connection to
-// a SOCK_SEQPACKET socket. Both sides come from one build, so plain structures will do.
+// a SOCK_SEQPACKET socket, which brings a greeting and some shared memory. A system call for each
+// datagram would cost more than all else, so they go through that memory, and the socket only wakes
+// the other side. Both sides come from one build, so plain structures will do.
 
 namespace weft::sim {
 
@@ -63,8 +68,34 @@ struct Request {
   Mad mad{};
 };
 
-/// A reply is a UserHeader and up to one Mad's worth of bytes. The rest of a longer one follows in
-/// messages of at most this size.
-inline constexpr std::size_t kContinuationBytes = 32768;
+/// A long reply takes several in a row.
+struct ReplyPart {
+  UserHeader header;
+  Mad bytes;
+};
+
+inline constexpr std::uint32_t kRingSize = 512;
+
+/// The shared memory. It starts out as zeros.
+struct Channel {
+  Ring<Request, kRingSize> requests;
+  Ring<ReplyPart, kRingSize> replies;
+  /// The client that clears this sends a byte.
+  alignas(64) std::atomic<bool> simulator_listens;
+  /// The simulator sends a byte when it sets this, and the client takes one when it clears it.
+  alignas(64) std::atomic<bool> client_is_called;
+};
+
+struct Unmap {
+  void operator()(Channel* channel) const { munmap(channel, sizeof(Channel)); }
+};
+
+using MappedChannel = std::unique_ptr<Channel, Unmap>;
+
+/// Null on failure.
+inline MappedChannel map_channel(int fd) {
+  void* const memory = mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  return MappedChannel{memory == MAP_FAILED ? nullptr : static_cast<Channel*>(memory)};
+}
 
 }  // namespace weft::sim

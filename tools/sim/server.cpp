@@ -12,6 +12,8 @@
 namespace weft::sim {
 namespace {
 
+constexpr Elapsed kLongestNap = std::chrono::microseconds{250};
+
 /// An abstract socket has no permissions of its own. Under root, a command may change its user.
 bool is_welcome(int client) {
   ucred peer{};
@@ -47,25 +49,22 @@ Server::Server(const Fabric& fabric, CounterBank& counters, FaultSchedule& fault
 void Server::serve_until_readable(int fd) {
   prctl(PR_SET_TIMERSLACK, 1);  // By default, a sleep may last 50 us longer than was asked.
   std::vector<pollfd> watched;
-  std::vector<ClientId> ids;
   do {
     watched = {{.fd = fd, .events = POLLIN}, {.fd = listener_.get(), .events = POLLIN}};
-    ids.clear();
     for (const auto& [id, client] : clients_) {
-      const short events = client.has_backlog() ? POLLIN | POLLOUT : POLLIN;
-      watched.push_back({.fd = client.fd(), .events = events});
-      ids.push_back(id);
+      watched.push_back({.fd = client.fd(), .events = POLLIN});
     }
     const std::size_t first_control = watched.size();
     if (control_) control_->watch(watched);
-    const timespec sleep = time_to_sleep();
+    const timespec sleep = prepare_to_sleep();
     if (ppoll(watched.data(), watched.size(), &sleep, nullptr) < 0 && errno != EINTR) {
       throw std::system_error(errno, std::generic_category(), "cannot wait for requests");
     }
     faults_.advance_to(Clock::now() - epoch_);
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      if ((watched[i + 2].revents & ~POLLOUT) != 0) read_requests(ids[i]);
+    for (std::size_t i = 2; auto& [id, client] : clients_) {
+      if (watched[i++].revents != 0) client.answer_bell();
     }
+    read_requests();
     if (watched[1].revents != 0) accept_client();
     if (std::ranges::any_of(std::span{watched}.subspan(first_control), &pollfd::revents)) {
       control_->serve([&](const Fault& fault) { faults_.inject(fault, Clock::now() - epoch_); });
@@ -74,29 +73,37 @@ void Server::serve_until_readable(int fd) {
   } while (watched[0].revents == 0);
 }
 
-timespec Server::time_to_sleep() const {
+timespec Server::prepare_to_sleep() {
   const Elapsed now = Clock::now() - epoch_;
-  const Elapsed wake =
-      std::min({exchange_.next_due().value_or(Elapsed::max()), faults_.next_due(), now + kStep});
-  return {.tv_sec = 0, .tv_nsec = std::max(wake - now, Elapsed{}).count()};
+  Elapsed sleep =
+      std::min({exchange_.next_due().value_or(Elapsed::max()), faults_.next_due(), now + kStep}) -
+      now;
+  // A request that comes during a shorter sleep cannot fall due before its end.
+  const bool is_long = sleep > std::min(round_trip_, kLongestNap);
+  for (auto& [id, client] : clients_) {
+    if (is_long && !client.listen()) sleep = {};
+    if (client.has_backlog()) sleep = std::min(sleep, kLongestNap);
+  }
+  return {.tv_sec = 0, .tv_nsec = std::max(sleep, Elapsed{}).count()};
 }
 
 void Server::accept_client() {
   FileDescriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)};
-  if (socket && is_welcome(socket.get())) {
-    clients_.try_emplace(next_client_++, std::move(socket), local_ports_.greeting());
-  }
+  if (!socket || !is_welcome(socket.get())) return;
+  Connection client{std::move(socket), local_ports_.greeting()};
+  if (!client.closed()) clients_.try_emplace(next_client_++, std::move(client));
 }
 
-void Server::read_requests(ClientId id) {
-  Connection& client = clients_.at(id);
-  for (const Request& request : client.receive(inbox_)) {
-    exchange_.submit(id, local_ports_.at(request.local_port), request, request.sent - epoch_);
+void Server::read_requests() {
+  for (auto& [id, client] : clients_) {
+    for (unsigned count = 0; count < kRingSize; ++count) {
+      const auto request = client.receive();
+      if (!request) break;
+      exchange_.submit(id, local_ports_.at(request->local_port), *request, request->sent - epoch_);
+    }
+    if (client.closed()) exchange_.forget(id);
   }
-  if (client.closed()) {
-    exchange_.forget(id);
-    clients_.erase(id);
-  }
+  std::erase_if(clients_, [](const auto& entry) { return entry.second.closed(); });
 }
 
 void Server::hand_over_replies() {

@@ -29,9 +29,10 @@ class Server {
 
  private:
   void accept_client();
-  void read_requests(ClientId id);
+  void read_requests();
   void hand_over_replies();
-  timespec time_to_sleep() const;
+  /// Also asks the clients to wake it, if it would sleep through their requests.
+  timespec prepare_to_sleep();
 
   CounterBank& counters_;
   FaultSchedule& faults_;
@@ -44,7 +45,6 @@ class Server {
   std::string socket_name_;
   std::map<ClientId, Connection> clients_;
   ClientId next_client_ = 0;
-  std::array<Request, 64> inbox_;
 };
 
 }  // namespace weft::sim

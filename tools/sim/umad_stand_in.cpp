@@ -3,9 +3,6 @@
 
 #include <endian.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -16,66 +13,41 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <utility>
 
-#include "tools/sim/protocol.h"
+#include "tools/sim/client_port.h"
 
 namespace weft::sim {
 namespace {
 
-struct ReplyStart {
-  UserHeader header;
-  Mad mad;
-};
-
 struct OpenPort {
-  std::optional<int> fd;
+  ClientPort link;
   std::uint8_t local_port = 0;
   std::uint32_t agents = 0;  ///< A bit for each that is registered.
-  /// The start of a reply that was too long for the caller's buffer, kept for the next call.
-  std::optional<ReplyStart> unread;
 };
 
 std::mutex ports_mutex;
-std::array<OpenPort, UMAD_MAX_PORTS> ports;
+/// Plain pointers, so that a port outlasts the exit handlers that may still use it.
+std::array<OpenPort*, UMAD_MAX_PORTS> ports;
 
-/// With ports_mutex held. An empty `fd` finds a free entry.
-OpenPort* find_port(std::optional<int> fd) {
-  auto* const found = std::ranges::find(ports, fd, &OpenPort::fd);
-  return found == ports.end() ? nullptr : found;
-}
-
-int fail(int error) {
-  errno = error;
-  return -error;
-}
-
-/// Returns a new connection, or a negative error.
-int connect_to_simulator(Greeting& greeting) {
-  const char* const name = std::getenv(kSocketVariable);
-  if (!name) return fail(ENODEV);
-  sockaddr_un address{.sun_family = AF_UNIX};
-  const auto length =
-      std::string_view{name}.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
-  const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  if (fd < 0) return -errno;
-  if (TEMP_FAILURE_RETRY(connect(fd, reinterpret_cast<sockaddr*>(&address), size)) != 0 ||
-      TEMP_FAILURE_RETRY(recv(fd, &greeting, sizeof greeting, 0)) != sizeof greeting) {
-    close(fd);
-    return fail(ENODEV);
+/// With ports_mutex held.
+OpenPort* find_port(int fd) {
+  for (OpenPort* const port : ports) {
+    if (port && port->link.fd() == fd) return port;
   }
-  return fd;
+  return nullptr;
+}
+
+bool has_reply(int fd) {
+  const std::lock_guard lock{ports_mutex};
+  OpenPort* const port = find_port(fd);
+  return port && port->link.has_reply();
 }
 
 /// It has no ports if the simulator is gone.
 Greeting describe_host() {
   Greeting greeting;
-  const int fd = connect_to_simulator(greeting);
-  if (fd < 0) return {};
-  close(fd);
-  return greeting;
+  return ClientPort::connect_to_simulator(greeting) ? greeting : Greeting{};
 }
 
 std::span<const LocalPort> ports_of(const Greeting& host) {
@@ -133,31 +105,6 @@ int add_agent(int fd) {
 
 bool has_agent(const OpenPort* port, int agent) {
   return port && agent >= 0 && agent < UMAD_CA_MAX_AGENTS && (port->agents >> agent & 1) != 0;
-}
-
-/// Like a read of the MAD device, which does not block.
-int read_reply(OpenPort& port, char* buffer, int& length) {
-  if (!port.unread) {
-    ReplyStart start;
-    const auto size = recv(*port.fd, &start, sizeof start, MSG_DONTWAIT);
-    if (size <= 0) return fail(size < 0 && errno == EAGAIN ? EAGAIN : EIO);
-    port.unread = start;
-  }
-  const UserHeader header = port.unread->header;
-  const std::size_t room = sizeof header + static_cast<std::size_t>(std::max(length, 0));
-  std::size_t copied = std::min<std::size_t>(header.length, sizeof(ReplyStart));
-  if (room < copied) return fail(EINVAL);
-  std::memcpy(buffer, &*port.unread, copied);
-  length = static_cast<int>(header.length - sizeof header);
-  if (room < header.length) return fail(ENOSPC);
-  port.unread.reset();
-  while (copied < header.length) {
-    const auto size =
-        TEMP_FAILURE_RETRY(recv(*port.fd, buffer + copied, header.length - copied, 0));
-    if (size <= 0) return fail(EIO);
-    copied += static_cast<std::size_t>(size);
-  }
-  return static_cast<int>(header.agent);
 }
 
 }  // namespace
@@ -269,24 +216,21 @@ int umad_get_ca_portguids(const char* ca_name, __be64* portguids, int max) {
 
 int umad_open_port(const char* ca_name, int portnum) {
   const std::lock_guard lock{ports_mutex};
-  OpenPort* const port = find_port(std::nullopt);
-  if (!port) return fail(EMFILE);
+  auto* const entry = std::ranges::find(ports, nullptr);
+  if (entry == ports.end()) return fail(EMFILE);
   Greeting host;
-  const int fd = connect_to_simulator(host);
-  if (fd < 0) return fd;
-  const LocalPort* const local = choose_port(host, ca_name, portnum);
-  if (!local) {
-    close(fd);
-    return fail(ENODEV);
-  }
-  *port = {.fd = fd, .local_port = static_cast<std::uint8_t>(local - host.ports.data())};
-  return fd;
+  auto link = ClientPort::connect_to_simulator(host);
+  const LocalPort* const local = link ? choose_port(host, ca_name, portnum) : nullptr;
+  if (!local) return fail(ENODEV);
+  *entry = new OpenPort{std::move(*link), static_cast<std::uint8_t>(local - host.ports.data())};
+  return (*entry)->link.fd();
 }
 
 int umad_close_port(int portid) {
   const std::lock_guard lock{ports_mutex};
-  if (OpenPort* const port = find_port(portid)) *port = {};
-  close(portid);
+  if (OpenPort* const port = find_port(portid)) {
+    delete std::exchange(*std::ranges::find(ports, port), nullptr);
+  }
   return 0;
 }
 
@@ -316,30 +260,31 @@ int umad_unregister(int portid, int agentid) {
 }
 
 int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, int retries) {
-  Request request{.sent = std::chrono::steady_clock::now()};
-  {
-    const std::lock_guard lock{ports_mutex};
-    const OpenPort* const port = find_port(portid);
-    if (!has_agent(port, agentid) || length < static_cast<int>(mad::kHeaderSize)) {
-      errno = EINVAL;
-      return -EIO;
-    }
-    request.local_port = port->local_port;
+  const std::lock_guard lock{ports_mutex};
+  OpenPort* const port = find_port(portid);
+  if (!has_agent(port, agentid) || length < static_cast<int>(mad::kHeaderSize)) {
+    errno = EINVAL;
+    return -EIO;
   }
   auto& header = *static_cast<UserHeader*>(umad);
   header.agent = static_cast<std::uint32_t>(agentid);
   header.timeout_ms = static_cast<std::uint32_t>(timeout_ms);
   header.retries = static_cast<std::uint32_t>(retries);
-  request.header = header;
+  Request request{
+      .sent = std::chrono::steady_clock::now(), .local_port = port->local_port, .header = header};
   std::memcpy(request.mad.data(), umad_get_mad(umad), std::min<size_t>(length, sizeof(Mad)));
   errno = 0;
-  return TEMP_FAILURE_RETRY(send(portid, &request, sizeof request, MSG_NOSIGNAL)) < 0 ? -EIO : 0;
+  return port->link.submit(request) ? 0 : -EIO;
 }
 
 int umad_poll(int portid, int timeout_ms) {
-  pollfd wanted{.fd = portid, .events = POLLIN};
-  const int ready = poll(&wanted, 1, timeout_ms);
-  return ready == 1 ? 0 : ready == 0 ? -ETIMEDOUT : -EIO;
+  while (!has_reply(portid)) {
+    pollfd wanted{.fd = portid, .events = POLLIN};
+    const int ready = poll(&wanted, 1, timeout_ms);
+    if (ready != 1) return ready == 0 ? -ETIMEDOUT : -EIO;
+    if (wanted.revents != POLLIN) break;  // The read will say what is wrong.
+  }
+  return 0;
 }
 
 int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
@@ -351,5 +296,5 @@ int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
   }
   const std::lock_guard lock{ports_mutex};
   OpenPort* const port = find_port(portid);
-  return port ? read_reply(*port, static_cast<char*>(umad), *length) : fail(EBADF);
+  return port ? port->link.read(static_cast<char*>(umad), *length) : fail(EBADF);
 }

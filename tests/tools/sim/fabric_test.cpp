@@ -11,6 +11,7 @@
 #include "runtime/files.h"
 #include "tools/sim/exchange.h"
 #include "tools/sim/fat_tree.h"
+#include "tools/sim/fault_schedule.h"
 #include "tools/sim/scenario_file.h"
 
 namespace weft::sim {
@@ -133,6 +134,7 @@ class ExchangeTest : public testing::Test {
   Fabric fabric{make_fat_tree(2, 4)};
   Traffic traffic{fabric, read_scenario("flow = [{from='n001', to='n002', demand=0.5}]", "test")};
   CounterBank counters{fabric, traffic};
+  FaultSchedule faults{fabric, traffic, counters, {}};
 };
 
 TEST_F(ExchangeTest, ADeviceServesOneRequestAtATimeAndCountsUpToThatMoment) {
@@ -180,6 +182,105 @@ TEST_F(ExchangeTest, DropsRepliesThatNobodyAwaits) {
   exchange.submit(1, fabric.local(), counters_request(2), {});
   exchange.forget(1);
   EXPECT_TRUE(drain(exchange).empty());
+}
+
+TEST_F(ExchangeTest, ALateReplyFollowsTheTimeoutAndADuplicateTheReply) {
+  Exchange exchange{fabric, counters, {}};
+  faults.inject({"late", {{"rate", "1"}, {"node", "n002"}}}, {});
+  faults.inject({"duplicate", {{"rate", "1"}, {"node", "leaf01"}, {"delay", "1s"}}}, {});
+  for (const Lid lid : {2, 3}) exchange.submit(0, fabric.local(), counters_request(lid), {});
+  const auto replies = drain(exchange);
+  ASSERT_EQ(replies.size(), 4U);
+  EXPECT_EQ(replies[1].header.status, unsigned{ETIMEDOUT});
+  EXPECT_EQ(replies[2].at, 110ms);
+  EXPECT_EQ(get(replies[2].bytes, mad::kIsResponse), 1U);
+  EXPECT_EQ(replies[3].at, replies[0].at + 1s);
+  EXPECT_EQ(replies[3].bytes, replies[0].bytes);
+}
+
+TEST_F(ExchangeTest, EachMalformedReplyHasOneFlaw) {
+  Exchange exchange{fabric, counters, {}};
+  faults.inject({"malformed", {{"rate", "1"}}}, {});
+  for (int i = 0; i < 4; ++i) exchange.submit(0, fabric.local(), counters_request(2), {});
+  std::string flaws;
+  for (const auto& [at, header, bytes] : drain(exchange)) {
+    if (bytes.size() != sizeof(Mad)) flaws += "short ";
+    if (get(bytes, mad::kAttribute) != 0x1d) flaws += "attribute ";
+    if (get(bytes, mad::kBaseVersion) != 1) flaws += "version ";
+    if (bytes[mad::kData + 1] != 1) flaws += "port ";
+  }
+  EXPECT_EQ(flaws, "short attribute version port ");
+}
+
+TEST_F(ExchangeTest, ASeedDecidesWhichRepliesAreLost) {
+  const auto losses = [&](const std::string& seed) {
+    Exchange exchange{fabric, counters, {}};
+    faults.inject({"lost", {{"rate", "0.25"}, {"seed", seed}}}, {});
+    std::vector<bool> lost;
+    for (int i = 0; i < 1000; ++i) {
+      exchange.submit(0, fabric.local(), counters_request(2), i * 1s);
+      lost.push_back(drain(exchange).at(0).header.status != 0);
+    }
+    faults.inject({"end"}, {});
+    return lost;
+  };
+  const auto first = losses("7");
+  EXPECT_NEAR(static_cast<double>(std::ranges::count(first, true)), 250, 50);
+  EXPECT_EQ(losses("7"), first);
+  EXPECT_NE(losses("8"), first);
+}
+
+TEST_F(ExchangeTest, ASetInTheRightPartitionClearsOnlyWhatItSelects) {
+  Exchange exchange{fabric, counters, {}};
+  faults.inject(
+      {"counter-set", {{"node", "n002"}, {"counter", "link_downed,rcv_errors"}, {"value", "9"}}},
+      {});
+  faults.inject({"partition", {{"pkey", "5"}}}, {});
+  Request request = counters_request(2);
+  put(request.mad, mad::kMethod, mad::kSet);
+  put(Bytes{request.mad}.subspan(mad::kData), {32, 32}, 1 << 2);
+  exchange.submit(0, fabric.local(), request, {});
+  EXPECT_EQ(drain(exchange).at(0).header.status, unsigned{ETIMEDOUT});
+  request.header.address.pkey_index = 1;
+  exchange.submit(0, fabric.local(), request, 1s);
+  const auto replies = drain(exchange);
+  const auto data = std::span{replies.at(0).bytes}.subspan(mad::kData);
+  EXPECT_EQ(get(data, {704, 64}), 0U);
+  EXPECT_EQ(get(data, {768, 64}), 9U);
+}
+
+TEST_F(ExchangeTest, ThePeakRateIsOfAnyOneSecond) {
+  Exchange exchange{fabric, counters, {}};
+  for (const auto sent : {0ms, 700ms, 900ms, 1100ms, 1600ms, 2500ms}) {
+    exchange.submit(0, fabric.local(), counters_request(2), sent);
+  }
+  EXPECT_THAT(exchange.statistics().to_json(), HasSubstr(R"("peak_per_second": {"all": 4,)"));
+}
+
+TEST(Faults, SilenceAnExactFractionButNeverTheClientsAdapter) {
+  Fabric fabric{make_fat_tree(128, 8)};
+  Traffic traffic{fabric, read_scenario("fault = [{kind='silent', fraction=0.25}]", "test")};
+  CounterBank counters{fabric, traffic};
+  FaultSchedule faults{fabric, traffic, counters, {}};
+  const auto is_silent = [](const DeviceConditions& device) { return device.silent.performance; };
+  EXPECT_EQ(std::ranges::count_if(fabric.conditions().devices, is_silent), 208 / 4);
+  faults.inject({"silent", {{"fraction", "1"}}}, {});
+  EXPECT_FALSE(is_silent(fabric.device(fabric.local().node)));
+}
+
+TEST(Faults, LeaveEveryHostReachableAroundDeadSwitchesOfThreeLevels) {
+  Fabric fabric{make_fat_tree(54, 6)};
+  Traffic traffic{fabric, {}};
+  CounterBank counters{fabric, traffic};
+  FaultSchedule faults{fabric, traffic, counters, {}};
+  faults.inject({"switch-down", {{"node", "spine01,spine05,core09"}}}, {});
+  faults.inject({"lid-swap", {{"node", "n002"}, {"with", "n050"}}}, {});
+  for (PortIndex from = 0; from < 54; ++from) {
+    for (PortIndex to = 0; to < 54; ++to) {
+      ASSERT_EQ(fabric.reach(fabric.arrival_at(from), fabric.topology().port(to).lid),
+                fabric.arrival_at(to));
+    }
+  }
 }
 
 }  // namespace

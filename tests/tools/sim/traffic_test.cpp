@@ -9,6 +9,7 @@
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "tools/sim/fat_tree.h"
+#include "tools/sim/fault_schedule.h"
 #include "tools/sim/job_records.h"
 #include "tools/sim/scenario_file.h"
 
@@ -86,6 +87,7 @@ TEST(Scenario, NamesTheLineOfEachMistake) {
            {whole + "phases = [{demand = 1}]", "line 5: 'duration' is missing"},
            {whole + whole, "line 6: 'id' is not valid"},
            {"[[job]]\nid = 1\npattern = 'star'", "line 3: 'pattern' is not valid"},
+           {"[[fault]]\nnode = 'n001'", "line 1: 'kind' is missing"},
            {"[[flow]]\nfrom = 'n001'\nto = 'n[002-003]'", "line 3: 'to' is not valid"}}) {
     const auto& scenario = text;
     EXPECT_THAT([&] { traffic_of(scenario); },
@@ -107,6 +109,24 @@ TEST(Traffic, FollowsPhasesAndRepeats) {
     link_seconds.push_back(traffic.bytes_sent(traffic.route(0).back()) / 25e9);
   }
   EXPECT_THAT(link_seconds, near({0, 0.1, 0.6, 1, 1.2}));
+}
+
+TEST(Traffic, StopsAtADeadLinkUntilItIsReroutedAndSlowsOnANarrowOne) {
+  Fabric fabric{make_fat_tree(8, 4)};
+  Traffic traffic{fabric, read_scenario(R"(flow = [{from="n001", to="n008", demand=0.8}]
+    fault = [{kind="link-down", node="leaf01", port=4, at=1},
+             {kind="link-degrade", node="n008", width=1, at=4, duration="3s"}])",
+                                        "s.toml")};
+  CounterBank counters{fabric, traffic};
+  FaultSchedule faults{fabric, traffic, counters, 1s};
+  std::vector<double> each_second;
+  for (auto moment = 1s; moment <= 9s; ++moment) {
+    const double before = traffic.bytes_delivered(0);
+    faults.advance_to(moment);
+    traffic.advance_to(moment);
+    each_second.push_back((traffic.bytes_delivered(0) - before) / 25e9);
+  }
+  EXPECT_THAT(each_second, near({0.8, 0, 0.8, 0.8, 0, 0.2475, 0.2475, 0, 0.8}));
 }
 
 TEST(JobRecords, TellEachRunsStoryWithTheBytesThatWereDelivered) {
@@ -148,8 +168,13 @@ std::map<PortIndex, std::set<std::size_t>> jobs_by_port(const Traffic& before,
 }
 
 TEST(DemoScenario, AlwaysHasTwoJobsOnTheWorstStallAndOnAFullLink) {
-  const Fabric fabric{make_fat_tree(288, 24)};
+  Fabric fabric{make_fat_tree(288, 24)};
   Traffic traffic{fabric, read_scenario(read_file("demo/scenario.toml"), "demo")};
+  CounterBank counters{fabric, traffic};
+  const FaultSchedule faults{fabric, traffic, counters, {}};
+  const PortIndex feeder =
+      *fabric.topology().index_of(find_nodes(fabric.topology(), "leaf05")[0], 13);
+  std::set<double> feeder_stalls;
   for (const Workload& workload : traffic.scenario().workloads) {
     EXPECT_THAT(workload.hosts,
                 testing::Each(testing::Not(testing::AnyOf("n001", "n013", "n025", "n037"))));
@@ -169,7 +194,9 @@ TEST(DemoScenario, AlwaysHasTwoJobsOnTheWorstStallAndOnAFullLink) {
     }
     ASSERT_GT(worst_stall[1], worst_stall[0] + 0.1) << moment.count();
     ASSERT_GT(fullest_shared, 0.98) << moment.count();
+    feeder_stalls.insert((traffic.bytes_waited(feeder) - before.bytes_waited(feeder)) / 25e9);
   }
+  EXPECT_GT(*feeder_stalls.rbegin() - *feeder_stalls.begin(), 0.2);
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ def tables(fabric):
 def test_a_link_goes_down_and_comes_back_by_way_of_the_subnet_manager(fabric):
     def state():
         port = fields(fabric, "smpquery -D portinfo 0,1 8")
-        return port["LinkState"], port["PhysLinkState"], fields(fabric, "smpquery -D switchinfo 0,1")["StateChange"]
+        switch = fields(fabric, "smpquery -D switchinfo 0,1")
+        return port["LinkState"], port["PhysLinkState"], switch["StateChange"]
 
     before = tables(fabric)
     moved = {lid for (name, lid), port in before.items() if (name, port) == ("leaf1", 8)}
@@ -58,9 +59,10 @@ def test_a_link_goes_down_and_comes_back_by_way_of_the_subnet_manager(fabric):
     fabric.inject("sweep")
     assert state() == ("Down", "Polling", "0")
     after = tables(fabric)
-    assert {lid for (name, lid), port in after.items() if name == "leaf1" and port != before[name, lid]} == moved
+    assert {lid for name, lid in after if name == "leaf1" and after[name, lid] != before[name, lid]} == moved
     assert all(after["leaf2", lid] == before["leaf2", lid] for lid in range(14, 21))
-    assert [fields(fabric, f"perfquery {end}")["LinkDownedCounter"] for end in ("3 8", "2 1", "3 7")] == list("110")
+    downed = [fields(fabric, f"perfquery {end}")["LinkDownedCounter"] for end in ("3 8", "2 1", "3 7")]
+    assert downed == ["1", "1", "0"]
 
     fabric.inject("link-up", node="spine2", port=1)
     assert state() == ("Initialize", "LinkUp", "1")
@@ -90,8 +92,8 @@ def test_only_a_degraded_link_could_be_better(tree, tmp_path):
 
 @pytest.mark.parametrize("name", ["stage-qdr-fdr10", "ufm-lab-mixed-speeds"])
 def test_a_real_clusters_links_count_as_healthy(name):
-    output = run(BIN / "weft-sim", "run", "--topology", sample_data(f"topologies/{name}.topo"), "--latency", 0,
-                 "--", "iblinkinfo").stdout
+    path = sample_data(f"topologies/{name}.topo")
+    output = run(BIN / "weft-sim", "run", "--topology", path, "--latency", 0, "--", "iblinkinfo").stdout
     assert "Active" in output and "Could be" not in output
 
 
@@ -133,9 +135,10 @@ def test_counters_rise_stick_and_are_cleared_one_by_one(tree):
     names = ("symbol_errors link_error_recoveries link_downed rcv_errors rcv_remote_physical_errors "
              "rcv_switch_relay_errors xmit_discards xmit_constraint_errors rcv_constraint_errors "
              "local_link_integrity_errors excessive_buffer_overruns vl15_dropped xmit_wait").split()
-    shown = ("SymbolErrorCounter LinkErrorRecoveryCounter LinkDownedCounter PortRcvErrors PortRcvRemotePhysicalErrors "
-             "PortRcvSwitchRelayErrors PortXmitDiscards PortXmitConstraintErrors PortRcvConstraintErrors "
-             "LocalLinkIntegrityErrors ExcessiveBufferOverrunErrors VL15Dropped PortXmitWait").split()
+    shown = ("SymbolErrorCounter LinkErrorRecoveryCounter LinkDownedCounter PortRcvErrors "
+             "PortRcvRemotePhysicalErrors PortRcvSwitchRelayErrors PortXmitDiscards "
+             "PortXmitConstraintErrors PortRcvConstraintErrors LocalLinkIntegrityErrors "
+             "ExcessiveBufferOverrunErrors VL15Dropped PortXmitWait").split()
 
     def read(flags=""):
         counters = fields(tree, f"perfquery {flags} 2 1")
@@ -268,11 +271,13 @@ def test_a_mistake_gets_one_line_and_changes_nothing(fabric, tmp_path):
             "lid-move node=n2 lid=13": "in use", "reboot node=n2 duration=soon": "'duration'"}.items():
         assert expected in complaint(BIN / "weft-sim", "inject", "--control", fabric.control, *words.split())
     assert name_at(fabric, 12) == "n2 mlx5_0"
-    assert "no simulator" in complaint(BIN / "weft-sim", "inject", "--control", fabric.control.with_name("x"), "end")
-    assert "--control" in complaint(BIN / "weft-sim", "run", *SMALL, "--control", fabric.control, "--", "true")
+    absent = fabric.control.with_name("absent")
+    assert "no simulator" in complaint(BIN / "weft-sim", "inject", "--control", absent, "end")
+    start = (BIN / "weft-sim", "run", *SMALL)
+    assert "--control" in complaint(*start, "--control", fabric.control, "--", "true")
     scenario = tmp_path / "bad.toml"
     scenario.write_text("\n" + fault_table("reboot", node="n77", at="1h"))
-    assert "bad.toml: line 2: " in complaint(BIN / "weft-sim", "run", *SMALL, "--scenario", scenario, "--", "true")
+    assert "bad.toml: line 2: " in complaint(*start, "--scenario", scenario, "--", "true")
 
 
 def test_a_collector_reports_an_injected_fault(server, tmp_path):

@@ -24,7 +24,7 @@ struct Common {
 
 /// Times are as parse_moment() reads them.
 struct EventFilter {
-  std::string since = "24h";
+  std::string since;  ///< By default, a day before `until`.
   std::string until;
   std::string kind;
   std::string host;

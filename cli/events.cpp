@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
+#include "runtime/failure.h"
 
 namespace weft::cli {
 
@@ -22,7 +23,12 @@ bool is_trouble(const Json& event) { return event["severity"].text() != "info"; 
 int run_events(const Common& common, const EventFilter& filter) {
   Api api{common.server};
   if (!common.fabric.empty()) api.one_fabric(common.fabric);
-  const Json reply = api.get("/events", {{"from", moment_parameter(filter.since, api.now())},
+  const double until = parse_moment(filter.until, api.now()).value_or(api.now());
+  const double since =
+      parse_moment(filter.since, api.now()).value_or(std::max(until - kOneDay, 0.0));
+  if (since > until)
+    throw Failure("--since is later than --until, or than now", "give an earlier time");
+  const Json reply = api.get("/events", {{"from", fmt::format("{:.3f}", since)},
                                          {"to", moment_parameter(filter.until, api.now())},
                                          {"fabric", common.fabric},
                                          {"kind", filter.kind},
@@ -34,8 +40,7 @@ int run_events(const Common& common, const EventFilter& filter) {
   }
   std::vector<Json> events = reply["events"].items();
   if (events.empty()) {
-    print_line(fmt::format("No event since {} matches.",
-                           local_time(parse_moment(filter.since, api.now()).value())));
+    print_line(fmt::format("No event since {} matches.", local_time(since)));
     return kFine;
   }
   std::ranges::reverse(events);

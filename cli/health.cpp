@@ -14,6 +14,7 @@
 namespace weft::cli {
 namespace {
 
+constexpr std::size_t kMostIncidents = 50;
 constexpr std::size_t kMostPastEvents = 20;
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kAdvice{{
@@ -46,7 +47,7 @@ std::string verdict(const Json& report) {
   if (critical > 0) parts.push_back(counted(critical, "critical incident"));
   if (warnings > 0) parts.push_back(counted(warnings, "warning"));
   if (report["fabric"]["imported"].flag()) {
-    return parts.empty() ? "nothing wrong in the imported files" : listed(parts);
+    return parts.empty() ? "imported, with no warnings" : listed(parts);
   }
   if (report["fabric"]["stale"].flag()) parts.insert(parts.begin(), "STALE DATA");
   return parts.empty() ? "healthy" : listed(parts);
@@ -86,16 +87,22 @@ void print_incidents(const std::vector<Json>& incidents, double since, double no
   if (incidents.empty()) return;
   Table table{{"", "SEVERITY", "FOR", "KIND", "HOSTS", "WHAT"}};
   std::set<std::string, std::less<>> kinds;
-  for (const Json& incident : incidents) {
+  for (std::size_t i = 0; i < incidents.size(); ++i) {
+    const Json& incident = incidents[i];
+    if (is_trouble(incident)) kinds.insert(incident["kind"].text());
+    if (i >= kMostIncidents) continue;
     const double began = incident["at"].number();
     table.add({began >= since ? "new" : "", incident["severity"].text(), describe_span(now - began),
                incident["kind"].text(), brief_hostlist(incident["hosts"].texts()),
                incident["message"].text()});
-    if (is_trouble(incident)) kinds.insert(incident["kind"].text());
   }
   print_line();
   print_line("  Open now");
   table.print("    ");
+  if (incidents.size() > kMostIncidents) {
+    print_line(
+        fmt::format("    and {} more; --json has them all", incidents.size() - kMostIncidents));
+  }
   if (kinds.empty()) return;
   Table advice;
   for (const auto& [kind, remedy] : kAdvice) {
@@ -155,7 +162,7 @@ Json fetch_report(Api& api, const std::string& fabric, double since) {
 
 int run_health(const Common& common, const std::string& since) {
   Api api{common.server};
-  const double start = parse_moment(since, api.now()).value();
+  const double start = since.empty() ? api.now() - kOneDay : parse_moment(since, api.now()).value();
   std::vector<Json> reports;
   for (const Json& fabric : api.fabrics(common.fabric)) {
     reports.push_back(fetch_report(api, fabric["name"].text(), start));

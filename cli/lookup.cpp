@@ -114,8 +114,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   const std::string cause =
-      fmt::format("no node or host {}is called '{}'",
-                  inventories.size() == 1 ? "in " + inventories[0].fabric + " " : "", wanted);
+      fmt::format("no node or host called '{}' is up{}", wanted,
+                  inventories.size() == 1 ? " on " + inventories[0].fabric : "");
   if (by_distance.empty()) throw Failure(cause, "weft export --format csv lists the names");
   const auto& nearest = by_distance.begin()->second;
   throw Failure(cause, "the nearest: " + listed({nearest.begin(), nearest.end()}, 5));

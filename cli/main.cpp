@@ -80,10 +80,7 @@ class Commands {
   }
 
   static void add_time(CLI::App* command, const char* name, std::string& time, const char* help) {
-    command->add_option(name, time, help)
-        ->type_name("TIME")
-        ->check(check_time)
-        ->capture_default_str();
+    command->add_option(name, time, help)->type_name("TIME")->check(check_time);
   }
 
   static CLI::Option* add_text(CLI::App* command, const char* name, std::string& text,
@@ -96,14 +93,15 @@ class Commands {
         add(app_, "health", "What is wrong, what is new, and how fresh the data is",
             std::string{kTimeHelp} + "\nExamples:\n  weft health\n  weft health --since 2h",
             [this] { return run_health(common_, filter_.since); });
-    add_time(health, "--since", filter_.since, "What began after this is new");
+    add_time(health, "--since", filter_.since, "What began after this is new; by default 24h");
 
     CLI::App* events =
         add(app_, "events", "The log of events and incidents",
             std::string{kTimeHelp} +
                 "\nExamples:\n  weft events --since 7d --kind link_down\n  weft events --host n17",
             [this] { return run_events(common_, filter_); });
-    add_time(events, "--since", filter_.since, "Leave out what ended before this");
+    add_time(events, "--since", filter_.since,
+             "Leave out what ended before this; by default a day before --until");
     add_time(events, "--until", filter_.until, "Leave out what began after this");
     add_text(events, "--kind", filter_.kind, "Only one kind, such as link_down");
     add_text(events, "--host", filter_.host, "Only what affected one host");
@@ -114,7 +112,7 @@ class Commands {
     CLI::App* cables = add(app_, "cables", "Cables ranked by need of replacement",
                            std::string{kTimeHelp} + "\nExample:\n  weft cables --since 30d",
                            [this] { return run_cables(common_, faults_since_); });
-    add_time(cables, "--since", faults_since_, "Faults after this count");
+    add_time(cables, "--since", faults_since_, "Faults after this count; by default 7d");
   }
 
   void add_questions() {

@@ -63,7 +63,7 @@ class Tree {
     for (const Entry& entry : entries_) {
       std::vector<std::string> below = entry.hosts;
       for (const std::size_t child : entry.children) below.push_back(entries_[child].name);
-      if (entry.stands_for != std::vector{entry.name}) {
+      if (entry.stands_for.size() > 1 || short_name(entry.stands_for[0]) != entry.name) {
         text += fmt::format("# {}.\n", printable(listed(entry.stands_for, 4)));
       }
       text += fmt::format("SwitchName={} {}={}\n", entry.name,
@@ -99,7 +99,7 @@ class Tree {
   }
 
   std::size_t add_entry(Entry entry) {
-    const std::string base = legal_name(entry.name);
+    const std::string base = entry.name;
     entry.name = base;
     for (int copy = 2; !names_.insert(entry.name).second; ++copy) {
       entry.name = fmt::format("{}-{}", base, copy);
@@ -125,14 +125,14 @@ class Tree {
       }
     }
     if (const auto hosts = hosts_.find(guid); hosts != hosts_.end()) {
-      const std::string name = children.empty() ? device.name : legal_name(device.name) + "-hosts";
+      const std::string name = legal_name(device.name) + (children.empty() ? "" : "-hosts");
       entry_of_[guid] = add_entry({name, {title}, hosts->second});
       if (children.empty()) return;
       children.insert(entry_of_[guid]);
     }
     if (children.empty()) return;
     const auto [twin, is_first] = by_children_.try_emplace(children);
-    if (is_first) twin->second = add_entry({.name = device.name, .children = children});
+    if (is_first) twin->second = add_entry({.name = legal_name(device.name), .children = children});
     entries_[twin->second].stands_for.push_back(title);
     entry_of_[guid] = twin->second;
   }

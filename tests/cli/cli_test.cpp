@@ -108,10 +108,10 @@ TEST(Lookup, SaysWhatIsNearOrWhatElseFits) {
     EXPECT_THAT([&] { find_place(tree(), text, Rails::kAmbiguous); },
                 testing::ThrowsMessage<std::runtime_error>(HasSubstr(message)));
   };
-  refuses("spime/3", "'spime'; the nearest: spine");
+  refuses("spime/3", "'spime' is up on lab; the nearest: spine");
   refuses("n3", "fits 2 nodes: n3 mlx5_0, n3 mlx5_1");
-  refuses("30", "no node or host in lab is called '30'");
-  refuses("right/256", "is called 'right/256'");
+  refuses("30", "no node or host called '30'");
+  refuses("right/256", "called 'right/256'");
 }
 
 TEST(Differences, SwappedCablesAreTwoMovesOfHosts) {
@@ -154,7 +154,7 @@ TEST(SlurmTopology, GivesASpinesOwnHostsALeaf) {
   EXPECT_EQ(to_slurm_topology(inventory),
             "# The fabric lab, for TopologyPlugin=topology/tree.\n"
             "# Left out, for its name or for want of a switch: x\\u000aSwitchName=y.\n"
-            "# MF0;left:MQM8700/U1.\nSwitchName=left Nodes=n[1-2]\n"
+            "SwitchName=left Nodes=n[1-2]\n"
             "SwitchName=right Nodes=n3\n"
             "# spine.\nSwitchName=spine-hosts Nodes=store\n"
             "SwitchName=spine Switches=left,right,spine-hosts\n");

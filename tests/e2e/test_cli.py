@@ -51,20 +51,19 @@ def rows(text):
 
 
 def test_a_sound_fabric_is_healthy_and_fresh(lab, weft):
-    report = eventually(lambda: (text := weft.text("health", "--fabric", "lab")).startswith("lab: healthy") and text)
+    eventually(lambda: weft.text("health", "--fabric", "lab").startswith("lab: healthy"))
+    report = weft.text("health")
     assert "36 ports read" in report and "5 of 5 tables" in report and "Open now" not in report
-    assert eventually(lambda: weft.text("check", "N9.example.org")) == "N9.example.org healthy: 2 rails up on lab\n"
+    assert eventually(lambda: weft.text("check", "N9.local")) == "N9.local healthy: 2 rails up on lab\n"
     assert "no adapter of this host is on lab" in eventually(lambda: weft.text("check", "n10", status=1))
 
 
 def test_route_shows_both_directions_with_their_load(lab, weft):
-    def last_hop_is_loaded():
-        assert ["leaf2/1", "n4 mlx5_0/1", "4x EDR", "40%", "0%", "1, 2"] in rows(weft.text("route", "n1", "n4"))
-        return True
-
-    eventually(last_hop_is_loaded)
+    last_hop = ["leaf2/1", "n4 mlx5_0/1", "4x EDR", "40%", "0%", "1, 2"]
+    eventually(lambda: last_hop in rows(weft.text("route", "n1", "n4")))
     route = weft.json("route", "store1/2", N4)
-    assert [(hop["name"], hop["port"]) for hop in route["forward"]["hops"]][::3] == [("store1 HCA-1", 2), ("leaf2", 1)]
+    first, *_, last = [(hop["name"], hop["port"]) for hop in route["forward"]["hops"]]
+    assert [first, last] == [("store1 HCA-1", 2), ("leaf2", 1)]
     assert route["reverse"]["hops"][-1]["name"] == "leaf3" and route["reverse"]["read_at"]
     assert "the nearest: store1" in weft.complaint("route", "n1", "stor1")
 
@@ -85,7 +84,8 @@ def test_a_slow_link_fails_the_check_and_differs_from_the_baseline(lab, server, 
     assert "matches the baseline" in weft.text("diff", baseline)
     with fault(lab, server, "link-degrade", node="n5", width=1):
         eventually(lambda: "1x EDR" in weft.text("check", "n5", status=1))
-        assert rows(weft.text("diff", baseline, status=1))[1:] == [["rate_changed", "n5 mlx5_0/1", "4x EDR", "1x EDR"]]
+        _, change = rows(weft.text("diff", baseline, status=1))
+        assert change == ["rate_changed", "n5 mlx5_0/1", "4x EDR", "1x EDR"]
         eventually(lambda: weft.run("check", "n6"))
     eventually(lambda: weft.run("check", "n5"))
 
@@ -100,10 +100,11 @@ def test_a_dead_switch_is_one_new_incident_and_stays_in_the_log(lab, server, wef
         assert incidents("--since", "0s")[0][0] == "critical"
         assert eventually(lambda: weft.json("check", "n7", status=1))["verdict"] == "unhealthy"
     eventually(lambda: weft.run("check", "n7"))
-    [event] = eventually(lambda: [e for e in weft.json("events", "--kind", "switch_down")["events"] if e["ended"]])
+    eventually(lambda: weft.json("events", "--kind", "switch_down")["events"][0]["ended"])
+    [event] = weft.json("events", "--kind", "switch_down")["events"]
     assert event in weft.json("health")["fabrics"][0]["new"]
     assert event["message"] in weft.text("events", "--host", "n7", "--since", "1h")
-    assert "No event" in weft.text("events", "--until", "1h")
+    assert "No event" in weft.text("events", "--until", "2d")
     assert "raise --limit" in weft.run("events", "--limit", "1").stderr
 
 
@@ -163,4 +164,5 @@ def test_with_two_fabrics_a_name_picks_one_and_stale_data_is_said_to_be(tmp_path
         assert "stale" in eventually(lambda: weft.text("check", "n1", status=3), timeout=60)
         assert "stale" in weft.text("check", "absent", status=3)
         assert "stale" in weft.run("impact", "leaf1").stderr
-        assert re.findall(r"(?m)^(\w+): (\w+)", weft.text("health")) == [("lab", "STALE"), ("old", "nothing")]
+        verdicts = re.findall(r"(?m)^(\w+): (\w+)", weft.text("health"))
+        assert verdicts == [("lab", "STALE"), ("old", "imported")]

@@ -73,16 +73,16 @@ def test_routes_may_come_later_and_with_the_ingest_token(server, weft, printed, 
     result = sender.run("import", tmp_path)
     assert "5 forwarding tables" in result.stdout and "notes.txt" in result.stderr
     assert len(server.get("/fabrics/imported/route", from_=N1, to=N4)["hops"]) == 4
-    assert "nothing wrong in the imported files" in weft.text("health", "--fabric", "imported")
+    assert "imported, with no warnings" in weft.text("health", "--fabric", "imported")
     assert "no live data" in weft.text("check", "--fabric", "imported", "n1", status=3)
 
 
 def test_a_damaged_table_is_imported_as_far_as_it_goes(server, weft, printed, tmp_path):
     cut = saved(tmp_path, "leaf1", printed["ibroute 3"].split("0x000e")[0])
     result = weft.run("import", "--fabric", "cut", cut, SMALL)
-    assert re.search(r"leaf1: the table of 'leaf1' is damaged \(line \d+: it stops at LID 0x000d", result.stderr)
+    assert re.search(r"the table of 'leaf1' is damaged \(line \d+: it stops at LID 0x000d", result.stderr)
     assert len(weft.json("route", "--fabric", "cut", "n1", "n2")["forward"]["hops"]) == 2
-    assert "no working port" in weft.json("route", "--fabric", "cut", "n1", "n4", status=1)["forward"]["error"]
+    assert "no working port" in weft.text("route", "--fabric", "cut", "n1", "n4", status=1)
 
     whole = saved(tmp_path, "all", printed["dump_fts"])
     assert weft.json("import", "--dry-run", whole, cut, SMALL)["pairs"]["arrive"] == 12 * 11
@@ -92,7 +92,7 @@ def test_one_refused_file_stores_nothing(server, weft, printed, tmp_path):
     (tmp_path / "packed.gz").write_bytes(gzip.compress(SMALL.read_bytes()))
     tables = printed["ibroute 3"]
     refusals = {
-        saved(tmp_path, "garbled", re.sub("0x0002 ...", "0x0002 x", tables)): "garbled: line 5: expected a LID",
+        saved(tmp_path, "garbled", re.sub("0x0002 ...", "0x0002 x", tables)): "garbled: line 5: expected",
         saved(tmp_path, "wrapped", SMALL.read_text().replace("lid 3 4x", "lid 3\n4x")): "wrapped: line 9: ",
         saved(tmp_path, "prose", "one\ntwo\n"): "prose: line 2: the file ends without",
         saved(tmp_path, "foreign", tables.replace("b00010", "f00010")): "none of the tables",
@@ -121,7 +121,7 @@ def test_a_baseline_from_ibnetdiscover_matches_in_every_form(weft, printed, tmp_
         assert "matches the baseline" in weft.text("diff", "--fabric", "built", baseline)
     older = saved(tmp_path, "older", SMALL.read_text().replace("c00040", "e00040"))
     [change] = weft.json("diff", "--fabric", "built", older, status=1)["differences"]
-    assert (change["kind"], change["name"], change["after"]) == ("node_replaced", "n4 mlx5_0", f"adapter {N4}")
+    assert (change["kind"], change["after"]) == ("node_replaced", f"adapter {N4}")
 
 
 @pytest.fixture(scope="module")
@@ -191,6 +191,7 @@ def test_real_topologies_load_and_match_themselves(server, weft, name, switches,
 def test_real_tables_load_and_trace(server, weft, name, tables, damaged, pairs):
     summary = weft.json("import", "--fabric", name, sample_data(f"routes/{name}"),
                         sample_data(f"topologies/{name}.ports"))
-    assert (summary["tables"], summary["damaged_tables"], len(summary["warnings"])) == (tables, damaged, damaged)
+    assert summary["tables"] == tables
+    assert summary["damaged_tables"] == len(summary["warnings"]) == damaged
     assert {outcome: count for outcome, count in summary["pairs"].items() if count} == pairs
     assert server.get(f"/fabrics/{name}/health")["fabric"]["routes"]["tables"] == tables

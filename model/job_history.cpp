@@ -13,8 +13,8 @@ bool same_cluster(const JobKey& a, const JobKey& b) {
 
 /// Whether something that began at `at` can still be part of the job. A scheduler's job is over
 /// when it says so, give or take the clocks; any other may go on with a further launch.
-bool lasts_until(const Job& job, Time at) {
-  return !job.end || at <= *job.end + (job.scheduled ? Milliseconds{1min} : Milliseconds{24h});
+bool lasts_until(const Job& job, Time at, Milliseconds leeway) {
+  return !job.end || at <= *job.end + (job.scheduled ? leeway : 24h);
 }
 
 std::size_t append(std::vector<Job>& jobs, const JobKey& key, Time start) {
@@ -23,12 +23,15 @@ std::size_t append(std::vector<Job>& jobs, const JobKey& key, Time start) {
 }
 
 /// The job that was running at `at`, or was the next to run.
-std::size_t find_or_open(std::vector<Job>& jobs, const JobKey& key, Time at) {
+std::size_t find_or_open(std::vector<Job>& jobs, const JobKey& key, Time at, Milliseconds leeway) {
+  const auto distance = [at](const Job& job) {
+    return std::pair{job.start > at, abs(job.start - at)};
+  };
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const Job& job = jobs[i];
     if (!same_cluster(job.key, key) || job.key.attempt != key.attempt) continue;
-    if (lasts_until(job, at) && (!best || job.start < jobs[*best].start)) best = i;
+    if (lasts_until(job, at, leeway) && (!best || distance(job) < distance(jobs[*best]))) best = i;
   }
   const std::size_t index = best ? *best : append(jobs, key, at);
   jobs[index].start = std::min(jobs[index].start, at);
@@ -41,7 +44,8 @@ std::size_t find_ending(std::vector<Job>& jobs, const JobEvent& event) {
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const Job& job = jobs[i];
     const bool this_attempt = job.key.attempt == event.key.attempt;
-    const bool requeued = job.key.attempt + 1 == event.key.attempt && lasts_until(job, event.at);
+    const bool requeued =
+        job.key.attempt + 1 == event.key.attempt && lasts_until(job, event.at, 1min);
     if (!same_cluster(job.key, event.key) || !(this_attempt || requeued)) continue;
     // A node's clock may be a little behind the controller's.
     const bool begun = job.start <= event.at + (this_attempt ? 1min : 0min);
@@ -83,7 +87,7 @@ void end(Job& job, const JobEvent& event) {
 std::size_t apply(std::vector<Job>& namesakes, const JobEvent& event) {
   const bool started = event.kind == JobEvent::Kind::kStarted;
   const auto index =
-      started ? find_or_open(namesakes, event.key, event.at) : find_ending(namesakes, event);
+      started ? find_or_open(namesakes, event.key, event.at, 2s) : find_ending(namesakes, event);
   Job& job = namesakes[index];
   // The agents' idea of the end was only the end of a launch.
   if (!job.scheduled) reopen(job);
@@ -106,7 +110,7 @@ std::size_t apply(std::vector<Job>& namesakes, const JobEvent& event) {
 }
 
 std::size_t apply(std::vector<Job>& namesakes, const NodeReport& report) {
-  const auto index = find_or_open(namesakes, report.job, report.period.from);
+  const auto index = find_or_open(namesakes, report.job, report.period.from, 1min);
   Job& job = namesakes[index];
   if (!job.scheduled) reopen(job);
   job.simulated |= report.simulated;

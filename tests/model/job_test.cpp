@@ -54,6 +54,8 @@ TEST(JobHistory, KeepsClustersAndReusedIdsApart) {
   ASSERT_EQ(reused.size(), 2);
   EXPECT_EQ(reused[0].end, at(10));
   EXPECT_EQ(reused[1].end, at(9010));
+  EXPECT_THAT(after(prolog(0), epilog(10), prolog(20), report("7", "c", 0, 21, 23))[1].hosts,
+              ElementsAre("a", "b", "c"));
 }
 
 TEST(JobHistory, JoinsAgentsThatDoNotKnowTheCluster) {

@@ -44,6 +44,15 @@ export function topologyQuery(fabric: string) {
   });
 }
 
+export function incidentsQuery(fabric: string) {
+  const params = { path: { fabric } };
+  return queryOptions({
+    queryKey: ["incidents", fabric],
+    queryFn: async ({ signal }) =>
+      (await bodyOf(api.GET("/fabrics/{fabric}/health", { params, signal }))).incidents,
+  });
+}
+
 export function portQuery(fabric: string, port: PortId) {
   const params = { path: { fabric, ...port } };
   return queryOptions({

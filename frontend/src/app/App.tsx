@@ -39,7 +39,10 @@ export function App({ linkToken }: { linkToken: string | null }) {
 
 function Shell({ status, failure }: { status: Status; failure: Error | null }) {
   const names = status.fabrics.map(({ name }) => name);
-  const fabric = useView().fabric ?? names[0];
+  // Importing a file must not take the front page from a fabric that is watched.
+  const fabric =
+    useView().fabric ?? status.fabrics.find(({ imported }) => !imported)?.name ?? names[0];
+  const shown = status.fabrics.find(({ name }) => name === fabric);
   useEffect(() => {
     document.title = fabric === undefined ? "Weft" : `${fabric} · Weft`;
   }, [fabric]);
@@ -59,8 +62,8 @@ function Shell({ status, failure }: { status: Status; failure: Error | null }) {
       )}
       {fabric === undefined ? (
         <NoFabrics />
-      ) : names.includes(fabric) ? (
-        <MapPage key={fabric} name={fabric} />
+      ) : shown ? (
+        <MapPage key={fabric} status={shown} />
       ) : (
         <Notice title={`There is no fabric named “${fabric}”`}>
           <p>
@@ -81,9 +84,10 @@ function NoFabrics() {
         <code>ingest.token</code> from weftd’s state directory.
       </p>
       <pre>{`weft-collector --fabric main --state-dir /var/lib/weft-collector \\\n  --server ${server} --token-file ingest.token`}</pre>
+      <p>The map appears after its first sweep. Or import the cabling alone, with no collector:</p>
+      <pre>{`ibnetdiscover > main.topo\nweft import --fabric main main.topo \\\n  --server ${server} --token-file admin.token`}</pre>
       <p>
-        The map appears here after its first sweep. To look around without hardware, run{" "}
-        <code>./run demo</code>.
+        To look around without hardware, run <code>./run demo</code>.
       </p>
     </Notice>
   );

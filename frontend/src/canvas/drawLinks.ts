@@ -97,7 +97,7 @@ export function drawCables(context: Context, frame: Frame): void {
   strokeAll(context, quiet, elementAt(frame.palette.bands[frame.metric], 0), 1, 0);
 
   context.globalAlpha = 0.7 * crowding(unknown.length);
-  context.setLineDash(UNKNOWN_DASHES);
+  context.setLineDash(frame.imported ? [] : UNKNOWN_DASHES);
   strokeAll(context, unknown, colourOf(frame, UNKNOWN_BAND), 1, 0);
   context.setLineDash([]);
 
@@ -126,7 +126,7 @@ export function drawStubs(context: Context, frame: Frame): void {
   strokeAll(context, quiet, elementAt(frame.palette.bands[frame.metric], 0), 1, 0);
 
   context.globalAlpha = 1;
-  context.setLineDash([2, 2]);
+  context.setLineDash(frame.imported ? [] : [2, 2]);
   strokeAll(context, unknown, colourOf(frame, UNKNOWN_BAND), 1, 0);
   context.setLineDash([]);
   byBand.forEach((curves, band) =>
@@ -160,7 +160,7 @@ export function drawRaisedLink(
     const band = bandOf(values[direction]);
     const colour = colourOf({ ...frame, spotlight: null }, band);
     const lane = keepRight(scene.curve(direction) ?? whole, width / 2 + 0.4);
-    context.setLineDash(band === UNKNOWN_BAND ? UNKNOWN_DASHES : []);
+    context.setLineDash(band === UNKNOWN_BAND && !frame.imported ? UNKNOWN_DASHES : []);
     strokeAll(context, [lane], colour, width, 0);
     context.fillStyle = colour;
     if (casing && band > 0) fillArrow(context, lane, 15);

@@ -1,7 +1,7 @@
 import { clamp } from "../domain/camera";
 import { formatCount } from "../domain/format";
 import type { Box, Cell } from "../domain/layout";
-
+import { endingsOf } from "../domain/names";
 import { GUTTER } from "../domain/scene";
 import { strokeCurve, type Context, type Frame } from "./frame";
 
@@ -10,19 +10,11 @@ const NARROWEST_NUMBER = 17;
 const LOWEST_LABELLED_ROW = 10;
 const NARROWEST_DOTTED_COLUMN = 9;
 
-/** The text, or its end behind an ellipsis, since neighbours' names differ at the end. */
-function fitted(context: Context, text: string, room: number): string | null {
-  if (room < NARROWEST_LABEL) return null;
-  const width = context.measureText(text).width;
-  if (width <= room) return text;
-  const kept = Math.floor((text.length * room) / width) - 2;
-  return kept < 5 ? null : `…${text.slice(-kept)}`;
-}
-
-/** The `07` of `leaf07`, or the `04-08` of `leaf-04-08`. */
-function trailingNumber(context: Context, text: string, room: number): string | null {
-  const number = /\d[\d-]*$/.exec(text)?.[0];
-  return number !== undefined && context.measureText(number).width <= room ? number : null;
+/** The longest ending of a name that fits. Digits count as zeros, so that a row shortens alike. */
+function fitted(context: Context, name: string, room: number): string | undefined {
+  return endingsOf(name).find(
+    (ending) => context.measureText(ending.replace(/\d/g, "0")).width <= room,
+  );
 }
 
 export function drawTrunks(context: Context, { scene, palette }: Frame): void {
@@ -38,7 +30,7 @@ export function drawTrunks(context: Context, { scene, palette }: Frame): void {
     if (box.tier === 0) continue;
     const rect = scene.boxRect(box);
     strokeCurve(context, {
-      x1: rect.x + rect.width,
+      x1: clamp(x, rect.x, rect.x + rect.width),
       y1: scene.tierY(box.tier),
       x2: x,
       y2: y1,
@@ -91,9 +83,10 @@ export function drawHosts(context: Context, { scene, fabric, palette, spotlight 
     const labelX = x2 + 2 * radius + 6;
     const room = x + width - labelX;
     const name = fabric.label(cell.node);
+    if (room < NARROWEST_LABEL) continue;
     const label = fitted(context, room > 120 ? name : (fabric.node(cell.node).host ?? name), room);
     context.fillStyle = isLit ? palette.text : palette.muted;
-    if (label !== null) context.fillText(label, labelX, y2 + 0.5);
+    if (label !== undefined) context.fillText(label, labelX, y2 + 0.5);
   }
   context.globalAlpha = 1;
 }
@@ -125,9 +118,8 @@ export function drawBox(context: Context, frame: Frame, box: Box, outline: strin
   context.font = `500 ${width < 56 ? 10 : 11}px ${palette.font}`;
   context.textAlign = "center";
   context.fillStyle = palette.text;
-  const name = fabric.label(box.node);
-  const label = fitted(context, name, width - 4) ?? trailingNumber(context, name, width - 4);
-  if (label !== null) context.fillText(label, x + width / 2, y + height / 2 + 0.5);
+  const label = fitted(context, fabric.label(box.node), width - (width < 56 ? 4 : 10));
+  if (label !== undefined) context.fillText(label, x + width / 2, y + height / 2 + 0.5);
 }
 
 function tierName(tier: number, tiers: number): string {

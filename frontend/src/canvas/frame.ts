@@ -10,6 +10,8 @@ export type Context = CanvasRenderingContext2D;
 /** What the page asks the map to show. */
 export interface Subject {
   fabric: Fabric;
+  /** It has no counters, so a link without a reading is nothing to point out. */
+  imported: boolean;
   metric: Metric;
   spotlight: Spotlight | null;
   chosen: Direction | null;

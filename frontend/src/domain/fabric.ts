@@ -1,4 +1,4 @@
-import type { FabricNode, Link, PortId, Topology } from "../api/types";
+import type { Chassis, FabricNode, Link, PortId, Topology } from "../api/types";
 import { elementAt } from "./elementAt";
 import { hostKey, labelsOf } from "./names";
 
@@ -20,6 +20,7 @@ export class Fabric {
   /** The directions that leave each node. */
   readonly exits: readonly Direction[][];
   private readonly labels: string[];
+  private readonly chassis: Map<string | null, Chassis>;
   private readonly senders: Int32Array;
   private readonly directions = new Map<string, Direction>();
 
@@ -32,6 +33,7 @@ export class Fabric {
     this.links = topology.links;
     this.hostKeys = this.nodes.map(({ host }) => (host === null ? null : hostKey(host)));
     this.labels = labelsOf(this.nodes);
+    this.chassis = new Map(topology.chassis.map((chassis) => [chassis.guid, chassis]));
     this.exits = this.nodes.map(() => []);
     this.senders = new Int32Array(this.links.length * 2);
 
@@ -52,6 +54,11 @@ export class Fabric {
 
   label(node: number): string {
     return elementAt(this.labels, node);
+  }
+
+  /** The director that a switch is a chip of. */
+  chassisOf(node: number): Chassis | undefined {
+    return this.chassis.get(this.node(node).chassis);
   }
 
   link(direction: Direction): Link {

@@ -1,6 +1,6 @@
 import { elementAt } from "./elementAt";
 import { linkOf, reverse, type Direction, type Fabric } from "./fabric";
-import { groupsUpTo, inferTiers, type Hub } from "./tiers";
+import { findHubs, groupsUpTo, type Hub } from "./hubs";
 
 // Horizontal positions are in columns, where one column holds one stack of hosts. Vertical ones
 // are tiers and rows. Scene turns both into pixels.
@@ -69,31 +69,38 @@ function hangHosts(layout: Layout, fabric: Fabric, hub: Hub, box: Box): void {
   }
 }
 
+function placeLeaf(layout: Layout, fabric: Fabric, hub: Hub): void {
+  const box = { node: hub.node, tier: 0, centre: 0, room: 0 };
+  const left = layout.columns;
+  hangHosts(layout, fabric, hub, box);
+  layout.columns = Math.max(layout.columns, left + 1);
+  box.room = layout.columns - left;
+  box.centre = left + box.room / 2;
+  layout.boxes.push(box);
+}
+
 /** Lays a group's parts side by side, and spreads its own top tier above them. */
 function placeGroup(layout: Layout, fabric: Fabric, group: Hub[], tier: number): void {
-  const left = layout.columns;
-  if (tier > 0) placeGroups(layout, fabric, group, tier - 1);
-  const boxes = group
-    .filter((hub) => hub.tier === tier)
-    .map((hub) => {
-      const box = { node: hub.node, tier, centre: 0, room: 0 };
-      const start = layout.columns;
-      hangHosts(layout, fabric, hub, box);
-      if (tier === 0) {
-        layout.columns = Math.max(layout.columns, start + 1);
-        box.room = layout.columns - start;
-        box.centre = start + box.room / 2;
-      }
-      return box;
-    });
-  if (tier > 0) {
-    layout.columns = Math.max(layout.columns, left + 1);
-    boxes.forEach((box, index) => {
-      box.room = (layout.columns - left) / boxes.length;
-      box.centre = left + (index + 0.5) * box.room;
-    });
+  if (tier === 0) {
+    for (const leaf of group) placeLeaf(layout, fabric, leaf);
+    return;
   }
-  layout.boxes.push(...boxes);
+  const left = layout.columns;
+  const top = group
+    .filter((hub) => hub.tier === tier)
+    .map((hub) => ({ hub, box: { node: hub.node, tier, centre: 0, room: 0 } }));
+  // The top tier's own hosts hang on whichever side of the parts is nearer.
+  const half = Math.floor(top.length / 2);
+  for (const { hub, box } of top.slice(0, half)) hangHosts(layout, fabric, hub, box);
+  placeGroups(layout, fabric, group, tier - 1);
+  for (const { hub, box } of top.slice(half)) hangHosts(layout, fabric, hub, box);
+
+  layout.columns = Math.max(layout.columns, left + 1);
+  top.forEach(({ box }, index) => {
+    box.room = (layout.columns - left) / top.length;
+    box.centre = left + (index + 0.5) * box.room;
+    layout.boxes.push(box);
+  });
 }
 
 function placeGroups(layout: Layout, fabric: Fabric, hubs: Hub[], tier: number): void {
@@ -133,7 +140,7 @@ function plugCables(layout: Layout, fabric: Fabric): void {
 
 /** The same cabling and names give the same layout, in whatever order they are listed. */
 export function layOut(fabric: Fabric): Layout {
-  const hubs = inferTiers(fabric);
+  const hubs = findHubs(fabric);
   const tiers = hubs.reduce((most, hub) => Math.max(most, hub.tier + 1), 1);
   const mostHosts = hubs.reduce((most, hub) => Math.max(most, hub.hostLinks.length), 0);
   // The fullest switch gets stacks of equal height.

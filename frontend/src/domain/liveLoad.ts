@@ -1,4 +1,4 @@
-import type { LiveMessage } from "../api/types";
+import type { FabricStatus, LiveMessage } from "../api/types";
 import type { Fabric } from "./fabric";
 
 export const METRICS = ["utilization", "stall"] as const;
@@ -10,11 +10,9 @@ export const METRIC_NAMES: Record<Metric, string> = { utilization: "Utilisation"
 /** Fractions by Direction. NaN is unknown. */
 export type Load = Record<Metric, Float64Array>;
 
-export type Freshness = "connecting" | "disconnected" | "unswept" | "stale" | "live";
+export type Freshness = "connecting" | "disconnected" | "imported" | "unswept" | "stale" | "live";
 
 const NOTHING_KNOWN: Load = { utilization: new Float64Array(), stall: new Float64Array() };
-const LEAST_STALE_SECONDS = 10;
-const MISSED_SWEEPS_UNTIL_STALE = 3;
 
 /** The latest sweep of one fabric. It changes in place, and tells its subscribers. */
 export class LiveLoad {
@@ -24,7 +22,6 @@ export class LiveLoad {
   revision = 0;
   private load = NOTHING_KNOWN;
   private connection: "connecting" | "open" | "disconnected" = "connecting";
-  private recentIntervals: number[] = [];
   private readonly listeners = new Set<() => void>();
 
   constructor(readonly fabricName: string) {}
@@ -46,9 +43,6 @@ export class LiveLoad {
         this.load.utilization[direction] = message.utilization[k] ?? NaN;
         this.load.stall[direction] = message.stall[k] ?? NaN;
       });
-      if (message.at !== null && this.at !== null && message.at > this.at) {
-        this.recentIntervals = [...this.recentIntervals.slice(-2), message.at - this.at];
-      }
     }
     this.at = message.at;
     this.connection = "open";
@@ -65,13 +59,16 @@ export class LiveLoad {
     return fabric.version === this.topologyVersion ? this.load : NOTHING_KNOWN;
   }
 
-  freshness(now: number): Freshness {
+  freshness({
+    imported,
+    stale,
+    last_sweep: judged,
+  }: Pick<FabricStatus, "imported" | "stale" | "last_sweep">): Freshness {
     if (this.connection !== "open") return this.connection;
+    if (imported) return "imported";
     if (this.at === null) return "unswept";
-    // The shortest, so that one outage is not mistaken for the collector's pace.
-    const interval = this.recentIntervals.length > 0 ? Math.min(...this.recentIntervals) : 0;
-    const limit = Math.max(LEAST_STALE_SECONDS, interval * MISSED_SWEEPS_UNTIL_STALE);
-    return now - this.at > limit ? "stale" : "live";
+    // The status is polled, so the socket may have brought a sweep that it has not seen.
+    return stale && judged !== null && this.at <= judged.at ? "stale" : "live";
   }
 
   private notify(): void {

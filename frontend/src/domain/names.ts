@@ -10,10 +10,22 @@ export function hostKey(name: string): string {
   return /^[\d.]+$/.test(name) ? name : name.replace(/\..*/s, "").toLowerCase();
 }
 
-/** A node's description, less the wrapping of a managed switch's `MF0;NAME:MODEL/SLOT/U1`. */
+/** What firmware adds to a description: the maker's name, or a QLogic director's GUID. */
+const BOILERPLATE = /(?<=[^ -])[ -]+Mellanox Technologies$| GUID=0x[\da-f]{16}/;
+
+/** A node's name, less boilerplate and the wrapping of a managed switch's `MF0;NAME:MODEL/SLOT/U1`. */
 function shortName(node: FabricNode): string {
   const [, name, slot] = /^MF0;([^:]+):[^/]+((?:\/[^/]+)?)\/U1$/.exec(node.name) ?? [];
-  return name === undefined ? node.name : name + (slot ?? "");
+  return name === undefined ? node.name.replace(BOILERPLATE, "") : name + (slot ?? "");
+}
+
+/** A name and its ever shorter endings, since neighbours' names differ at the end. */
+export function endingsOf(name: string): string[] {
+  const words = [...name.matchAll(/(?<= |[/_-](?!.* ))[\p{L}\d]/gu)].map(({ index }) =>
+    name.slice(index),
+  );
+  const number = /\d[\d-]*$/.exec(name)?.[0] ?? name;
+  return [...new Set([name, ...words, number])].sort((a, b) => b.length - a.length);
 }
 
 /** A short name for each node. Where nodes share one, the end of the GUID tells them apart. */

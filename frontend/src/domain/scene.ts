@@ -16,7 +16,7 @@ const MARGIN = 14;
 const BOX_HEIGHT = 20;
 const WIDEST_COLUMN = 210;
 const WIDEST_UPPER_BOX = 150;
-const LONGEST_STUB = 30;
+const LONGEST_STUB = 22;
 const HIGHEST_ARC = 44;
 const STACK_DROP = 6;
 

@@ -1,6 +1,6 @@
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, assert, beforeAll, beforeEach, expect, it, vi } from "vitest";
-import type { Footprint, Job, MpiProfile, Port, Topology } from "../../src/api/types";
+import type { Footprint, Incident, Job, MpiProfile, Port, Topology } from "../../src/api/types";
 import { keepRight, pointOn } from "../../src/domain/curve";
 import { Fabric, linkOf, reverse, type Direction } from "../../src/domain/fabric";
 import { hitTest } from "../../src/domain/hitTest";
@@ -198,6 +198,30 @@ it("chooses and leaves a link by keyboard", async () => {
   expect(page.url()).toContain("&link=0x");
   await page.keyboard.press("Escape");
   await details.waitFor({ state: "detached" });
+});
+
+it("lists a link's own incidents, from either end", async () => {
+  const { port, peer, message } = await vi.waitFor(async () => {
+    const { incidents } = await demo.get<{ incidents: Incident[] }>("fabrics/demo/health");
+    const degraded = incidents.find(({ kind }) => kind === "link_degraded");
+    assert(degraded && incidents.length > 1);
+    return degraded;
+  }, PATIENCE);
+  for (const end of [port, peer]) {
+    assert(end);
+    await openSignedIn(`?link=${end.guid}:${end.port}`);
+    const rows = page.getByRole("list", { name: "Open incidents" }).getByRole("listitem");
+    await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining(message)]);
+  }
+});
+
+it("says that a fabric is imported, and still opens on the live one", async () => {
+  demo.import("archive", "tests/fixtures/small.topo");
+  await openSignedIn();
+  await page.getByRole("combobox").selectOption("archive");
+  await page.getByText("Imported", { exact: true }).waitFor();
+  await page.getByRole("region", { name: "Imported fabric" }).getByText("no counters").waitFor();
+  expect(await page.getByRole("list", { name: "Legend" }).count()).toBe(0);
 });
 
 it("asks for the token when signed out", async () => {

@@ -1,9 +1,9 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve as resolvePath } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
@@ -55,6 +55,14 @@ export class Demo {
   async stop(): Promise<void> {
     if (this.script?.kill("SIGTERM")) await once(this.script, "exit");
     rmSync(this.directory, { recursive: true, force: true });
+  }
+
+  /** Runs `weft import` on a file of the repository. */
+  import(fabric: string, file: string): void {
+    const weft = resolvePath(REPOSITORY, process.env.WEFT_BUILD_DIR ?? "build", "bin/weft");
+    const token = join(this.directory, "state/weftd/admin.token");
+    const server = ["--server", new URL(this.url).origin, "--token-file", token];
+    execFileSync(weft, ["import", "--fabric", fabric, file, ...server], { cwd: REPOSITORY });
   }
 
   async get<T>(path: string): Promise<T> {

@@ -3,18 +3,27 @@ import { Fabric, type Direction } from "../../src/domain/fabric";
 
 export type Cable = [from: string, to: string];
 
-/** Names that hold a space, like `n1 mlx5_0`, are adapters; `sharp` is an aggregation node. */
+const KINDS: Record<string, FabricNode["kind"]> = { sharp: "aggregation", router: "router" };
+
+function tierOf(name: string): number {
+  return name.includes("core") ? 3 : name.includes("spine") ? 2 : 1;
+}
+
+/** Names that hold a space, like `n1 mlx5_0`, are adapters. A switch's name gives its tier. */
 export function topologyOf(cables: Cable[], uncabled: string[] = []): Topology {
   const nodes = new Map<string, FabricNode>();
   const nodeNamed = (name: string) => {
-    const kind = name === "sharp" ? "aggregation" : name.includes(" ") ? "adapter" : "switch";
+    const kind = KINDS[name] ?? (name.includes(" ") ? "adapter" : "switch");
     const node = nodes.get(name) ?? {
       guid: `0x${(nodes.size + 1).toString(16).padStart(16, "0")}`,
       kind,
       name,
+      description: name,
       host: kind === "adapter" ? name.slice(0, name.indexOf(" ")) : null,
       lid: null,
       port_count: 0,
+      tier: kind === "switch" ? tierOf(name) : null,
+      chassis: null,
     };
     nodes.set(name, node);
     return node;
@@ -31,7 +40,7 @@ export function topologyOf(cables: Cable[], uncabled: string[] = []): Topology {
     capacity_bytes_per_second: 25e9,
   }));
   uncabled.forEach(nodeNamed);
-  return { version: "1", nodes: [...nodes.values()], links };
+  return { version: "1", nodes: [...nodes.values()], links, hosts: [], chassis: [] };
 }
 
 export function fabricOf(cables: Cable[], uncabled: string[] = []): Fabric {

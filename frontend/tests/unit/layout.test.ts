@@ -19,12 +19,8 @@ function tiersOf(fabric: Fabric): string[] {
   );
 }
 
-function pod(name: string, hostsPerLeaf = 2): Cable[] {
-  return [
-    ...fatTree(2, 2, hostsPerLeaf, name),
-    [`${name}spine1`, "core1"],
-    [`${name}spine2`, "core2"],
-  ];
+function pod(name: string): Cable[] {
+  return [...fatTree(2, 2, 2, name), [`${name}spine1`, "core1"], [`${name}spine2`, "core2"]];
 }
 
 describe("tiers", () => {
@@ -39,28 +35,30 @@ describe("tiers", () => {
   it("keeps a pod's leaves together even where their names interleave", () => {
     const cables = upTo(4).flatMap((leaf): Cable[] => [
       [`n${leaf} hca`, `leaf${leaf}`],
-      [`leaf${leaf}`, `rail${leaf % 2}`],
+      [`leaf${leaf}`, `spine${leaf % 2}`],
     ]);
-    expect(tiersOf(fabricOf([...cables, ["rail0", "core"], ["rail1", "core"]]))[0]).toBe(
+    expect(tiersOf(fabricOf([...cables, ["spine0", "core"], ["spine1", "core"]]))[0]).toBe(
       "leaf1 leaf3 leaf2 leaf4",
     );
   });
 
-  it("leaves a spine that carries a storage host among the spines", () => {
+  it("hangs the storage host of a spine beside the leaves' hosts", () => {
     const fabric = fabricOf([...fatTree(3, 2, 4), ["store hca", "spine1"]]);
     expect(tiersOf(fabric)).toEqual(["leaf1 leaf2 leaf3", "spine1 spine2"]);
     expect(layOut(fabric).cells).toHaveLength(13);
   });
 
-  it("leaves a leaf whose hosts are all off among the leaves", () => {
-    const cables = fatTree(3, 2, 2).filter(([, to]) => to !== "leaf2");
-    expect(tiersOf(fabricOf(cables))).toEqual(["leaf1 leaf2 leaf3", "spine1 spine2"]);
+  it("stands a router above its switch, and switchless adapters among the leaves", () => {
+    const fabric = fabricOf([...fatTree(2, 1, 1), ["router", "leaf2"], ["x hca", "y hca"]]);
+    expect(tiersOf(fabric)).toEqual(["leaf1 leaf2 x hca y hca", "router spine1"]);
   });
 
-  it("leaves a pod whose hosts are all off under the cores", () => {
-    expect(tiersOf(fabricOf([...pod("a"), ...pod("b", 0), ...pod("c")]))).toEqual(
-      tiersOf(fabricOf([...pod("a"), ...pod("b"), ...pod("c")])),
-    );
+  it("keeps a director's chips together, whatever their names and pods", () => {
+    const topology = topologyOf([...pod("a"), ...pod("b"), ...pod("c")]);
+    const chips = topology.nodes.filter(({ name }) => ["aspine1", "cspine2"].includes(name));
+    for (const chip of chips) chip.chassis = "0xd";
+    topology.chassis = [{ guid: "0xd", name: "director", nodes: chips.map(({ guid }) => guid) }];
+    expect(tiersOf(new Fabric("test", topology))[1]).toContain("aspine1 cspine2");
   });
 });
 
@@ -120,9 +118,10 @@ const ODD_FABRICS: Record<string, Fabric> = {
     ["leaf2", "leaf3"],
     ["leaf3", "leaf1"],
   ]),
-  "a chain with hosts at one end": fabricOf([
-    ["n1 hca", "s1"],
-    ...upTo(7).map((i): Cable => [`s${i}`, `s${i + 1}`]),
+  "a router between two leaves": fabricOf([
+    ...fatTree(2, 0, 1),
+    ["router", "leaf1"],
+    ["router", "leaf2"],
   ]),
   "switches without hosts": fabricOf(fatTree(2, 2, 0)),
   "two islands": fabricOf([...fatTree(2, 1, 1, "a"), ...fatTree(1, 0, 1, "b")]),

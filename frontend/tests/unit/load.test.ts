@@ -19,8 +19,9 @@ function liveSince(at: number | null, version = fabric.version): LiveLoad {
   return live;
 }
 
-function sweep(live: LiveLoad, at: number): void {
-  live.apply({ type: "changes", at, indices: [], utilization: [], stall: [] });
+function statusAfter(at: number | null, stale: boolean) {
+  const sweep = at === null ? null : { at, seconds: 0.1, ports: 2, failed: 0 };
+  return { imported: false, stale, last_sweep: sweep };
 }
 
 describe("LiveLoad", () => {
@@ -37,22 +38,20 @@ describe("LiveLoad", () => {
   });
 
   it("says how fresh it is", () => {
-    expect(new LiveLoad("test").freshness(0)).toBe("connecting");
-    expect(liveSince(null).freshness(0)).toBe("unswept");
+    const unswept = statusAfter(null, true);
+    expect(new LiveLoad("test").freshness(unswept)).toBe("connecting");
+    expect(liveSince(null).freshness(unswept)).toBe("unswept");
+    expect(liveSince(null).freshness({ ...unswept, imported: true })).toBe("imported");
     const live = liveSince(100);
-    expect([live.freshness(105), live.freshness(111)]).toEqual(["live", "stale"]);
+    expect(live.freshness(statusAfter(100, false))).toBe("live");
+    expect(live.freshness(statusAfter(100, true))).toBe("stale");
     live.markDisconnected();
-    expect(live.freshness(101)).toBe("disconnected");
+    expect(live.freshness(statusAfter(100, false))).toBe("disconnected");
   });
 
-  it("waits longer for a slow collector, but not for one that was away", () => {
-    const slow = liveSince(0);
-    sweep(slow, 30);
-    expect([slow.freshness(100), slow.freshness(121)]).toEqual(["live", "stale"]);
-    const interrupted = liveSince(0);
-    sweep(interrupted, 1);
-    sweep(interrupted, 600);
-    expect(interrupted.freshness(611)).toBe("stale");
+  it("is live as soon as a sweep arrives, without waiting for the status", () => {
+    expect(liveSince(100).freshness(statusAfter(null, true))).toBe("live");
+    expect(liveSince(100).freshness(statusAfter(40, true))).toBe("live");
   });
 });
 

@@ -7,7 +7,7 @@ import {
   formatSeconds,
   UNKNOWN,
 } from "../../src/domain/format";
-import { compressHosts, hostKey, labelsOf } from "../../src/domain/names";
+import { compressHosts, endingsOf, hostKey, labelsOf } from "../../src/domain/names";
 import { formatView, parseView, type View } from "../../src/domain/view";
 import { topologyOf } from "./fabrics";
 
@@ -56,6 +56,31 @@ it("compresses hosts as Slurm does", () => {
 
 it("does not take an address for a name with a domain", () => {
   expect(["N1.Example.org", "10.0.0.7"].map(hostKey)).toEqual(["n1", "10.0.0.7"]);
+});
+
+it("shortens a name from its start, by whole words", () => {
+  expect(endingsOf("A09-IBLEAF-04-08")).toEqual([
+    "A09-IBLEAF-04-08",
+    "IBLEAF-04-08",
+    "04-08",
+    "08",
+  ]);
+  expect(endingsOf("12800-180 L101")).toEqual(["12800-180 L101", "L101", "101"]);
+  expect(endingsOf("leaf07")).toEqual(["leaf07", "07"]);
+  expect(endingsOf("gateway")).toEqual(["gateway"]);
+});
+
+it("drops firmware's boilerplate from names", () => {
+  const names = [
+    "SwitchX -  Mellanox Technologies",
+    "Mellanox Technologies",
+    "QLogic 12800 GUID=0x00066a00e8001310 L101",
+  ];
+  expect(labelsOf(topologyOf([], names).nodes)).toEqual([
+    "SwitchX",
+    "Mellanox Technologies",
+    "QLogic 12800 L101",
+  ]);
 });
 
 it("unwraps switches' names and tells twins apart", () => {

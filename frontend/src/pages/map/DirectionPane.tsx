@@ -11,8 +11,14 @@ import { DirectionName } from "./DirectionName";
 import { PortJobs } from "./PortJobs";
 import "./DirectionPane.css";
 
+interface Props {
+  fabric: Fabric;
+  direction: Direction;
+  imported: boolean;
+}
+
 /** One direction of a link: what leaves by one of its ports. */
-export function DirectionPane({ fabric, direction }: { fabric: Fabric; direction: Direction }) {
+export function DirectionPane({ fabric, direction, imported }: Props) {
   const id = fabric.port(direction);
   const { data: port, failure } = usePolled(portQuery(fabric.name, id));
   const sender = fabric.senderName(direction);
@@ -31,7 +37,17 @@ export function DirectionPane({ fabric, direction }: { fabric: Fabric; direction
           </Badge>
         )}
       </header>
-      {port ? (
+      {!port && <Pending what="the port" error={failure} />}
+      {port &&
+        imported &&
+        (port.jobs.length > 0 ? (
+          <PortJobs port={port} />
+        ) : (
+          <p className="muted">
+            Imported, so there are no counters for {id.guid} port {id.port}.
+          </p>
+        ))}
+      {port && !imported && (
         <>
           <div className="direction-columns">
             <div>
@@ -42,8 +58,6 @@ export function DirectionPane({ fabric, direction }: { fabric: Fabric; direction
           </div>
           <Errors port={port} sender={sender} />
         </>
-      ) : (
-        <Pending what="the port" error={failure} />
       )}
     </section>
   );

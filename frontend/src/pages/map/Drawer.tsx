@@ -5,19 +5,24 @@ import "./Drawer.css";
 interface Props {
   label: string;
   heading: ReactNode;
+  /** Stays in view between the heading and the body. */
+  banner?: ReactNode;
+  /** As high as its content, for when there is little to show. */
+  isBrief?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** The panel under the map, for whatever is chosen. */
-export function Drawer({ label, heading, onClose, children }: Props) {
+export function Drawer({ label, heading, banner, isBrief, onClose, children }: Props) {
   return (
-    <section className="drawer" aria-label={label}>
+    <section className="drawer" aria-label={label} data-brief={isBrief}>
       <header>
         {heading}
         <span className="spacer" />
         <IconButton icon="close" label="Close" onClick={onClose} />
       </header>
+      {banner}
       <div className="drawer-body">{children}</div>
     </section>
   );

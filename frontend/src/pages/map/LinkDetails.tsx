@@ -7,6 +7,7 @@ import { Icon } from "../../ui/Icon";
 import { Notice } from "../../ui/Notice";
 import { DirectionPane } from "./DirectionPane";
 import { Drawer } from "./Drawer";
+import { LinkIncidents } from "./LinkIncidents";
 
 const close = () => chooseLink(null);
 
@@ -19,7 +20,14 @@ function LinkEnd({ fabric, direction }: { fabric: Fabric; direction: Direction }
   );
 }
 
-export function LinkDetails({ fabric, port }: { fabric: Fabric; port: PortId }) {
+interface Props {
+  fabric: Fabric;
+  port: PortId;
+  imported: boolean;
+}
+
+export function LinkDetails({ fabric, port, imported }: Props) {
+  const incidents = <LinkIncidents fabric={fabric.name} port={port} />;
   const direction = fabric.directionFrom(port);
   if (direction === undefined) {
     return (
@@ -30,6 +38,7 @@ export function LinkDetails({ fabric, port }: { fabric: Fabric; port: PortId }) 
             {port.guid} port {port.port}
           </h2>
         }
+        banner={incidents}
         onClose={close}
       >
         <Notice title="No link is up on this port">
@@ -49,9 +58,9 @@ export function LinkDetails({ fabric, port }: { fabric: Fabric; port: PortId }) 
     </>
   );
   return (
-    <Drawer label="Link" heading={heading} onClose={close}>
+    <Drawer label="Link" heading={heading} banner={incidents} isBrief={imported} onClose={close}>
       {[direction, reverse(direction)].map((way) => (
-        <DirectionPane key={way} fabric={fabric} direction={way} />
+        <DirectionPane key={way} fabric={fabric} direction={way} imported={imported} />
       ))}
     </Drawer>
   );

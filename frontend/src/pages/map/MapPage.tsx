@@ -1,10 +1,12 @@
 import { useEffect, useState } from "react";
 import { hasStatus } from "../../api/client";
+import type { FabricStatus } from "../../api/types";
 import { useLiveFabric } from "../../api/useLive";
 import { chooseJob, chooseLink, useView } from "../../app/useView";
 import type { Direction, Fabric } from "../../domain/fabric";
 import type { LiveLoad } from "../../domain/liveLoad";
 import { Loading, Notice } from "../../ui/Notice";
+import { ImportedFabric } from "./ImportedFabric";
 import { JobDetails } from "./JobDetails";
 import { JobList } from "./JobList";
 import { LinkDetails } from "./LinkDetails";
@@ -13,10 +15,12 @@ import { MapView } from "./MapView";
 import { useChosenJob } from "./useChosenJob";
 import "./MapPage.css";
 
-export function MapPage({ name }: { name: string }) {
+export function MapPage({ status }: { status: FabricStatus }) {
+  const { name } = status;
   const { live, topology } = useLiveFabric(name);
   const { failure } = topology;
-  if (topology.data?.nodes.length) return <FabricMap fabric={topology.data} live={live} />;
+  if (topology.data?.nodes.length)
+    return <FabricMap fabric={topology.data} live={live} status={status} />;
   if (topology.data || hasStatus(failure, 404)) {
     return (
       <Notice title={`“${name}” has no topology yet`}>
@@ -32,7 +36,13 @@ export function MapPage({ name }: { name: string }) {
   );
 }
 
-function FabricMap({ fabric, live }: { fabric: Fabric; live: LiveLoad }) {
+interface Props {
+  fabric: Fabric;
+  live: LiveLoad;
+  status: FabricStatus;
+}
+
+function FabricMap({ fabric, live, status }: Props) {
   const { metric, job, link } = useView();
   const chosenJob = useChosenJob(fabric, job);
   const chosen = (link && fabric.directionFrom(link)) ?? null;
@@ -52,16 +62,20 @@ function FabricMap({ fabric, live }: { fabric: Fabric; live: LiveLoad }) {
     <main className="map-page">
       <aside className="sidebar">
         <JobList chosen={chosenJob.job} />
-        <LinkRanking {...{ fabric, live, metric, chosen }} onPreview={setPreviewed} />
+        {status.imported ? (
+          <ImportedFabric fabric={fabric} at={status.discovered} />
+        ) : (
+          <LinkRanking {...{ fabric, live, metric, chosen }} onPreview={setPreviewed} />
+        )}
       </aside>
       <div className="stage">
         <MapView
-          {...{ fabric, live, metric, chosen, previewed }}
+          {...{ fabric, live, status, metric, chosen, previewed }}
           job={chosenJob.job}
           spotlight={chosenJob.spotlight}
         />
         {link ? (
-          <LinkDetails fabric={fabric} port={link} />
+          <LinkDetails fabric={fabric} port={link} imported={status.imported} />
         ) : (
           job && <JobDetails id={job.id} {...{ fabric, live }} chosen={chosenJob} />
         )}

@@ -56,6 +56,7 @@ export function FreshnessLabel({ freshness, at, now }: FreshnessProps) {
   const [state, detail] = {
     connecting: ["Connecting", ""],
     disconnected: ["Reconnecting", age],
+    imported: ["Imported", "no counters"],
     unswept: ["No counters yet", ""],
     stale: ["Stale", age],
     live: ["Live", at === null ? "" : formatMoment(at)],

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import type { Job } from "../../api/types";
+import type { FabricStatus, Job } from "../../api/types";
 import { useServerTime, useSweeps } from "../../api/useLive";
 import { useTheme } from "../../app/theme";
 import { chooseJob, chooseLink } from "../../app/useView";
@@ -17,6 +17,7 @@ import "./MapView.css";
 interface Props {
   fabric: Fabric;
   live: LiveLoad;
+  status: FabricStatus;
   metric: Metric;
   chosen: Direction | null;
   /** A link that is pointed at in a list. */
@@ -25,12 +26,13 @@ interface Props {
   spotlight: Spotlight | null;
 }
 
-function useRenderer({ fabric, live, metric, chosen, previewed, spotlight }: Props) {
+function useRenderer({ fabric, live, status, metric, chosen, previewed, spotlight }: Props) {
+  const { imported } = status;
   const { palette } = useTheme();
   const mapCanvas = useRef<HTMLCanvasElement>(null);
   const hoverCanvas = useRef<HTMLCanvasElement>(null);
   const [map, setMap] = useState<MapRenderer | null>(null);
-  const [firstSubject] = useState({ fabric, metric, chosen, spotlight, palette });
+  const [firstSubject] = useState({ fabric, imported, metric, chosen, spotlight, palette });
 
   useEffect(() => {
     if (!mapCanvas.current || !hoverCanvas.current) return;
@@ -39,8 +41,8 @@ function useRenderer({ fabric, live, metric, chosen, previewed, spotlight }: Pro
     return () => renderer.dispose();
   }, [live, firstSubject]);
   useEffect(
-    () => map?.show({ fabric, metric, chosen, spotlight, palette }),
-    [map, fabric, metric, chosen, spotlight, palette],
+    () => map?.show({ fabric, imported, metric, chosen, spotlight, palette }),
+    [map, fabric, imported, metric, chosen, spotlight, palette],
   );
   useEffect(
     () => map?.hover(previewed === null ? null : { kind: "link", direction: previewed }),
@@ -75,18 +77,22 @@ function usePointer(map: MapRenderer | null, fabric: Fabric) {
 }
 
 export function MapView(props: Props) {
-  const { fabric, live, metric, job } = props;
+  const { fabric, live, status, metric, job } = props;
   const { map, mapCanvas, hoverCanvas } = useRenderer(props);
   const { surface, pointed } = usePointer(map, fabric);
   useSweeps(live);
   const now = useServerTime();
-  const freshness = live.freshness(now);
+  const freshness = live.freshness(status);
 
   return (
     <section className="map-view" aria-label="Map">
       <div className="map-toolbar">
-        <MetricChoice metric={metric} />
-        <Legend metric={metric} />
+        {!status.imported && (
+          <>
+            <MetricChoice metric={metric} />
+            <Legend metric={metric} />
+          </>
+        )}
         <span className="spacer" />
         <FreshnessLabel freshness={freshness} at={live.at} now={now} />
         <div className="zoom-buttons">
@@ -115,13 +121,17 @@ export function MapView(props: Props) {
             onClick={() => chooseJob(null)}
           >
             <span className="truncated">
-              {job.end === null ? "Links of job" : "Present load on the last links of job"} {job.id}{" "}
-              {job.name}
+              {job.end === null || status.imported
+                ? "Links of job"
+                : "Present load on the last links of job"}{" "}
+              {job.id} {job.name}
             </span>
             <Icon name="close" />
           </button>
         )}
-        {pointed && <Tooltip pointed={pointed} load={live.loadOn(fabric)} />}
+        {pointed && (
+          <Tooltip pointed={pointed} load={status.imported ? null : live.loadOn(fabric)} />
+        )}
       </div>
     </section>
   );

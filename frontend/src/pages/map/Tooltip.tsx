@@ -22,7 +22,8 @@ export function Tooltip({
   load,
 }: {
   pointed: Pointed;
-  load: Load;
+  /** Null for a fabric that has no counters. */
+  load: Load | null;
 }) {
   // It opens towards the middle of the map, so it never leaves it.
   const position = {
@@ -34,7 +35,7 @@ export function Tooltip({
       : { bottom: area.height - point.y + POINTER_GAP }),
   };
   return (
-    <div className="tooltip" role="tooltip" style={position}>
+    <div className="tooltip" role="tooltip" style={position} data-readings={load !== null}>
       {hit.kind === "link" ? (
         <LinkSummary fabric={fabric} load={load} direction={hit.direction} />
       ) : (
@@ -44,15 +45,16 @@ export function Tooltip({
   );
 }
 
-function Headings({ first }: { first: string }) {
+function Headings({ first, load }: { first: string; load: Load | null }) {
   return (
     <>
       <span className="caption">{first}</span>
-      {METRICS.map((metric) => (
-        <span key={metric} className="caption number">
-          {METRIC_NAMES[metric]}
-        </span>
-      ))}
+      {load &&
+        METRICS.map((metric) => (
+          <span key={metric} className="caption number">
+            {METRIC_NAMES[metric]}
+          </span>
+        ))}
     </>
   );
 }
@@ -63,20 +65,21 @@ function LinkSummary({
   direction,
 }: {
   fabric: Fabric;
-  load: Load;
+  load: Load | null;
   direction: Direction;
 }) {
   return (
     <>
-      <Headings first={formatLinkSpeed(fabric.link(direction))} />
+      <Headings first={formatLinkSpeed(fabric.link(direction))} load={load} />
       {[direction, reverse(direction)].map((way) => (
         <div key={way} className="tooltip-row">
           <DirectionName fabric={fabric} direction={way} />
-          {METRICS.map((metric) => (
-            <strong key={metric} className="number">
-              {formatPercent(load[metric][way])}
-            </strong>
-          ))}
+          {load &&
+            METRICS.map((metric) => (
+              <strong key={metric} className="number">
+                {formatPercent(load[metric][way])}
+              </strong>
+            ))}
         </div>
       ))}
     </>
@@ -88,29 +91,36 @@ function highest(values: Float64Array, directions: Direction[]): number | null {
   return known.length === 0 ? null : Math.max(...known);
 }
 
-function NodeSummary({ fabric, load, node }: { fabric: Fabric; load: Load; node: number }) {
+function NodeSummary({ fabric, load, node }: { fabric: Fabric; load: Load | null; node: number }) {
   const { name, guid, lid, port_count: ports } = fabric.node(node);
+  const chassis = fabric.chassisOf(node);
   const exits = elementAt(fabric.exits, node);
   return (
     <>
       <strong className="tooltip-wide">{name}</strong>
+      {chassis && (
+        <span className="tooltip-wide">
+          One of {chassis.nodes.length} chips in {chassis.name}
+        </span>
+      )}
       <span className="tooltip-wide caption">
         {guid}
         {lid !== null && ` · LID ${lid}`}
       </span>
-      <Headings first={`${exits.length} of ${ports} ports up`} />
-      {Object.entries({ "Highest out": exits, "Highest in": exits.map(reverse) }).map(
-        ([label, directions]) => (
-          <div key={label} className="tooltip-row">
-            <span>{label}</span>
-            {METRICS.map((metric) => (
-              <strong key={metric} className="number">
-                {formatPercent(highest(load[metric], directions))}
-              </strong>
-            ))}
-          </div>
-        ),
-      )}
+      <Headings first={`${exits.length} of ${ports} ports up`} load={load} />
+      {load &&
+        Object.entries({ "Highest out": exits, "Highest in": exits.map(reverse) }).map(
+          ([label, directions]) => (
+            <div key={label} className="tooltip-row">
+              <span>{label}</span>
+              {METRICS.map((metric) => (
+                <strong key={metric} className="number">
+                  {formatPercent(highest(load[metric], directions))}
+                </strong>
+              ))}
+            </div>
+          ),
+        )}
     </>
   );
 }

@@ -7,10 +7,11 @@ endif()
 
 weft_library(weft_fabric
   SOURCES attributes.cpp chart.cpp collector.cpp counter_sets.cpp discovery.cpp engine.cpp
-    last_reading.cpp local_port.cpp manager_watch.cpp mapper.cpp once.cpp packet.cpp patrol.cpp
-    roster.cpp survey.cpp sweeper.cpp table_keeper.cpp table_reader.cpp umad_transport.cpp
+    keyring.cpp last_reading.cpp local_port.cpp manager_watch.cpp mapper.cpp once.cpp packet.cpp
+    patrol.cpp roster.cpp survey.cpp sweeper.cpp table_keeper.cpp table_reader.cpp totals.cpp
+    umad_transport.cpp
   USES weft_model weft_runtime
-  HIDES PkgConfig::ibmad)
+  HIDES weft_formats PkgConfig::ibmad)
 target_include_directories(weft_fabric SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 
-weft_program(weft-collector SOURCES main.cpp USES weft_fabric weft_wire weft_command_line)
+weft_program(weft-collector SOURCES main.cpp outbox.cpp USES weft_fabric weft_wire weft_command_line)

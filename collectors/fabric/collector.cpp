@@ -20,8 +20,8 @@ constexpr unsigned kMissedSweeps = 2;
 
 }  // namespace
 
-Collector::Collector(Engine& engine, std::string fabric, nanoseconds interval, Sink sink)
-    : engine_(engine), fabric_(std::move(fabric)), interval_(interval), sink_(std::move(sink)) {}
+Collector::Collector(Engine& engine, Settings settings, Sink sink)
+    : engine_(engine), settings_(std::move(settings)), sink_(std::move(sink)) {}
 
 void Collector::run_until(Instant end) {
   while (engine_.now() < end) {
@@ -44,8 +44,8 @@ Instant Collector::tend_manager() {
     tables_.reread();
   }
   if (engine_.now() >= manager_due_) {
-    manager_.look(mapper_.survey().local);
-    manager_due_ = engine_.now() + std::min<nanoseconds>(interval_, 1s);
+    manager_.look();
+    manager_due_ = engine_.now() + std::min<nanoseconds>(settings_.interval, 1s);
   }
   return manager_due_;
 }
@@ -63,10 +63,14 @@ Instant Collector::tend_sweeps() {
   const Instant present = engine_.now();
   if (present < sweep_due_) return sweep_due_;
   // Sweeps keep to their beat, but one that ran over is not made up for.
-  sweep_due_ = (present - sweep_due_ < interval_ ? sweep_due_ : present) + interval_;
+  sweep_due_ =
+      (present - sweep_due_ < settings_.interval ? sweep_due_ : present) + settings_.interval;
   patrol_.begin_round(roster_);
   const auto on_sign = [this](PortId port, LinkSign sign) { patrol_.notice(port, sign); };
-  sweeper_.emplace(engine_, roster_, SweepOptions{.on_sign = on_sign});
+  sweeper_.emplace(engine_, roster_,
+                   SweepOptions{.on_sign = on_sign,
+                                .totals = settings_.totals,
+                                .reset_saturated = settings_.reset_saturated});
   return sweeper_->done() ? present : Instant::max();
 }
 
@@ -77,6 +81,8 @@ void Collector::finish_sweep() {
     mapper_.hasten();
   }
   sweeper_.reset();
+  if (settings_.totals != nullptr) settings_.totals->save();
+  log::debug("swept {} ports in {:.3f} s", sweep.samples.size(), Seconds{sweep.duration}.count());
 
   const bool was_failing = std::exchange(failing_, sweep.failed > 0);
   if (failing_ && !was_failing) {
@@ -85,8 +91,8 @@ void Collector::finish_sweep() {
   } else if (was_failing && !failing_) {
     log::info("all {} ports give readings again", sweep.samples.size());
   }
-  sweep.fabric = fabric_;
-  sweep.interval = std::chrono::round<Milliseconds>(interval_);
+  sweep.fabric = settings_.fabric;
+  sweep.interval = std::chrono::round<Milliseconds>(settings_.interval);
   sweep.requests = engine_.counts();
   send(std::move(sweep));
 }
@@ -101,7 +107,7 @@ void Collector::announce_topology() {
   const bool remind = engine_.now() >= reminder_due_;
   if (!changed && !remind) return;
 
-  send(TopologyRecord{.fabric = fabric_,
+  send(TopologyRecord{.fabric = settings_.fabric,
                       .at = stamps_.next(),
                       .topology = std::make_shared<Topology>(roster_.with_ticks(*present.topology)),
                       .manager = present.manager});
@@ -128,7 +134,7 @@ Instant Collector::announce_routes() {
       bytes = 0;
     }
     for (const SharedTable& table : record.tables) bytes += table->ports.size();
-    record.fabric = fabric_;
+    record.fabric = settings_.fabric;
     batch.emplace_back(std::move(record));
   }
   if (!batch.empty()) sink_(std::move(batch));

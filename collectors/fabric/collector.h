@@ -20,7 +20,14 @@ class Collector {
   /// Takes one batch. Replies wait while it runs, so it should be quick.
   using Sink = std::function<void(std::vector<Record>)>;
 
-  Collector(Engine& engine, std::string fabric, std::chrono::nanoseconds interval, Sink sink);
+  struct Settings {
+    std::string fabric;
+    std::chrono::nanoseconds interval;
+    Totals* totals = nullptr;
+    bool reset_saturated = false;  ///< It needs `totals`.
+  };
+
+  Collector(Engine& engine, Settings settings, Sink sink);
 
   void run_until(Instant end);
 
@@ -33,14 +40,13 @@ class Collector {
   void send(Record record);
 
   Engine& engine_;
-  std::string fabric_;
-  std::chrono::nanoseconds interval_;
+  Settings settings_;
   Sink sink_;
 
   Mapper mapper_{engine_};
   Patrol patrol_{engine_, mapper_};
   TableKeeper tables_{engine_, mapper_.survey(), Effort::kBackground};
-  ManagerWatch manager_{engine_};
+  ManagerWatch manager_{engine_, mapper_.survey()};
   Instant manager_due_;
 
   Roster roster_{engine_};

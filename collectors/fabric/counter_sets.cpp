@@ -14,27 +14,29 @@ struct Place {
   MAD_FIELDS extended;
   MAD_FIELDS basic = IB_NO_FIELD;
   unsigned basic_bits = 0;
+  unsigned select_bit = 0;
 };
 
+/// In the order of Counter.
 constexpr std::array<Place, kCounterCount> kPlaces{{
-    {kXmitData, IB_PC_EXT_XMT_BYTES_F, IB_PC_XMT_BYTES_F, 32},
-    {kRcvData, IB_PC_EXT_RCV_BYTES_F, IB_PC_RCV_BYTES_F, 32},
-    {kXmitPackets, IB_PC_EXT_XMT_PKTS_F, IB_PC_XMT_PKTS_F, 32},
-    {kRcvPackets, IB_PC_EXT_RCV_PKTS_F, IB_PC_RCV_PKTS_F, 32},
-    {kXmitWait, IB_PC_EXT_XMT_WAIT_F, IB_PC_XMT_WAIT_F, 32},
-    {kSymbolErrors, IB_PC_EXT_ERR_SYM_F, IB_PC_ERR_SYM_F, 16},
-    {kLinkErrorRecoveries, IB_PC_EXT_LINK_RECOVERS_F, IB_PC_LINK_RECOVERS_F, 8},
-    {kLinkDowned, IB_PC_EXT_LINK_DOWNED_F, IB_PC_LINK_DOWNED_F, 8},
-    {kRcvErrors, IB_PC_EXT_ERR_RCV_F, IB_PC_ERR_RCV_F, 16},
-    {kRcvRemotePhysicalErrors, IB_PC_EXT_ERR_PHYSRCV_F, IB_PC_ERR_PHYSRCV_F, 16},
-    {kRcvSwitchRelayErrors, IB_PC_EXT_ERR_SWITCH_REL_F, IB_PC_ERR_SWITCH_REL_F, 16},
-    {kXmitDiscards, IB_PC_EXT_XMT_DISCARDS_F, IB_PC_XMT_DISCARDS_F, 16},
-    {kXmitConstraintErrors, IB_PC_EXT_ERR_XMTCONSTR_F, IB_PC_ERR_XMTCONSTR_F, 8},
-    {kRcvConstraintErrors, IB_PC_EXT_ERR_RCVCONSTR_F, IB_PC_ERR_RCVCONSTR_F, 8},
-    {kLocalLinkIntegrityErrors, IB_PC_EXT_ERR_LOCALINTEG_F, IB_PC_ERR_LOCALINTEG_F, 4},
-    {kExcessiveBufferOverruns, IB_PC_EXT_ERR_EXCESS_OVR_F, IB_PC_ERR_EXCESS_OVR_F, 4},
-    {kVl15Dropped, IB_PC_EXT_VL15_DROPPED_F, IB_PC_VL15_DROPPED_F, 16},
-    {kQp1Dropped, IB_PC_EXT_QP1_DROP_F, IB_PC_QP1_DROP_F, 16},
+    {kXmitData, IB_PC_EXT_XMT_BYTES_F, IB_PC_XMT_BYTES_F, 32, 12},
+    {kRcvData, IB_PC_EXT_RCV_BYTES_F, IB_PC_RCV_BYTES_F, 32, 13},
+    {kXmitPackets, IB_PC_EXT_XMT_PKTS_F, IB_PC_XMT_PKTS_F, 32, 14},
+    {kRcvPackets, IB_PC_EXT_RCV_PKTS_F, IB_PC_RCV_PKTS_F, 32, 15},
+    {kXmitWait, IB_PC_EXT_XMT_WAIT_F, IB_PC_XMT_WAIT_F, 32, 16},
+    {kSymbolErrors, IB_PC_EXT_ERR_SYM_F, IB_PC_ERR_SYM_F, 16, 0},
+    {kLinkErrorRecoveries, IB_PC_EXT_LINK_RECOVERS_F, IB_PC_LINK_RECOVERS_F, 8, 1},
+    {kLinkDowned, IB_PC_EXT_LINK_DOWNED_F, IB_PC_LINK_DOWNED_F, 8, 2},
+    {kRcvErrors, IB_PC_EXT_ERR_RCV_F, IB_PC_ERR_RCV_F, 16, 3},
+    {kRcvRemotePhysicalErrors, IB_PC_EXT_ERR_PHYSRCV_F, IB_PC_ERR_PHYSRCV_F, 16, 4},
+    {kRcvSwitchRelayErrors, IB_PC_EXT_ERR_SWITCH_REL_F, IB_PC_ERR_SWITCH_REL_F, 16, 5},
+    {kXmitDiscards, IB_PC_EXT_XMT_DISCARDS_F, IB_PC_XMT_DISCARDS_F, 16, 6},
+    {kXmitConstraintErrors, IB_PC_EXT_ERR_XMTCONSTR_F, IB_PC_ERR_XMTCONSTR_F, 8, 7},
+    {kRcvConstraintErrors, IB_PC_EXT_ERR_RCVCONSTR_F, IB_PC_ERR_RCVCONSTR_F, 8, 8},
+    {kLocalLinkIntegrityErrors, IB_PC_EXT_ERR_LOCALINTEG_F, IB_PC_ERR_LOCALINTEG_F, 4, 9},
+    {kExcessiveBufferOverruns, IB_PC_EXT_ERR_EXCESS_OVR_F, IB_PC_ERR_EXCESS_OVR_F, 4, 10},
+    {kVl15Dropped, IB_PC_EXT_VL15_DROPPED_F, IB_PC_VL15_DROPPED_F, 16, 11},
+    {kQp1Dropped, IB_PC_EXT_QP1_DROP_F, IB_PC_QP1_DROP_F, 16, 17},
     {kUnicastXmitPackets, IB_PC_EXT_XMT_UPKTS_F},
     {kUnicastRcvPackets, IB_PC_EXT_RCV_UPKTS_F},
     {kMulticastXmitPackets, IB_PC_EXT_XMT_MPKTS_F},
@@ -62,6 +64,18 @@ CounterSets read_counter_sets(Payload class_port_info) {
   if ((mask & IB_PM_EXT_WIDTH_SUPPORTED) != 0) sets.extended |= kTraffic | kByCast;
   if ((mask2 & IB_PM_IS_ADDL_PORT_CTRS_EXT_SUP) != 0) sets.extended |= kAllCounters & ~kByCast;
   return sets;
+}
+
+std::uint64_t basic_maximum(Counter counter) {
+  return (std::uint64_t{1} << kPlaces[std::size_t(counter)].basic_bits) - 1;
+}
+
+std::uint32_t basic_select(CounterMask counters) {
+  std::uint32_t select = 0;
+  for (const Place& place : kPlaces) {
+    if ((counters & mask_of(place.counter)) != 0) select |= 1U << place.select_bit;
+  }
+  return select;
 }
 
 std::uint8_t read_tick(Payload port_samples_control) {

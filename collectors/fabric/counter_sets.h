@@ -22,6 +22,11 @@ struct CounterSets {
 CounterSets mandatory_counters();
 CounterSets read_counter_sets(Payload class_port_info);
 
+/// Where a counter of PortCounters sticks.
+std::uint64_t basic_maximum(Counter counter);
+/// These counters, as counter_clear() takes them.
+std::uint32_t basic_select(CounterMask counters);
+
 std::uint8_t read_tick(Payload port_samples_control);
 
 void read_extended_counters(Payload payload, CounterMask wanted, PortSample& sample);

@@ -24,18 +24,18 @@ Failure local_port_failure() {
 }
 
 template <typename Handler>
-void Discovery::ask(Guid device, const Request& request, Handler handler) {
+void Discovery::ask(Guid device, const Request& request, Effort effort, Handler handler) {
   ++outstanding_;
   const auto then_go_on = [this, handler](const Reply& reply) {
     handler(reply);
     if (--outstanding_ == 0) next_phase();
   };
-  engine_.submit(device, request, then_go_on, effort_);
+  engine_.submit(device, request, then_go_on, effort);
 }
 
 template <typename Handler>
 void Discovery::ask(Visit& visit, SubnetAttribute attribute, PortNumber port, Handler handler) {
-  ask(visit.entry.node.guid, subnet_get(visit.route, attribute, port),
+  ask(visit.entry.node.guid, subnet_get(visit.route, attribute, port), effort_,
       [this, &visit, handler](const Reply& reply) {
         if (reply.outcome == Outcome::kUnanswered) {
           ++visit.failures;
@@ -53,7 +53,7 @@ Discovery::Discovery(Engine& engine, Survey earlier, std::optional<PortSet> doub
     survey_.looped = earlier_.looped;
   }
   ask(earlier_.topology ? earlier_.local.guid : Engine::kUnknownDevice,
-      subnet_get(DirectedRoute{}, kNodeInfo), [this](const Reply& reply) {
+      subnet_get(DirectedRoute{}, kNodeInfo), effort_, [this](const Reply& reply) {
         if (const auto info = node_info_in(reply)) meet(*info, {});
       });
 }
@@ -93,22 +93,38 @@ void Discovery::follow_trusted_links(const Visit& visit) {
     const auto [entry, is_new] = chart_.add(far);
     if (!is_new) continue;
     entry.ends[0].guid = far.ports.front().guid;
-    visits_.push_back({.entry = entry, .route = *route});
+    visits_.push_back({.entry = entry, .route = route->to(entry.ends[0].guid)});
   }
 }
 
 void Discovery::probe(Exit exit) {
   const PortId near{exit.from.entry.node.guid, exit.port};
-  const auto route = exit.from.route.extended(exit.port);
-  if (!route) {
+  if (!exit.from.route.extended(exit.port)) {
     survey_.dead_ends.insert(near);
     return;
   }
+  const Keyring& keys = engine_.keys();
   const Port* known = earlier_.find(near);
+  const auto listed = keys.neighbour_of({exit.from.route.destination(), exit.port});
+  std::vector<Guid> holders;
+  if (listed) holders.push_back(*listed);
+  if (known != nullptr) {
+    const Guid holder = earlier_.find(known->peer)->guid;
+    if (!listed || keys.key_of(*listed) != keys.key_of(holder)) holders.push_back(holder);
+  }
   ++exit.from.open_exits;
-  ask(known ? known->peer.guid : Engine::kUnknownDevice, subnet_get(*route, kNodeInfo),
-      [this, exit, route](const Reply& reply) {
-        note_neighbour(exit, *route, reply);
+  try_key(exit, known != nullptr ? known->peer.guid : listed.value_or(Engine::kUnknownDevice),
+          holders.empty() ? keys.guesses() : holders);
+}
+
+/// A device says who it is only to those who know its key, so `holders` are tried in turn.
+void Discovery::try_key(Exit exit, Guid likely, std::vector<Guid> holders) {
+  const DirectedRoute route = exit.from.route.extended(exit.port)->to(holders.front());
+  holders.erase(holders.begin());
+  ask(likely, subnet_get(route, kNodeInfo), holders.empty() ? effort_ : Effort::kFirstTry,
+      [this, exit, likely, holders, route](const Reply& reply) {
+        if (!reply && !holders.empty()) return try_key(exit, likely, holders);
+        note_neighbour(exit, route, reply);
         if (--exit.from.open_exits == 0 && !exit.from.exposed) complete(exit.from);
       });
 }
@@ -145,7 +161,7 @@ void Discovery::meet(const NodeInfo& info, const DirectedRoute& route) {
   const bool new_port = !entry.is_switch() && !entry.ends[port].peer && !entry.ends[port].info;
   if (!is_new && !new_port) return;
   entry.ends[port].guid = info.port_guid;
-  visits_.push_back({.entry = entry, .route = route, .port = port});
+  visits_.push_back({.entry = entry, .route = route.to(info.port_guid), .port = port});
   // No other probe can reach a node whose only port this is.
   if (!entry.is_switch() && entry.node.port_count == 1 && visits_.size() > 1) {
     open(visits_.back());
@@ -221,9 +237,10 @@ void Discovery::note_port(Visit& visit, PortNumber number, Payload port_info) {
   if (leads_on && !end.peer) exits_.push_back({.from = visit, .port = number});
 
   if (end.info->rate.speed == LinkSpeed::kQdr && may_run_fdr10(visit.entry.node)) {
-    ask(id.guid, subnet_get(visit.route, kMellanoxPortInfo, number), [&end](const Reply& reply) {
-      if (reply) add_fdr10(reply.payload, *end.info);
-    });
+    ask(id.guid, subnet_get(visit.route, kMellanoxPortInfo, number), effort_,
+        [&end](const Reply& reply) {
+          if (reply) add_fdr10(reply.payload, *end.info);
+        });
   }
 }
 

@@ -60,13 +60,14 @@ class Discovery {
   };
 
   template <typename Handler>
-  void ask(Guid device, const Request& request, Handler handler);
+  void ask(Guid device, const Request& request, Effort effort, Handler handler);
   template <typename Handler>
   void ask(Visit& visit, SubnetAttribute attribute, PortNumber port, Handler handler);
 
   void next_phase();
   void follow_trusted_links(const Visit& visit);
   void probe(Exit exit);
+  void try_key(Exit exit, Guid likely, std::vector<Guid> holders);
   void note_neighbour(Exit exit, const DirectedRoute& route, const Reply& reply);
   void meet(const NodeInfo& info, const DirectedRoute& route);
   void open(Visit& visit);

@@ -38,7 +38,8 @@ std::string to_string(const RequestCounts& counts) {
   return text;
 }
 
-Engine::Engine(Transport& transport, Limits limits) : transport_(transport), limits_(limits) {
+Engine::Engine(Transport& transport, Limits limits, Access access)
+    : transport_(transport), limits_(limits), access_(std::move(access)) {
   smps_.room = limits.smps;
   counters_.room = limits.counter_requests;
   for (Lane* lane : {&counters_, &smps_}) lane->background_room = lane->room - lane->room / 4;
@@ -50,6 +51,7 @@ void Engine::submit(Guid device, const Request& request, Handler handler, Effort
             .handler = std::move(handler),
             .effort = effort,
             .failures = effort == Effort::kOtherTries ? 1U : 0U};
+  if (effort == Effort::kAtOnce) return resume(std::move(task));
   lane_of(task).queue_of(task).push_back(std::move(task));
 }
 
@@ -75,13 +77,20 @@ Milliseconds Engine::timeout_of(const Task& task) const {
 }
 
 Address Engine::destination_of(const Task& task) const {
-  if (task.request.mad_class == MadClass::kPerformance) {
-    const auto found = redirections_.find(task.request.lid);
-    if (found != redirections_.end() && found->second.device == task.device) {
-      return found->second.target;
-    }
+  Address address = address_of(task.request);
+  if (task.request.mad_class != MadClass::kPerformance) return address;
+  const auto found = redirections_.find(task.request.lid);
+  if (found != redirections_.end() && found->second.device == task.device) {
+    return found->second.target;
   }
-  return address_of(task.request);
+  address.service_level = access_.service_level;
+  return address;
+}
+
+std::uint64_t Engine::key_of(const Request& request) const {
+  const bool local =
+      request.mad_class == MadClass::kSubnetDirected && request.route.exits().empty();
+  return access_.keys.key_of(local ? access_.local_port : request.route.destination());
 }
 
 Instant Engine::next_check_of(const Task& task) const {
@@ -160,7 +169,8 @@ bool Engine::under_ceiling() {
 void Engine::launch(Task task) {
   const std::uint32_t transaction = ++last_transaction_;
   const bool taken =
-      transport_.send(destination_of(task), encode(task.request, transaction), timeout_of(task));
+      transport_.send(destination_of(task), encode(task.request, transaction, key_of(task.request)),
+                      timeout_of(task));
   ++(taken ? counts_.sent : counts_.send_errors);
   --lane_of(task).room;
   if (task.effort == Effort::kBackground) --lane_of(task).background_room;
@@ -230,7 +240,9 @@ void Engine::retry(Task task) {
   ++counts_.timeouts;
   // The agent may have moved again, and only the first address can say where to.
   if (task.request.mad_class == MadClass::kPerformance) redirections_.erase(task.request.lid);
-  if (task.effort == Effort::kFirstTry) return finish(std::move(task), {Outcome::kUnanswered});
+  if (task.effort == Effort::kFirstTry || task.effort == Effort::kAtOnce) {
+    return finish(std::move(task), {Outcome::kUnanswered});
+  }
   if (++task.failures >= limits_.attempts) return give_up(std::move(task));
   resume(std::move(task));
 }

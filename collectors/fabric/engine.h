@@ -10,6 +10,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "collectors/fabric/keyring.h"
 #include "collectors/fabric/packet.h"
 #include "collectors/fabric/transport.h"
 #include "model/records.h"
@@ -23,6 +24,13 @@ struct Limits {
   unsigned attempts = 3;            ///< The timeout doubles with each.
   Milliseconds timeout{100};
   unsigned per_second = 0;  ///< Attempts of all kinds together; 0 for no ceiling.
+};
+
+/// What it takes to be let in.
+struct Access {
+  Keyring keys;
+  Guid local_port;                 ///< Whose key the empty route takes.
+  std::uint8_t service_level = 0;  ///< Of counter requests.
 };
 
 /// Like `1200 sent, 3 timed out`. It leaves out what did not happen.
@@ -43,6 +51,7 @@ enum class Effort : std::uint8_t {
   kBackground,  ///< It yields to all others, and leaves them a quarter of the places.
   kFirstTry,    ///< One attempt, for callers that act on the first sign of silence.
   kOtherTries,  ///< The attempts that kFirstTry left out.
+  kAtOnce,      ///< One attempt, ahead of all that waits.
 };
 
 /// Keeps a bounded number of requests in flight, and sees each through timeouts, busy replies and
@@ -56,7 +65,7 @@ class Engine {
   /// may all be going to the same.
   static constexpr Guid kUnknownDevice{~std::uint64_t{0}};
 
-  explicit Engine(Transport& transport, Limits limits = {});
+  explicit Engine(Transport& transport, Limits limits = {}, Access access = {});
 
   /// `handler` is called exactly once, from step(), and may submit more.
   void submit(Guid device, const Request& request, Handler handler, Effort effort = Effort::kFull);
@@ -66,6 +75,7 @@ class Engine {
 
   Instant now() const { return transport_.now(); }
   const Limits& limits() const { return limits_; }
+  Keyring& keys() { return access_.keys; }
   const RequestCounts& counts() const { return counts_; }
 
  private:
@@ -113,6 +123,7 @@ class Engine {
   Lane& lane_of(const Task& task);
   Milliseconds timeout_of(const Task& task) const;
   Address destination_of(const Task& task) const;
+  std::uint64_t key_of(const Request& request) const;
   Instant next_check_of(const Task& task) const;
 
   void resume(Task task);
@@ -133,6 +144,7 @@ class Engine {
 
   Transport& transport_;
   Limits limits_;
+  Access access_;
   RequestCounts counts_;
   Lane smps_;
   Lane counters_;

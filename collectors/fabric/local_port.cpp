@@ -19,6 +19,7 @@ enum class Condition { kActive, kActiveWithoutSmps, kUnmanaged, kDown, kEthernet
 struct Candidate {
   LocalPort port;
   Condition condition;
+  Attachment attachment;
 };
 
 Condition condition_of(const umad_port_t& port) {
@@ -27,6 +28,33 @@ Condition condition_of(const umad_port_t& port) {
   if (port.state < IB_LINK_ACTIVE) return Condition::kUnmanaged;
   const bool smps = (port.capmask & IB_PORT_CAP_SM_DISAB) == 0;
   return smps ? Condition::kActive : Condition::kActiveWithoutSmps;
+}
+
+Candidate candidate_of(const std::string& adapter, const umad_port_t& port) {
+  const LocalPort name{adapter, port.portnum};
+  return {name,
+          condition_of(port),
+          {name, name, {be64toh(port.port_guid)}, {port.pkeys, port.pkeys + port.pkeys_size}}};
+}
+
+/// A port that takes no SMPs may share its GUID with a port of another device, which takes only
+/// those. Either then stands for both.
+void pair_up(std::vector<Candidate>& candidates) {
+  for (Candidate& general : candidates) {
+    if (general.condition != Condition::kActiveWithoutSmps) continue;
+    const auto is_twin = [&](const Candidate& other) {
+      return other.attachment.port_guid == general.attachment.port_guid &&
+             other.port.adapter != general.port.adapter && other.condition != Condition::kDown &&
+             other.condition != Condition::kActiveWithoutSmps;
+    };
+    for (Candidate& twin : candidates) {
+      if (general.attachment.port_guid == Guid{} || !is_twin(twin)) continue;
+      if (general.condition != Condition::kActive) general.attachment.smps = twin.port;
+      twin.attachment = general.attachment;
+      twin.attachment.smps = twin.port;
+      twin.condition = general.condition = Condition::kActive;
+    }
+  }
 }
 
 std::vector<Candidate> list_ports() {
@@ -39,10 +67,11 @@ std::vector<Candidate> list_ports() {
     umad_ca_t adapter{};
     if (umad_get_ca(names[i], &adapter) < 0) continue;
     for (const umad_port_t* port : adapter.ports) {
-      if (port != nullptr) candidates.push_back({{names[i], port->portnum}, condition_of(*port)});
+      if (port != nullptr) candidates.push_back(candidate_of(names[i], *port));
     }
     umad_release_ca(&adapter);
   }
+  pair_up(candidates);
   return candidates;
 }
 
@@ -72,7 +101,19 @@ std::string to_string(const LocalPort& port) {
   return fmt::format("{} port {}", port.adapter, port.number);
 }
 
-LocalPort choose_local_port(const std::string& adapter, std::optional<int> number) {
+int Attachment::partition_index(std::uint16_t key) const {
+  constexpr unsigned kFullMember = 0x8000;
+  for (const unsigned wanted : {key | kFullMember, key & ~kFullMember}) {
+    const auto found = std::ranges::find(partition_keys, wanted);
+    if (found != partition_keys.end()) return static_cast<int>(found - partition_keys.begin());
+  }
+  std::set<std::uint16_t> held{partition_keys.begin(), partition_keys.end()};
+  held.erase(0);
+  throw Failure(fmt::format("{} is not in partition {:#06x}", to_string(counters), key),
+                fmt::format("give --pkey one of: {:#06x}", fmt::join(held, ", ")));
+}
+
+Attachment choose_local_port(const std::string& adapter, std::optional<int> number) {
   auto candidates = list_ports();
   if (candidates.empty()) {
     throw Failure("this host has no InfiniBand adapter",
@@ -95,7 +136,7 @@ LocalPort choose_local_port(const std::string& adapter, std::optional<int> numbe
       throw Failure(name + " has a link but is not active",
                     "start a subnet manager, such as opensm, on that fabric");
     default:
-      return best.port;
+      return best.attachment;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "collectors/fabric/manager_watch.h"
 
+#include <algorithm>
+
 #include "collectors/fabric/attributes.h"
 
 namespace weft::fabric {
@@ -13,8 +15,9 @@ constexpr unsigned kMostSilences = 3;
 
 }  // namespace
 
-void ManagerWatch::look(PortId local) {
+void ManagerWatch::look() {
   if (std::exchange(looking_, true)) return;
+  const PortId local = survey_.local;
   const Request request = subnet_get(DirectedRoute{}, SubnetAttribute::kPortInfo, local.port);
   engine_.submit(local.guid, request, [this](const Reply& reply) {
     if (!reply) return conclude();
@@ -28,8 +31,17 @@ void ManagerWatch::look(PortId local) {
 }
 
 void ManagerWatch::ask_manager() {
-  const Request request = subnet_get(lid_, SubnetAttribute::kSmInfo);
-  engine_.submit(Engine::kUnknownDevice, request, [this](const Reply& reply) {
+  Guid device = Engine::kUnknownDevice;
+  Guid port_guid;
+  for (const Node& node : survey_.topology->nodes()) {
+    const auto port = std::ranges::find(node.ports, lid_, &Port::lid);
+    if (port == node.ports.end()) continue;
+    device = node.guid;
+    port_guid = port->guid;
+    break;
+  }
+  const Request request = subnet_get(lid_, port_guid, SubnetAttribute::kSmInfo);
+  engine_.submit(device, request, [this](const Reply& reply) {
     if (const auto guid = reply ? read_master(reply.payload) : std::nullopt) {
       const SubnetManager found{.port_guid = *guid, .lid = lid_};
       changed_ |= manager_ != found && settled_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "collectors/fabric/engine.h"
+#include "collectors/fabric/survey.h"
 #include "model/records.h"
 
 namespace weft::fabric {
@@ -12,12 +13,13 @@ namespace weft::fabric {
 /// who it is. It must live until the engine steps no more.
 class ManagerWatch {
  public:
-  explicit ManagerWatch(Engine& engine) : engine_(engine) {}
+  /// `survey` must outlive it, and may change between steps.
+  ManagerWatch(Engine& engine, const Survey& survey) : engine_(engine), survey_(survey) {}
   ManagerWatch(const ManagerWatch&) = delete;
   ManagerWatch& operator=(const ManagerWatch&) = delete;
 
   /// Starts a look through the local port, unless one is under way.
-  void look(PortId local);
+  void look();
 
   /// False until the first look has ended.
   bool settled() const { return settled_; }
@@ -31,6 +33,7 @@ class ManagerWatch {
   void conclude();
 
   Engine& engine_;
+  const Survey& survey_;
   std::optional<SubnetManager> manager_;
   Lid lid_ = 0;
   Instant next_question_;

@@ -19,8 +19,7 @@ Seconds complete(Engine& engine, const Job& job) {
 
 }  // namespace
 
-Measurement measure_once(Transport& transport, unsigned sweeps) {
-  Engine engine{transport};
+Measurement measure_once(Engine& engine, unsigned sweeps) {
   Measurement result;
   {
     Discovery discovery{engine, {}};

@@ -20,7 +20,7 @@ struct Measurement {
 };
 
 /// Discovers, reads the tables and sweeps back to back. Throws Failure.
-Measurement measure_once(Transport& transport, unsigned sweeps);
+Measurement measure_once(Engine& engine, unsigned sweeps);
 
 std::string to_json(const Measurement& measurement);
 std::string to_summary(const Measurement& measurement);

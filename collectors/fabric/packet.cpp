@@ -23,7 +23,13 @@ std::optional<DirectedRoute> DirectedRoute::extended(PortNumber exit) const {
   if (hops_ == exits_.size()) return std::nullopt;
   DirectedRoute longer = *this;
   longer.exits_[longer.hops_++] = exit;
-  return longer;
+  return longer.to({});
+}
+
+DirectedRoute DirectedRoute::to(Guid port_guid) const {
+  DirectedRoute route = *this;
+  route.destination_ = port_guid;
+  return route;
 }
 
 Request subnet_get(const DirectedRoute& route, SubnetAttribute attribute, std::uint32_t modifier) {
@@ -34,8 +40,11 @@ Request subnet_get(const DirectedRoute& route, SubnetAttribute attribute, std::u
           .route = route};
 }
 
-Request subnet_get(Lid lid, SubnetAttribute attribute) {
-  return {.mad_class = MadClass::kSubnetByLid, .attribute = std::uint16_t(attribute), .lid = lid};
+Request subnet_get(Lid lid, Guid port_guid, SubnetAttribute attribute) {
+  return {.mad_class = MadClass::kSubnetByLid,
+          .attribute = std::uint16_t(attribute),
+          .lid = lid,
+          .route = DirectedRoute{}.to(port_guid)};
 }
 
 Request counter_get(Lid lid, CounterAttribute attribute, PortNumber port) {
@@ -45,22 +54,33 @@ Request counter_get(Lid lid, CounterAttribute attribute, PortNumber port) {
           .lid = lid};
 }
 
+Request counter_clear(Lid lid, PortNumber port, std::uint32_t select) {
+  Request request = counter_get(lid, CounterAttribute::kPortCounters, port);
+  request.clear_select = select;
+  return request;
+}
+
 Address address_of(const Request& request) {
   if (request.mad_class != MadClass::kPerformance) return {.lid = request.lid};
   return {.lid = request.lid, .queue_pair = 1, .queue_key = IB_DEFAULT_QP1_QKEY};
 }
 
-Mad encode(const Request& request, std::uint32_t transaction) {
+Mad encode(const Request& request, std::uint32_t transaction, std::uint64_t m_key) {
   // Both classes have the same header and keep their attribute at the same offset.
   ib_smp_t packet{};
   packet.base_ver = 1;
   packet.mgmt_class = std::uint8_t(request.mad_class);
   packet.class_ver = 1;
-  packet.method = IB_MAD_METHOD_GET;
+  packet.method = request.clear_select != 0 ? IB_MAD_METHOD_SET : IB_MAD_METHOD_GET;
   packet.trans_id = htobe64(transaction);
   packet.attr_id = htobe16(request.attribute);
   packet.attr_mod = htobe32(request.modifier);
   packet.data[offsetof(ib_port_counters_t, port_select)] = request.port_select;
+  if (request.clear_select != 0) {
+    mad_set_field(packet.data, 0, IB_PC_COUNTER_SELECT_F, request.clear_select & 0xffffU);
+    mad_set_field(packet.data, 0, IB_PC_COUNTER_SELECT2_F, request.clear_select >> 16U);
+  }
+  if (request.mad_class != MadClass::kPerformance) packet.m_key = htobe64(m_key);
   if (request.mad_class == MadClass::kSubnetDirected) {
     packet.hop_count = static_cast<std::uint8_t>(request.route.exits().size());
     packet.dr_slid = packet.dr_dlid = htobe16(kPermissiveLid);
@@ -91,7 +111,11 @@ ReplyStatus status_of(const Arrival& arrival, const Request& request) {
     return ReplyStatus::kMalformed;
   }
   if ((status & IB_MAD_STATUS_BUSY) != 0) return ReplyStatus::kBusy;
-  return status == 0 ? ReplyStatus::kGood : ReplyStatus::kRefused;
+  if (status != 0) return ReplyStatus::kRefused;
+  // Some agents leave PortSelect empty.
+  const PortNumber port = payload_of(arrival.mad)[offsetof(ib_port_counters_t, port_select)];
+  const bool other_port = request.port_select != 0 && port != 0 && port != request.port_select;
+  return other_port ? ReplyStatus::kMalformed : ReplyStatus::kGood;
 }
 
 Payload payload_of(const Mad& mad) { return Payload{mad}.subspan(IB_PC_DATA_OFFS); }

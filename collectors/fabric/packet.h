@@ -7,8 +7,8 @@
 
 #include "collectors/fabric/transport.h"
 
-// The requests that the collector can make, and the headers around them. There is no way to ask
-// for anything but a Get.
+// The requests that the collector can make, and the headers around them. All are Gets, but for
+// counter_clear().
 
 namespace weft::fabric {
 
@@ -17,11 +17,15 @@ class DirectedRoute {
  public:
   /// Empty if the route is already as long as a packet can hold.
   std::optional<DirectedRoute> extended(PortNumber exit) const;
+  /// The same route, known to end at the port with this GUID, whose M_Key it will take.
+  DirectedRoute to(Guid port_guid) const;
+  Guid destination() const { return destination_; }
   std::span<const PortNumber> exits() const { return {exits_.data(), hops_}; }
 
  private:
   std::array<PortNumber, 63> exits_{};
   std::uint8_t hops_ = 0;
+  Guid destination_;
 };
 
 enum class SubnetAttribute : std::uint16_t {
@@ -53,16 +57,19 @@ struct Request {
   std::uint32_t modifier = 0;
   PortNumber port_select = 0;
   Lid lid = 0;
-  DirectedRoute route;
+  std::uint32_t clear_select = 0;  ///< Any bit makes it a Set.
+  DirectedRoute route;             ///< An SMP by LID has only the destination.
 };
 
 Request subnet_get(const DirectedRoute& route, SubnetAttribute attribute,
                    std::uint32_t modifier = 0);
-Request subnet_get(Lid lid, SubnetAttribute attribute);
+Request subnet_get(Lid lid, Guid port_guid, SubnetAttribute attribute);
 Request counter_get(Lid lid, CounterAttribute attribute, PortNumber port = 0);
+/// Sets counters in PortCounters to 0. `select` is CounterSelect, with CounterSelect2 above it.
+Request counter_clear(Lid lid, PortNumber port, std::uint32_t select);
 
 Address address_of(const Request& request);
-Mad encode(const Request& request, std::uint32_t transaction);
+Mad encode(const Request& request, std::uint32_t transaction, std::uint64_t m_key = 0);
 
 /// The half of the transaction id that is ours. Empty if the datagram is too short to have one.
 std::optional<std::uint32_t> transaction_of(const Arrival& arrival);

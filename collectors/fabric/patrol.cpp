@@ -146,8 +146,8 @@ void Patrol::check_address(const Agent& agent) {
     --addresses_outstanding_;
     if (reply && is_unicast(read_port_info(reply.payload, {}).lid)) mapper_.doubt(port);
   };
-  engine_.submit(port.guid, subnet_get(*route, SubnetAttribute::kPortInfo), compare,
-                 Effort::kBackground);
+  engine_.submit(port.guid, subnet_get(route->to(agent.port_guid), SubnetAttribute::kPortInfo),
+                 compare, Effort::kBackground);
 }
 
 }  // namespace weft::fabric

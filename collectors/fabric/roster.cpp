@@ -31,13 +31,15 @@ std::vector<WatchedPort> watch(std::span<const Port> ports,
 }  // namespace
 
 void check_lid(Engine& engine, const Agent& agent, std::function<void(std::optional<bool>)> holds) {
-  engine.submit(
-      agent.node, subnet_get(agent.lid, SubnetAttribute::kNodeInfo),
-      [node = agent.node, port = agent.port_guid, holds = std::move(holds)](const Reply& reply) {
-        const auto info = reply ? read_node_info(reply.payload) : std::nullopt;
-        if (!info) return holds(std::nullopt);
-        holds(info->node.guid == node && info->port_guid == port);
-      });
+  engine.submit(agent.node, subnet_get(agent.lid, agent.port_guid, SubnetAttribute::kNodeInfo),
+                [&engine, node = agent.node, port = agent.port_guid,
+                 holds = std::move(holds)](const Reply& reply) {
+                  const auto info = reply ? read_node_info(reply.payload) : std::nullopt;
+                  // Another device would not take this port's key.
+                  if (!info && engine.keys().has_own_key(port)) return holds(false);
+                  if (!info) return holds(std::nullopt);
+                  holds(info->node.guid == node && info->port_guid == port);
+                });
 }
 
 void Roster::adopt(const Topology& topology) {

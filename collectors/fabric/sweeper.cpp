@@ -110,6 +110,8 @@ void Sweeper::compare_with_last(Turn& turn, std::size_t index) {
     report(sample.port, LinkSign::kIdle);
   }
   port.last = reading;
+  turn.nearly_full |= options_.reset_saturated &&
+                      options_.totals->nearly_full(sample, turn.agent.sets.only_basic()) != 0;
 }
 
 void Sweeper::check(Turn& turn) {
@@ -143,6 +145,39 @@ void Sweeper::audit() {
   for (Turn* turn : chosen) check(*turn);
 }
 
+/// This comes after the checks, so that no stranger's counters are added up or cleared.
+void Sweeper::add_totals() {
+  for (Turn& turn : turns_) {
+    const CounterMask narrow = turn.agent.sets.only_basic();
+    if (narrow == 0) continue;
+    for (PortSample& sample : turn.samples) {
+      if (sample.known == 0) continue;
+      const CounterMask full = turn.nearly_full ? options_.totals->nearly_full(sample, narrow) : 0;
+      options_.totals->add_to(sample, narrow);
+      if (full != 0) clear(turn.agent, sample.port, full);
+    }
+  }
+}
+
+/// What is counted between the last reading and the Set is lost, so it reads once more. The Set is
+/// not repeated, since its reply may be all that was lost.
+void Sweeper::clear(const Agent& agent, PortId port, CounterMask counters) {
+  const auto note_cleared = [this, port, counters](const Reply& reply) {
+    if (reply) options_.totals->note_cleared(port, counters);
+    count_down();
+  };
+  const auto set = [this, &agent, port, counters, note_cleared](const Reply& reply) {
+    if (!reply) return count_down();
+    PortSample reading{.port = port};
+    read_basic_counters(reply.payload, counters, reading);
+    options_.totals->note_clearing(reading);
+    engine_.submit(port.guid, counter_clear(agent.lid, port.port, basic_select(counters)),
+                   note_cleared, Effort::kAtOnce);
+  };
+  ++outstanding_;
+  engine_.submit(port.guid, counter_get(agent.lid, kPortCounters, port.port), set);
+}
+
 void Sweeper::doubt_lids() {
   lids_in_doubt_ = true;
   ++outstanding_;
@@ -158,10 +193,13 @@ void Sweeper::count_down() {
     lids_in_doubt_ = true;
   }
   for (Turn& turn : turns_) {
-    const bool in_doubt = turn.surprising || (lids_in_doubt_ && turn.agent.tells_lid);
+    const bool in_doubt =
+        turn.surprising || ((lids_in_doubt_ || turn.nearly_full) && turn.agent.tells_lid);
     if (turn.answered && !turn.checked && in_doubt) check(turn);
   }
   if (!std::exchange(audited_, true)) audit();
+  if (outstanding_ == 0 && options_.totals != nullptr && !std::exchange(totalled_, true))
+    add_totals();
   sweep_.duration = std::chrono::ceil<std::chrono::microseconds>(engine_.now() - began_);
 }
 

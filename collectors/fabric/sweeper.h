@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collectors/fabric/roster.h"
+#include "collectors/fabric/totals.h"
 #include "model/records.h"
 
 namespace weft::fabric {
@@ -17,6 +18,8 @@ enum class LinkSign {
 
 struct SweepOptions {
   std::function<void(PortId, LinkSign)> on_sign;  ///< Called as soon as one is seen, if set.
+  Totals* totals = nullptr;
+  bool reset_saturated = false;  ///< It needs `totals`.
 };
 
 /// One pass over the counters of the roster's ports. It starts when it is made, moves on as the
@@ -53,6 +56,7 @@ class Sweeper {
     bool answered = false;
     bool surprising = false;
     bool checked = false;
+    bool nearly_full = false;
   };
 
   void read_next_port(Turn& turn);
@@ -64,6 +68,8 @@ class Sweeper {
   void compare_with_last(Turn& turn, std::size_t index);
   void check(Turn& turn);
   void audit();
+  void add_totals();
+  void clear(const Agent& agent, PortId port, CounterMask counters);
   void count_down();
 
   Engine& engine_;
@@ -75,6 +81,7 @@ class Sweeper {
   bool lids_in_doubt_ = false;
   bool lid_moved_ = false;
   bool audited_ = false;
+  bool totalled_ = false;
 };
 
 }  // namespace weft::fabric

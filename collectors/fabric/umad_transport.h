@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <vector>
 
 #include "collectors/fabric/local_port.h"
@@ -9,12 +9,11 @@
 
 namespace weft::fabric {
 
-/// The kernel's MAD device of one port, through libibumad. Its agents take replies only.
+/// The kernel's MAD devices of one port, through libibumad. Their agents take replies only.
 class UmadTransport final : public Transport {
  public:
-  /// Throws Failure.
-  explicit UmadTransport(LocalPort port);
-  ~UmadTransport() override;
+  /// `partition_index` is for counter requests. Throws Failure.
+  explicit UmadTransport(const Attachment& attachment, int partition_index = 0);
   UmadTransport(const UmadTransport&) = delete;
   UmadTransport& operator=(const UmadTransport&) = delete;
 
@@ -23,11 +22,19 @@ class UmadTransport final : public Transport {
   Instant now() const override { return Instant::clock::now(); }
 
  private:
-  bool read(Arrival& arrival);
+  struct Device;
 
-  LocalPort port_;
-  int device_;
-  std::map<MadClass, int> agents_;
+  bool read(Arrival& arrival);
+  bool read(const Device& device, Arrival& arrival);
+  bool wait(Milliseconds longest) const;
+
+  std::shared_ptr<Device> smps_;
+  std::shared_ptr<Device> counters_;  ///< As a rule the same.
+  int directed_agent_;
+  int by_lid_agent_;
+  int counter_agent_;
+  int partition_index_;
+  bool smps_first_ = false;
   std::vector<std::uint8_t> outgoing_;  ///< libibumad's header, then a datagram.
   std::vector<std::uint8_t> incoming_;
 };

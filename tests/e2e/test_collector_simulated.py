@@ -12,11 +12,11 @@ SIMULATE = (BIN / "weft-sim", "run")
 PORT_COUNTERS, PORT_COUNTERS_EXTENDED = "0x0012", "0x001d"
 
 
-def once(directory, sweeps, *fabric):
+def once(directory, sweeps, *fabric, collector=()):
     """The collector's report, and the simulator's account of what it was sent."""
     statistics = directory / "statistics.json"
     report = run(*SIMULATE, *fabric, "--latency", "250us", "--stats", statistics, "--",
-                 BIN / "weft-collector", "--once", "--sweeps", sweeps, "--json").stdout
+                 BIN / "weft-collector", "--once", "--sweeps", sweeps, "--json", *collector).stdout
     return json.loads(report), json.loads(statistics.read_text())
 
 
@@ -40,6 +40,17 @@ def test_one_request_reads_a_recent_port(tmp_path):
     assert counter_requests(statistics, PORT_COUNTERS) == 0
     # Each device also has a trial before the first sweep.
     assert counter_requests(statistics, PORT_COUNTERS_EXTENDED) // report["ports"] == 20
+
+
+def test_the_limits_can_be_lowered(tmp_path):
+    report, statistics = once(tmp_path, 8, "--fat-tree", 64, "--radix", 16, collector=(
+        "--max-counter-requests", 5, "--max-smps", 3, "--max-per-device", 1, "--max-rate", 2000))
+    assert (report["ports"], report["failed"]) == (256, 0)
+    assert statistics["peak_in_flight"]["smp"] <= 3 and statistics["peak_in_flight"]["performance"] <= 5
+    assert statistics["peak_in_flight_per_device"]["performance"] == 1
+    assert statistics["peak_in_flight_per_device"]["smp"] == 1
+    assert sum(each["count"] for each in statistics["requests"]) > 2500
+    assert statistics["peak_per_second"]["all"] <= 2020
 
 
 def test_speeds_traffic_and_stall_reach_the_server(server, tmp_path):
@@ -67,3 +78,5 @@ def test_speeds_traffic_and_stall_reach_the_server(server, tmp_path):
             assert port["stall"] == pytest.approx(0.8, abs=0.05)
             return not port["stall_estimated"]
         eventually(sender_is_held_back)
+        assert not [each for each in server.get("/fabrics/default/health")["incidents"]
+                    if each["kind"] == "link_degraded"]

@@ -26,13 +26,13 @@ class Host:
         for name, text in files.items():
             (self.root / folder / name).write_text(f"{text}\n")
 
-    def add(self, adapter, port=1, state="active", link_layer="InfiniBand", mode=0o000):
-        guid = "0002:c903:0000:0001"
+    def add(self, adapter, port=1, state="active", link_layer="InfiniBand", mode=0o000, smps=True,
+            guid="0002:c903:0000:0001"):
         folder = f"class/infiniband/{adapter}"
         self.write(folder, node_type="1: CA", node_guid=guid, sys_image_guid=guid)
         self.write(f"{folder}/ports/{port}", lid="0x1", lid_mask_count=0, sm_lid="0x1", sm_sl=0,
                    state=STATES[state], phys_state="5: LinkUp", rate="100 Gb/sec (4X EDR)",
-                   cap_mask="0x2651e848", link_layer=link_layer)
+                   cap_mask="0x2651e848" if smps else "0x2651ec48", link_layer=link_layer)
         self.write(f"{folder}/ports/{port}/gids", **{"0": f"fe80:0000:0000:0000:{guid}"})
         self.write(f"{folder}/ports/{port}/pkeys", **{"0": "0xffff"})
         device = f"umad{self.devices}"
@@ -99,11 +99,39 @@ def test_choosing_among_ethernet_and_infiniband_ports(host):
             in host.complaint("--ca", "ib0"))
 
 
+def test_an_xdr_adapter_has_a_device_for_smps_and_one_for_the_rest(host):
+    host.add("mlx5_0", smps=False)
+    host.add("smi0", guid="0002:c903:0000:0002")
+    host.add("smi1")
+    assert "MAD device of smi1 port 1;" in host.complaint()
+    (host.root / "dev/infiniband/umad2").chmod(0o600)
+    for name in ("mlx5_0", "smi1"):
+        assert "MAD device of mlx5_0 port 1;" in host.complaint("--ca", name)
+
+
+@pytest.mark.parametrize("option, text, expected", [
+    ("--m-key-file", None, "No such file or directory; check the name"),
+    ("--m-key-file", "", "is empty; write the M_Key"),
+    ("--m-key-file", "0x5ec2e7\n0x5ec2e7\n", "line 2 of"),
+    ("--m-key-file", "0x5ec2e7g", "line 1 of"),
+    ("--guid2mkey", "0x1 0x5ec2e7\n\n0x5ec2e7\n", "line 3 of"),
+    ("--guid2mkey", "".join(f"{n:#x} {n:#x}\n" for n in range(1, 99)), "put OpenSM's file `neighbors`"),
+], ids=["missing", "empty", "two keys", "no number", "no key", "no neighbors"])
+def test_a_bad_key_file(tmp_path, option, text, expected):
+    if text is not None:
+        (tmp_path / "keys").write_text(text)
+    line = complaint(COLLECTOR, "--once", option, tmp_path / "keys")
+    assert expected in line and "5ec2e7" not in line
+
+
 @pytest.mark.parametrize("arguments, expected", [
     (["--intervall", "1s"], "unknown option --intervall"),
     (["--interval", "50ms"], "below the minimum of 100ms"),
     (["--interval", "soon"], "'soon' is not a duration"),
     (["--fabric", "a/b"], "--fabric: a name has 1 to 64 letters"),
+    (["--max-smps", "0"], "--max-smps"),
+    (["--service-level", "16"], "--service-level"),
+    (["--once", "--reset-saturated"], "excludes"),
     (["--json"], "--json requires --once"),
     (["--once", "--sweeps", "0"], "--sweeps"),
     (["--once", "--port", "first"], "--port"),

@@ -4,14 +4,15 @@ import itertools
 import json
 import random
 import re
-import uuid
 
 import pytest
 
+from harness import watched
 from harness.ibsim import Ibsim, links_in
 from harness.paths import BIN, FIXTURES, sample_data
 from harness.processes import eventually
-from harness.server import Server
+
+server = watched.server
 
 SMALL = FIXTURES / "small.topo"
 LEAF1, LEAF2 = "0x0002c90300b00010", "0x0002c90300b00020"
@@ -40,35 +41,10 @@ SETTINGS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """One for all of these tests, each of which has a fabric of its own in it."""
-    with Server(tmp_path_factory.mktemp("server")) as started:
-        yield started
-
-
-class Watched:
-    """A simulated fabric, and what the API says of it."""
-
+class OnIbsim(watched.Watched):
     def __init__(self, ibsim, server):
+        super().__init__(server)
         self.ibsim = ibsim
-        self.server = server
-        self.name = uuid.uuid4().hex
-
-    def get(self, path, **query):
-        return self.server.get(f"/fabrics/{self.name}{path}", **query)
-
-    def last_sweep(self):
-        sweeps = {each["name"]: each["last_sweep"] for each in self.server.get("/status")["fabrics"]}
-        assert sweeps.get(self.name), "no sweep yet"
-        return sweeps[self.name]
-
-    def links(self):
-        return {frozenset((link[end]["guid"], link[end]["port"]) for end in "ab"):
-                (link["lanes"], link["speed"]) for link in self.get("/topology")["links"]}
-
-    def counters(self, guid, port):
-        return self.get(f"/ports/{guid}/{port}")["counters"]
 
     def adapter_lids(self):
         """{(node GUID, port): LID}, from ibnetdiscover."""
@@ -121,12 +97,13 @@ def watch(server, tmp_path, request):
         request.addfinalizer(manager.__exit__)
         return entered
 
-    def start(topology, interval="100ms", **options):
-        watched = Watched(enter(Ibsim(topology, tmp_path, **options)), server)
-        watched.collector = enter(
-            watched.ibsim.collector(server, "--fabric", watched.name, "--interval", interval))
-        eventually(watched.last_sweep, timeout=90)
-        return watched
+    def start(topology, interval="100ms", arguments=(), **options):
+        fabric = OnIbsim(enter(Ibsim(topology, tmp_path, **options)), server)
+        fabric.collector = enter(
+            fabric.ibsim.collector(server, "--fabric", fabric.name, "--interval", interval, *arguments))
+        eventually(fabric.last_sweep, timeout=90)
+        eventually(lambda: fabric.status()["routes"]["tables"] == fabric.status()["routes"]["switches"], 90)
+        return fabric
     return start
 
 
@@ -161,6 +138,7 @@ def test_unusual_fabrics(watch, topology, ports, kinds):
     assert fabric.links() == fabric.ibsim.links()
     assert {node["kind"] for node in fabric.get("/topology")["nodes"]} == kinds
     fabric.assert_routes_equal_ibtracert(20)
+    assert not fabric.incidents("link_degraded")
     assert (fabric.last_sweep()["ports"], fabric.last_sweep()["failed"]) == (ports, 0)
 
 
@@ -180,6 +158,36 @@ def test_links_and_routes_follow_a_pulled_cable(watch):
         assert fabric.links() == fabric.ibsim.links()
         eventually(lambda: fabric.assert_routes_equal_ibtracert(30) is None)
         eventually(lambda: fabric.last_sweep()["ports"] == 2 * links)
+
+
+def test_pulled_cables_are_gone_within_two_sweeps_with_no_help_from_the_manager(watch):
+    fabric = watch(SMALL, interval="500ms")
+    for guid, port in ((LEAF1, 8), (LEAF2, 1)):
+        before = fabric.links()
+        fabric.ibsim.console(f'Unlink "S-{guid[2:]}"[{port}]')
+        fabric.await_sweeps(2)
+        [gone] = before.keys() - fabric.links().keys()
+        assert (guid, port) in gone
+
+    before = fabric.collector.output().count("found")
+    fabric.ibsim.console(f'Unlink "S-{LEAF2[2:]}"')
+    eventually(lambda: len(fabric.links()) == 11)
+    assert fabric.collector.output().count("found") == before + 1
+    assert fabric.links() == fabric.ibsim.links()
+
+
+def test_a_counter_is_cleared_and_its_total_kept(watch):
+    fabric = watch(SMALL, arguments=("--reset-saturated",))
+    fabric.ibsim.console(*(f'PerformanceSet "S-{LEAF2[2:]}"[7] PortCounters.{setting}' for setting in (
+        "SymbolErrorCounter=65000", "PortXmitWait=4000000000", "PortRcvErrors=9")))
+
+    def on_device():
+        return dict(re.findall(r"(\w+):\.+(\d+)", fabric.ibsim.run("perfquery", 4, 7).stdout))
+    eventually(lambda: on_device()["SymbolErrorCounter"] == on_device()["PortXmitWait"] == "0")
+    assert on_device()["PortRcvErrors"] == "9"
+    fabric.await_sweeps(2)
+    counters = fabric.counters(LEAF2, 7)
+    assert (counters["symbol_errors"], counters["xmit_wait"]) == (65000, 4000000000)
 
 
 def test_a_device_that_stops_answering_keeps_its_link(watch):

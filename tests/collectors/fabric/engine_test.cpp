@@ -68,6 +68,37 @@ TEST_F(EngineTest, ASilentDeviceHoldsTwoPlacesAndDelaysNobody) {
   EXPECT_EQ(wire.sent.size(), 502);
 }
 
+TEST_F(EngineTest, WhatWaitsForASilentDeviceIsGivenUpUnsent) {
+  for (int i = 0; i < 50; ++i) ask_smp({1});
+  run_for(engine, 5s);
+  EXPECT_EQ(outcomes, std::vector(50, kUnanswered));
+  EXPECT_LE(wire.sent.size(), 3 * 3);
+}
+
+TEST_F(EngineTest, BackgroundWorkLeavesRoomForOtherRequests) {
+  const Request request = subnet_get(DirectedRoute{}, SubnetAttribute::kNodeInfo);
+  for (Lid lid = 1; lid <= 300; ++lid)
+    engine.submit({lid}, request, [](const Reply&) {}, Effort::kBackground);
+  run_for(engine, 5ms);
+  EXPECT_EQ(smps_sent(), 12);
+  wire.on_send = [&](const Sent& sent) { wire.deliver(sent.reply()); };
+  ask_smp({300});
+  run_for(engine, 5ms);
+  EXPECT_THAT(outcomes, ElementsAre(kAnswered));
+}
+
+TEST_F(EngineTest, BothKindsShareTheCeiling) {
+  Engine slow{wire, {.per_second = 400}};
+  wire.on_send = [&](const Sent& sent) { wire.deliver(sent.reply()); };
+  for (Lid lid = 1; lid <= 1000; ++lid) {
+    slow.submit({lid}, counter_get(lid, CounterAttribute::kPortCounters), [](const Reply&) {});
+    slow.submit({lid}, subnet_get(lid, {}, SubnetAttribute::kNodeInfo), [](const Reply&) {});
+  }
+  run_for(slow, 1s);
+  EXPECT_NEAR(wire.sent.size(), 400, 3);
+  EXPECT_NEAR(smps_sent(), 200, 2);
+}
+
 TEST_F(EngineTest, UnknownDevicesShareOneAllowanceUntilTheyAreOverdue) {
   for (int i = 0; i < 40; ++i) ask_smp(Engine::kUnknownDevice);
   run_for(engine, 15ms);

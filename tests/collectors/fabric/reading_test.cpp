@@ -3,6 +3,7 @@
 #include "collectors/fabric/attributes.h"
 #include "collectors/fabric/collector.h"
 #include "tests/collectors/fabric/scripted_transport.h"
+#include "tests/support/scratch_directory.h"
 
 // What the simulators cannot be made to do, or not at a chosen instant.
 
@@ -31,6 +32,48 @@ TEST(PortInfo, ExtendedSpeedsCountOnlyWhereTheMasksSaySo) {
   EXPECT_EQ(speed_with(0xc000, 0x0800, 8, 0), LinkSpeed::kNdr);
   EXPECT_EQ(speed_with(0xc000, 0x0800, 0, 1), LinkSpeed::kXdr);
   EXPECT_EQ(speed_with(0x4000, 0x0000, 3, 0), LinkSpeed::kUnknown);
+}
+
+/// A 4x EDR link's best, by the enabled masks of two ends that support everything up to HDR.
+LinkRate possible_with(std::array<int, 2> widths, std::array<int, 2> extended_speeds) {
+  std::array<LinkOffer, 2> offers;
+  for (const std::size_t end : {0, 1}) {
+    std::array<std::uint8_t, 64> info{};
+    put(info, 29, 2, widths[end] << 8 | 0x13);
+    put(info, 32, 1, 0x70);
+    put(info, 35, 1, 0x47);
+    put(info, 62, 2, 0x2700 | extended_speeds[end]);
+    offers[end] = read_port_info(info, {.extended = true}).offer;
+  }
+  return best_shared_rate(offers[0], offers[1], {4, LinkSpeed::kEdr});
+}
+
+TEST(PortInfo, TheBestRateIsWhatBothEndsSupportAndEnable) {
+  EXPECT_EQ(possible_with({0x13, 0xff}, {7, 31}), (LinkRate{4, LinkSpeed::kHdr}));
+  EXPECT_EQ(possible_with({0x13, 0x03}, {7, 3}), (LinkRate{4, LinkSpeed::kEdr}));
+  // Masks that leave out the running rate are not to be believed.
+  EXPECT_EQ(possible_with({0x13, 0x11}, {7, 7}), LinkRate{});
+  EXPECT_EQ(possible_with({0x13, 0x13}, {7, 30}), LinkRate{});
+}
+
+TEST(Totals, TheNextReadingTellsWhetherAnUnansweredSetWasDone) {
+  const samples::ScratchDirectory directory;
+  const auto reading = [](std::uint64_t value) {
+    PortSample sample{.port = {{0xa}, 1}};
+    sample.set(kSymbolErrors, value, 16);
+    return sample;
+  };
+  const auto total_after_restart = [&](std::uint64_t value, bool clear) {
+    Totals totals{directory.path() / "totals"};
+    PortSample sample = reading(value);
+    totals.add_to(sample, kAllCounters);
+    if (clear) totals.note_clearing(reading(value));
+    return sample.get(kSymbolErrors);
+  };
+  EXPECT_EQ(total_after_restart(60000, true), 60000);
+  EXPECT_EQ(total_after_restart(60010, true), 60010);
+  EXPECT_EQ(total_after_restart(20, false), 60030);
+  EXPECT_EQ(total_after_restart(5, false), 5) << "somebody else reset it";
 }
 
 struct Device {
@@ -196,6 +239,13 @@ TEST_F(SweepTest, AStrangerWithMoreErrorsIsCaughtEvenInTheFirstSweep) {
   EXPECT_EQ(sweep().failed, 1);
 }
 
+TEST_F(SweepTest, AStrangerWithLikelyCountersIsCaughtOnceTheyMove) {
+  discover();
+  sweep();
+  devices[2] = {.guid = {0xc}, .xmit_data = 1001};
+  EXPECT_EQ(sweep().failed, 1);
+}
+
 TEST_F(SweepTest, AResetIsPassedOn) {
   discover();
   sweep();
@@ -212,13 +262,14 @@ TEST_F(SweepTest, TheCollectorKeepsItsBeatAndRepeatsTheTopology) {
   const auto note = [&](const std::vector<Record>& batch) {
     if (const auto* sweep = std::get_if<Sweep>(&batch.front())) {
       EXPECT_EQ(sweep->samples.size(), 2);
+      EXPECT_EQ(sweep->interval, 100ms);
       sweeps.push_back(engine.now());
       return;
     }
     EXPECT_EQ(std::get<TopologyRecord>(batch.front()).topology->nodes()[1].tick, 31);
     announcements.push_back(engine.now());
   };
-  Collector collector{engine, "test", 100ms, note};
+  Collector collector{engine, {"test", 100ms}, note};
   collector.run_until(engine.now() + 130s);
 
   const auto starts_discovery = [](const Sent& sent) {

@@ -15,6 +15,7 @@ class Watched:
     def __init__(self, server):
         self.server = server
         self.name = uuid.uuid4().hex
+        self.began = time.time()
 
     def get(self, path, **query):
         return self.server.get(f"/fabrics/{self.name}{path}", **query)
@@ -23,6 +24,18 @@ class Watched:
         sweeps = {each["name"]: each["last_sweep"] for each in self.server.get("/status")["fabrics"]}
         assert sweeps.get(self.name), "no sweep yet"
         return sweeps[self.name]
+
+    def status(self):
+        return self.get("/health")["fabric"]
+
+    def incidents(self, kind):
+        return [each for each in self.get("/health")["incidents"] if each["kind"] == kind]
+
+    def rates(self, guid, port, counter):
+        """One for each stored pair of readings, and None where there is no telling."""
+        series = self.get(f"/ports/{guid}/{port}/series", metric=f"{counter}_per_second", step="100ms",
+                          from_=self.began)
+        return [value for _, value in series["points"]]
 
     def read(self):
         """How many ports the last sweep read, and how many it did not."""

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/clock.h"
+#include "runtime/log.h"
 #include "web/http.h"
 #include "wire/codec.h"
 
@@ -37,7 +38,12 @@ void Ingest::ingest(std::string_view bytes) {
   const bool about_fabric = std::ranges::any_of(batch.records, fabric_of);
   if (about_fabric) on_fabric_change_();
   writer_.commit(batch);
-  if (about_fabric) health_.flush();
+  try {
+    if (about_fabric) health_.flush();
+  } catch (const std::exception& error) {
+    // The batch is safe, and maintenance tries the events again.
+    log::debug("events wait to be stored: {}", error.what());
+  }
 }
 
 }  // namespace weft::daemon

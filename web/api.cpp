@@ -100,11 +100,7 @@ void Api::add_service_routes() {
   });
   add("GET", kPrefix + "/live", Permission::kRead,
       [this](const Request&, const Arguments& arguments) {
-        if (const auto fabric = arguments.text("fabric"))
-          return Response{.stream = feed_.watch(*fabric)};
-        const auto views = sources_.fabrics.live_views();
-        if (views.empty()) throw HttpError(404, "no fabric has reported yet; start weft-collector");
-        return Response{.stream = feed_.watch(views[0].name)};
+        return Response{.stream = feed_.watch(arguments.text("fabric"))};
       });
   add("POST", kPrefix + "/ingest", Permission::kSend,
       [this](const Request& request, const Arguments&) {

@@ -15,10 +15,16 @@ struct LiveFeed::Frame {
 
 class LiveFeed::Watcher : public Stream {
  public:
-  Watcher(LiveFeed& feed, std::string fabric) : feed_(feed), fabric_(std::move(fabric)) {}
+  Watcher(LiveFeed& feed, std::optional<std::string> fabric)
+      : feed_(feed), fabric_(std::move(fabric)) {}
 
   std::shared_ptr<const std::string> next() override {
-    const auto frame = feed_.latest(fabric_);
+    if (!fabric_) {
+      const auto views = feed_.fabrics_.live_views();
+      if (views.empty()) return nullptr;
+      fabric_ = views[0].name;
+    }
+    const auto frame = feed_.latest(*fabric_);
     if (sent_ == frame->number) return nullptr;
     const bool in_step = sent_ && *sent_ + 1 == frame->number && frame->changes;
     sent_ = frame->number;
@@ -27,12 +33,12 @@ class LiveFeed::Watcher : public Stream {
 
  private:
   LiveFeed& feed_;
-  std::string fabric_;
+  std::optional<std::string> fabric_;
   std::optional<std::uint64_t> sent_;
 };
 
-std::shared_ptr<Stream> LiveFeed::watch(const std::string& fabric) {
-  latest(fabric);
+std::shared_ptr<Stream> LiveFeed::watch(const std::optional<std::string>& fabric) {
+  if (fabric) latest(*fabric);
   return std::make_shared<Watcher>(*this, fabric);
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "web/http.h"
@@ -16,8 +17,8 @@ class LiveFeed {
  public:
   explicit LiveFeed(FabricSource& fabrics) : fabrics_(fabrics) {}
 
-  /// Throws HttpError for an unknown fabric.
-  std::shared_ptr<Stream> watch(const std::string& fabric);
+  /// With no fabric, the first by name, once there is one. Throws HttpError for an unknown one.
+  std::shared_ptr<Stream> watch(const std::optional<std::string>& fabric);
 
  private:
   struct Frame;

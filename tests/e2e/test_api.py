@@ -190,6 +190,14 @@ def test_the_websocket_sends_a_snapshot_and_then_changes(weft):
         asyncio.run(watch({}))
 
 
+def test_the_websocket_waits_for_the_first_fabric(server, tmp_path):
+    async def watch():
+        async with websockets.connect(f"ws://{server.address}/api/v1/live", extra_headers=sign_in(server)) as live:
+            with simulated_fabric(server, tmp_path):
+                return json.loads(await asyncio.wait_for(live.recv(), 30))
+    assert len(asyncio.run(watch())["utilization"]) == 36
+
+
 def test_prometheus_scrapes_the_metrics(weft, tmp_path):
     (tmp_path / "metrics").write_bytes(weft.request("/metrics")[1])
     run("sh", "-c", "promtool check metrics < metrics", cwd=tmp_path)

@@ -9,6 +9,7 @@ namespace weft::cli {
 namespace {
 
 std::string describe_target(const Inventory& inventory, const Place& place) {
+  if (place.chassis) return inventory.chassis.at(place.guid);
   if (!place.port) return inventory.name_of(place.guid);
   const PortId near{place.guid, *place.port};
   for (const auto& [a, b, rate] : inventory.links) {
@@ -50,19 +51,14 @@ int run_impact(const Common& common, const std::string& target) {
   const std::vector<Inventory> inventories = fetch_inventories(api, common.fabric);
   const Inventory& inventory = fabric_with(inventories, {target});
   const Place place = find_place(inventory, target, Rails::kAmbiguous);
-  const Json impact = api.get(
-      "/fabrics/" + inventory.fabric + "/impact",
-      {{"guid", to_string(place.guid)}, {"port", place.port ? std::to_string(*place.port) : ""}});
+  const Json impact = api.get("/fabrics/" + inventory.fabric + "/impact",
+                              {{place.chassis ? "chassis" : "guid", to_string(place.guid)},
+                               {"port", place.port ? std::to_string(*place.port) : ""}});
   if (common.json) {
     print_json(impact.with(
         {{"fabric", inventory.fabric}, {"guid", to_string(place.guid)}, {"port", place.port}}));
   } else {
     print_impact(describe_target(inventory, place), impact);
-  }
-  if (!place.port && inventory.chassis.contains(place.guid) &&
-      inventory.devices.contains(place.guid)) {
-    warn(fmt::format("this is for one chip, whose GUID is also that of the director {}",
-                     inventory.chassis.at(place.guid)));
   }
   warn_if_stale(api, inventory.fabric);
   return kFine;

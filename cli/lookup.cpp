@@ -29,13 +29,13 @@ std::string lower_case(std::string text) {
 Matches match_node(const Inventory& inventory, const std::string& text) {
   if (const auto guid = typed_guid(text);
       guid && (inventory.devices.contains(*guid) || inventory.chassis.contains(*guid))) {
-    return {{{*guid}}};
+    return {{{.guid = *guid, .chassis = !inventory.devices.contains(*guid)}}};
   }
   const std::string folded = lower_case(text);
   Matches exact;
   Matches loose;
   for (const auto& [guid, name] : inventory.chassis) {
-    if (lower_case(name) == folded) return {{{guid}}};
+    if (lower_case(name) == folded) return {{{.guid = guid, .chassis = true}}};
   }
   for (const auto& [guid, device] : inventory.devices) {
     if (device.name == text || (device.shares_name && inventory.name_of(guid) == text)) {

@@ -14,6 +14,7 @@ namespace weft::cli {
 struct Place {
   Guid guid;  ///< A node's, or a chassis's.
   std::optional<PortNumber> port;
+  bool chassis = false;  ///< A director may have the GUID of one of its chips.
 
   bool operator==(const Place&) const = default;
 };

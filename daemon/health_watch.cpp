@@ -96,6 +96,7 @@ void HealthWatch::audit(const std::string& fabric, Time now) {
   auto findings = analysis::HealthMonitor::audit(*view, now);
   lock.lock();
   watched(fabric).monitor.finish_audit(*view, std::move(findings), now);
+  collect(fabric);
 }
 
 void HealthWatch::record_jobs(const Trouble& trouble, Time now) {

@@ -26,6 +26,9 @@ class HealthWatch {
   /// which jobs cross faulty links. Throws Unavailable after doing what it can.
   void tend(Time now);
 
+  /// Judges the fabric's routes, if they have changed and settled.
+  void audit(const std::string& fabric, Time now);
+
   /// Brings the database up to date with the events so far. Throws Unavailable.
   void flush();
 
@@ -48,7 +51,6 @@ class HealthWatch {
 
   Watched& watched(const std::string& fabric);
   std::vector<Event> collect(const std::string& fabric);
-  void audit(const std::string& fabric, Time now);
   void record_jobs(const Trouble& trouble, Time now);
 
   analysis::HealthPolicy policy_;

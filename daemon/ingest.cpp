@@ -27,16 +27,33 @@ const std::string* fabric_of(const Record& record) {
       record);
 }
 
+void refuse_import_over_collector(const LiveState& live, const Record& record) {
+  const auto* topology = std::get_if<TopologyRecord>(&record);
+  const auto view =
+      topology != nullptr && topology->imported ? live.view(topology->fabric) : std::nullopt;
+  if (view && view->last_sweep) {
+    throw web::HttpError(
+        409, fmt::format(
+                 "the fabric '{}' belongs to a collector; import under another name with --fabric",
+                 view->name));
+  }
+}
+
 }  // namespace
 
 void Ingest::ingest(std::string_view bytes) {
   const Batch batch = decode(bytes);
+  for (const Record& record : batch.records) refuse_import_over_collector(live_, record);
   for (const Record& record : batch.records) {
     live_.apply(record, now());
     if (const std::string* fabric = fabric_of(record)) health_.observe(*fabric);
   }
   const bool about_fabric = std::ranges::any_of(batch.records, fabric_of);
   if (about_fabric) on_fabric_change_();
+  // Whoever imports a fabric asks about it next, and will not wait for the periodic audit.
+  if (const std::string* fabric = about_fabric ? fabric_of(batch.records.back()) : nullptr) {
+    if (live_.view(*fabric)->imported) health_.audit(*fabric, now());
+  }
   writer_.commit(batch);
   try {
     if (about_fabric) health_.flush();

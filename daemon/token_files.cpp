@@ -25,10 +25,12 @@ std::string load_token(const std::filesystem::path& file) {
 
 web::Tokens load_tokens(const std::filesystem::path& state_directory) {
   web::Tokens tokens{load_token(state_directory / "admin.token"),
+                     load_token(state_directory / "viewer.token"),
                      load_token(state_directory / "ingest.token")};
-  if (tokens.admin == tokens.ingest) {
-    throw Failure("ingest.token is the same as admin.token, so every sender could read",
-                  "delete it, and weftd writes a new one");
+  if (tokens.admin == tokens.ingest || tokens.admin == tokens.viewer ||
+      tokens.viewer == tokens.ingest) {
+    throw Failure(fmt::format("two of the tokens in {} are the same", state_directory.string()),
+                  "delete one, and weftd writes a new one");
   }
   return tokens;
 }

@@ -6,8 +6,8 @@
 
 namespace weft::daemon {
 
-/// Reads admin.token and ingest.token, and first writes a new one for any that is missing.
-/// Throws Failure.
+/// Reads admin.token, viewer.token and ingest.token, and first writes a new one for any that is
+/// missing. Throws Failure.
 web::Tokens load_tokens(const std::filesystem::path& state_directory);
 
 }  // namespace weft::daemon

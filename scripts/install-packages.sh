@@ -11,7 +11,7 @@ declare -A groups=(
   [serve]="postgresql"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-jsonschema python3-websockets
     python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
-    slurmctld slurmd slurm-client munge iproute2 procps chromium fonts-dejavu-core"
+    slurmctld slurmd slurm-client munge graphviz iproute2 procps chromium fonts-dejavu-core"
   [lint]="git clang-format-19 clang-tidy-19 flake8 shellcheck"
 )
 

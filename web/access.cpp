@@ -55,9 +55,14 @@ void Access::require(Permission permission, const Request& request, Time now) co
   if (const auto authorization = request.header("authorization"); !authorization.empty()) {
     const std::string_view token = bearer_token(authorization);
     if (same_secret(token, tokens_.admin)) return;
+    if (same_secret(token, tokens_.viewer)) {
+      if (permission == Permission::kRead || permission == Permission::kSignIn) return;
+      throw HttpError(403, "the viewer token can only read; use admin.token");
+    }
     if (same_secret(token, tokens_.ingest)) {
       if (permission == Permission::kSend) return;
-      throw HttpError(403, "the ingest token can send but not read; use admin.token");
+      throw HttpError(403,
+                      "the ingest token can send but not read; use viewer.token or admin.token");
     }
     // Another scheme may be meant for a proxy in front.
     if (!token.empty()) throw HttpError(401, "the token is not one of this server's");
@@ -84,9 +89,10 @@ std::string Access::cleared_cookie() { return fmt::format("{}; Max-Age=0", kCook
 
 std::string Access::session_until(std::string_view expiry) const {
   Digest signature{};
+  const std::string key = tokens_.admin + tokens_.viewer;
   const auto* text = reinterpret_cast<const unsigned char*>(expiry.data());
-  if (HMAC(EVP_sha256(), tokens_.admin.data(), static_cast<int>(tokens_.admin.size()), text,
-           expiry.size(), signature.data(), nullptr) == nullptr) {
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), text, expiry.size(),
+           signature.data(), nullptr) == nullptr) {
     throw std::runtime_error("OpenSSL cannot sign a session");
   }
   return fmt::format("{}-{}", expiry, hex(signature));

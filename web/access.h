@@ -11,13 +11,15 @@ namespace weft::web {
 /// What a route asks of its caller.
 enum class Permission {
   kNone,
-  kRead,        ///< The admin token, or a browser's session.
+  kRead,        ///< The viewer or admin token, or a browser's session.
+  kSignIn,      ///< The viewer or admin token: a session cannot prolong itself.
   kAdminister,  ///< The admin token alone.
   kSend,        ///< The ingest token or the admin token.
 };
 
 struct Tokens {
   std::string admin;
+  std::string viewer;
   std::string ingest;
 };
 
@@ -33,7 +35,8 @@ class Access {
   void require(Permission permission, const Request& request, Time now) const;
 
   /// Values for Set-Cookie. The cookie is not the token, because browsers also send a cookie to
-  /// every other port of its host. It can only read, it expires, and a new admin token voids it.
+  /// every other port of its host. It can only read, it expires, and a new admin or viewer token
+  /// voids it.
   std::string session_cookie(const Request& request, Time now) const;
   static std::string cleared_cookie();
 

@@ -115,7 +115,7 @@ void Api::add_service_routes() {
       [this](const Request&, const Arguments& arguments) {
         return delete_label(sources_, arguments);
       });
-  add("POST", kPrefix + "/session", Permission::kAdminister,
+  add("POST", kPrefix + "/session", Permission::kSignIn,
       [this](const Request& request, const Arguments&) {
         return no_content({{"Set-Cookie", access_.session_cookie(request, now())}});
       });

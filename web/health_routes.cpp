@@ -73,14 +73,21 @@ json::array events_json(const std::vector<Event>& events) {
 }
 
 std::vector<PortIndex> ports_to_pull(const FabricView& view, const Arguments& arguments) {
-  const Guid guid = arguments.guid("guid");
-  if (const auto number = arguments.port_number("port")) return {find_port(view, guid, number)};
-  const auto chassis = std::ranges::find(view.layout->chassis, guid, &Chassis::guid);
-  // A director may go by the GUID of one of its chips, and then the chip is meant.
-  const bool is_chassis =
-      chassis != view.layout->chassis.end() && view.topology().find(guid) == nullptr;
+  std::vector<NodeIndex> nodes;
+  if (arguments.text("chassis")) {
+    const auto chassis =
+        std::ranges::find(view.layout->chassis, arguments.guid("chassis"), &Chassis::guid);
+    if (chassis == view.layout->chassis.end())
+      throw HttpError(404, "the fabric has no such chassis");
+    if (arguments.text("port")) arguments.reject("port", "left out for a chassis");
+    nodes = chassis->chips;
+  } else if (const auto number = arguments.port_number("port")) {
+    return {find_port(view, arguments.guid("guid"), number)};
+  } else {
+    nodes = {find_node(view, arguments.guid("guid"))};
+  }
   std::vector<PortIndex> ports;
-  for (const NodeIndex node : is_chassis ? chassis->chips : std::vector{find_node(view, guid)}) {
+  for (const NodeIndex node : nodes) {
     for (PortIndex i = 0; i < view.topology().nodes()[node].ports.size(); ++i) {
       ports.push_back(view.topology().first_port(node) + i);
     }

@@ -202,7 +202,12 @@ void LinkWatch::report_reboot(const FabricView& view, PortIndex end, History& hi
   const PortSample* now = fresh_sample(view, far);
   if (!history.adapter || now == nullptr) return;
   const PortSample then = *std::exchange(history.adapter, std::nullopt);
-  if (then.port != now->port || !was_reset(then, *now)) return;
+  // An adapter that had counted nothing has nothing to lose, but it should have counted this down.
+  const auto& at_switch = (*view.ports)[end].last;
+  const bool forgot_down = at_switch && at_switch->get(Counter::kLinkDowned) > 0U &&
+                           now->get(Counter::kLinkDowned) == 0U &&
+                           now->get(Counter::kXmitData) == then.get(Counter::kXmitData);
+  if (then.port != now->port || !(was_reset(then, *now) || forgot_down)) return;
 
   const Time at = view.last_sweep->started;
   const bool reported = history.rebooted && at < *history.rebooted + kSettling;

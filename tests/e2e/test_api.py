@@ -69,9 +69,16 @@ def test_only_the_health_check_and_the_dashboard_are_open(weft):
     assert weft.request("/api/v1/ingest", token=None, data=b"x" * 100_000)[0] == 401
     assert weft.request("/metrics", token=None, headers={"Authorization": "Bearer guess"})[0] == 401
     assert weft.request("/../admin.token", token=None)[0] == 404
-    for role in ("admin", "ingest"):
+    for role in ("admin", "viewer", "ingest"):
         assert (weft.state_dir / f"{role}.token").stat().st_mode & 0o077 == 0
         assert weft.token(role) not in weft.background.output()
+
+
+def test_the_viewer_token_reads_and_changes_nothing(weft):
+    assert weft.request("/metrics", token="viewer")[0] == 200
+    assert weft.request("/api/v1/session", token="viewer", method="POST")[0] == 204
+    assert weft.request("/api/v1/ingest", token="viewer", data=b"x")[0] == 403
+    assert weft.request(f"/api/v1/labels/{N1}", token="viewer", method="DELETE")[0] == 403
 
 
 def test_a_session_reads_but_only_from_the_servers_own_pages(weft):

@@ -118,9 +118,7 @@ def test_a_dead_switch_is_one_incident(start):
 
 
 def test_a_rebooting_host_is_not_a_bad_cable_but_a_flapping_link_is(start):
-    inject, fabric = start(scenario=SCENARIO)
-    eventually(lambda: fabric.get(f"/ports/{N4}/1")["rcv_bytes_per_second"])
-    fabric.wait_for_sweeps(20)
+    inject, fabric = start()
     inject("reboot", node="n4", duration="1s")
     inject("link-flap", node="n7", every="1s")
     assert fabric.wait_for("host_rebooted")[0]["hosts"] == ["n4"]

@@ -110,7 +110,8 @@ def test_one_refused_file_stores_nothing(server, weft, printed, tmp_path):
 def test_a_collectors_fabric_is_not_overwritten(server, weft, tmp_path):
     with FaultyFabric(server, tmp_path, name="live"):
         eventually(lambda: "live" in fabric_names(server))
-    assert "belongs to a collector" in weft.complaint("import", "--fabric", "live", FIXTURES / "pair.topo")
+    for client in (weft, Weft(server, "ingest")):
+        assert "belongs to a collector" in client.complaint("import", "--fabric", "live", FIXTURES / "pair.topo")
     assert len(server.get("/fabrics/live/topology")["links"]) == 18
 
 
@@ -195,3 +196,10 @@ def test_real_tables_load_and_trace(server, weft, name, tables, damaged, pairs):
     assert summary["damaged_tables"] == len(summary["warnings"]) == damaged
     assert {outcome: count for outcome, count in summary["pairs"].items() if count} == pairs
     assert server.get(f"/fabrics/{name}/health")["fabric"]["routes"]["tables"] == tables
+
+
+def test_a_director_is_pulled_whole_even_where_it_has_a_chips_guid(weft, tmp_path):
+    text = SMALL.read_text().replace("sysimgguid=0x2c90300a00020", "sysimgguid=0x2c90300a00010")
+    weft.run("import", "--fabric", "director", saved(tmp_path, "d.topo", text.replace('"spine', '"core/S')))
+    assert "cut off" in weft.text("impact", "--fabric", "director", "core")
+    assert "cut off" not in weft.text("impact", "--fabric", "director", "core/S1")

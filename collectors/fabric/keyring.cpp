@@ -87,7 +87,7 @@ void Keyring::choose_guesses() {
   }
   guesses_.clear();
   for (const auto& [key, guids] : holders) guesses_.push_back(guids.front());
-  std::ranges::stable_sort(guesses_, std::greater{}, [&](Guid guid) {
+  std::ranges::sort(guesses_, std::greater{}, [&](Guid guid) {
     return std::pair{holders[key_of(guid)].size(), key_of(guid) != 0};
   });
 }

@@ -6,7 +6,9 @@ include(GNUInstallDirs)
 # Preloaded libraries do not call this: they run inside programs that carry no sanitizer runtime.
 function(weft_sanitize target)
   if(WEFT_SANITIZE)
-    target_compile_options(${target} PRIVATE -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all)
+    # Optimising instrumented code takes longer than the tests would gain.
+    target_compile_options(${target} PRIVATE
+      -O0 -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PRIVATE -fsanitize=${WEFT_SANITIZE})
   endif()
 endfunction()

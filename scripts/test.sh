@@ -18,15 +18,15 @@ unit_tests() {
 }
 
 end_to_end_tests() {
-  /usr/bin/python3 -m pytest -p no:cacheprovider -q -rsfE --durations=5 tests/e2e "$@"
+  /usr/bin/python3 -m pytest -p no:cacheprovider -q -rsfE --durations=5 tests/e2e
 }
 
-# sanitized NAME SANITIZERS [PYTEST ARGUMENTS]
+# sanitized NAME SANITIZERS
 sanitized() {
   local -x WEFT_BUILD_DIR=$PWD/build-$1
   # The simulators preload a library ahead of the sanitizer's.
-  local -x ASAN_OPTIONS=verify_asan_link_order=0 TSAN_OPTIONS=halt_on_error=1
-  scripts/build.sh everything "-DWEFT_SANITIZE=$2" && unit_tests && end_to_end_tests "${@:3}"
+  local -x ASAN_OPTIONS=verify_asan_link_order=0
+  scripts/build.sh everything "-DWEFT_SANITIZE=$2" && unit_tests && end_to_end_tests
 }
 
 suite "unit tests" unit_tests

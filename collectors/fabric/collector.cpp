@@ -13,6 +13,8 @@ using std::chrono::nanoseconds;
 
 /// Everything is sent again this often, so that a new database fills up.
 constexpr nanoseconds kReminderPeriod = 2min;
+/// The first sweep waits this long for the tables, so that a fabric is complete when it appears.
+constexpr nanoseconds kFirstTablesPatience = 10s;
 /// About the most tables in one batch. Encoding takes a few times as much memory.
 constexpr std::size_t kRoutesBatchBytes = 4'000'000;
 /// An agent that is still in the topology after missing this many sweeps may have a new LID.
@@ -61,6 +63,13 @@ Instant Collector::tend_sweeps() {
   if (!announced_.topology) return Instant::max();
 
   const Instant present = engine_.now();
+  if (awaiting_tables_) {
+    const bool all_read = !tables_.busy() || tables_.size() == mapper_.survey().switches.size();
+    if (!all_read && present < *awaiting_tables_) return *awaiting_tables_;
+    awaiting_tables_.reset();
+    routes_due_ = present;
+    announce_routes();
+  }
   if (present < sweep_due_) return sweep_due_;
   // Sweeps keep to their beat, but one that ran over is not made up for.
   sweep_due_ =
@@ -112,6 +121,7 @@ void Collector::announce_topology() {
                       .topology = std::make_shared<Topology>(roster_.with_ticks(*present.topology)),
                       .manager = present.manager});
   if (changed) tables_.reread();
+  if (first) awaiting_tables_ = engine_.now() + kFirstTablesPatience;
   if (remind) {
     tables_.resend();
     reminder_due_ = engine_.now() + kReminderPeriod;

@@ -67,6 +67,7 @@ class Collector {
   Stamps stamps_;
   Instant reminder_due_;
   Instant routes_due_;
+  std::optional<Instant> awaiting_tables_;  ///< Until when the first sweep waits.
 };
 
 }  // namespace weft::fabric

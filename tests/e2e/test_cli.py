@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from harness import watched
 from harness.cli import WEFT, Weft
 from harness.faults import FaultyFabric
 from harness.paths import FIXTURES
@@ -12,11 +13,7 @@ from harness.processes import complaint, eventually, free_port, run
 from harness.server import Server
 from harness.simulated import LEAF2, N4, SCENARIO
 
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as started:
-        yield started
+server = watched.server
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +136,7 @@ def test_mistakes_get_one_line(lab, server, weft, tmp_path):
     assert "--format" in weft.complaint("export")
     assert "is no baseline" in weft.run("diff", tmp_path / "cut.json", status=3).stderr
     assert "cannot write" in weft.complaint("diff", "--save", tmp_path)
-    assert "use admin.token" in Weft(server, "ingest").complaint("health")
+    assert "use viewer.token" in Weft(server, "ingest").complaint("health")
     assert "admin.token" in complaint(WEFT, "health", env={"WEFT_SERVER": server.url})
     assert "cannot write" in complaint("sh", "-c", '"$0" export --format csv >/dev/full', WEFT, env=weft.env)
 

@@ -9,11 +9,11 @@ import shutil
 
 import pytest
 
+from harness import watched
 from harness.cli import WEFT, Weft
 from harness.faults import FaultyFabric
 from harness.paths import FIXTURES, sample_data
 from harness.processes import complaint, eventually, run
-from harness.server import Server
 from harness.slurm import Slurm
 
 SMALL = FIXTURES / "small.topo"
@@ -21,11 +21,7 @@ N1, N4 = "0x0002c90300c00010", "0x0002c90300c00040"
 ODD_NAMES = {"leaf1": "MF0;rack 1:MQM8700/U1", "leaf2": '=cmd|"a, b"\\N &lt; \x07\\',
              "leaf3": "MF0;rack 1:MQM8700/U2", "spine1": "12345678901234567890123"}
 
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as started:
-        yield started
+server = watched.server
 
 
 @pytest.fixture(scope="module")

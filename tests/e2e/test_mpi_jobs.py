@@ -6,18 +6,13 @@ import signal
 
 import pytest
 
-from harness import mpi
+from harness import mpi, watched
 from harness.paths import BIN
 from harness.processes import eventually
-from harness.server import Server
 
 each_family = pytest.mark.parametrize("family", mpi.FAMILIES)
 
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as started:
-        yield started
+server = watched.server
 
 
 @pytest.fixture

@@ -6,19 +6,14 @@ import struct
 
 import pytest
 
-from harness import mpi
+from harness import mpi, watched
 from harness.paths import BIN
 from harness.processes import complaint, run
 from harness.segment import call_record, hand_over, segment
-from harness.server import Server
 
 SENDS = call_record(b"MPI_Send", 3, 300)
 
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as started:
-        yield started
+server = watched.server
 
 
 @pytest.fixture

@@ -15,6 +15,11 @@ using web::HttpError;
 
 constexpr std::chrono::days kLongestSeries{7};
 
+PortScale scale_in(const storage::PortSpell& spell, PortId port) {
+  const LinkRate rate = spell.node.find_port(port.port)->rate;
+  return {capacity(rate), wait_unit(spell.node, rate)};
+}
+
 /// From the sweep before the range, whose sample the first rate starts from, to the end of the
 /// last sweep in it. Empty if there is nothing to read.
 std::optional<TimeRange> range_to_read(storage::Connection& sql, const web::SeriesQuery& query) {
@@ -64,21 +69,33 @@ FabricView FabricQueries::view(const std::string& fabric, std::optional<Time> at
 Series FabricQueries::series(const web::SeriesQuery& query) {
   known(live_.view(query.fabric), query.fabric);
   return database_.transact([&](storage::Connection& sql) {
-    const auto node = storage::node_with_port(sql, query.fabric, query.port, query.range.to);
-    if (!node) {
+    // To the end of time, so that a port that came up only after the range is known too.
+    const auto spells =
+        storage::port_spells(sql, query.fabric, query.port, {query.range.from, kLatestTime});
+    if (spells.empty()) {
       throw HttpError(404, fmt::format("fabric '{}' has never had a link at {}", query.fabric,
                                        to_string(query.port)));
     }
-    const LinkRate rate = node->find_port(query.port.port)->rate;
-    SeriesBuilder builder{query.metric, {capacity(rate), wait_unit(*node, rate)}};
-    if (const auto range = range_to_read(sql, query)) {
-      storage::read_port_samples(sql, query.fabric, query.port, *range,
-                                 [&](std::span<const PortSample> samples) {
-                                   for (const PortSample& sample : samples) builder.add(sample);
-                                 });
-    }
+    auto spell = spells.begin();
+    SeriesBuilder builder{query.metric, scale_in(*spell, query.port)};
+    const auto add = [&](std::span<const PortSample> samples) {
+      for (const PortSample& sample : samples) {
+        while (spell + 1 != spells.end() && spell[1].since <= sample.at)
+          builder.rescale(scale_in(*++spell, query.port));
+        builder.add(sample);
+      }
+    };
+    if (const auto range = range_to_read(sql, query))
+      storage::read_port_samples(sql, query.fabric, query.port, *range, add);
     return builder.finish(query.range, query.step);
   });
+}
+
+std::optional<Time> FabricQueries::last_up(const std::string& fabric, PortId port, Time by) {
+  const auto spells = database_.transact(
+      [&](storage::Connection& sql) { return storage::port_spells(sql, fabric, port, {by, by}); });
+  if (spells.empty()) return std::nullopt;
+  return spells.back().until ? *spells.back().until - Milliseconds{1} : by;
 }
 
 }  // namespace weft::daemon

@@ -14,6 +14,7 @@ class FabricQueries : public web::FabricSource {
   std::vector<FabricView> live_views() override { return live_.views(); }
   FabricView view(const std::string& fabric, std::optional<Time> at, web::Detail detail) override;
   Series series(const web::SeriesQuery& query) override;
+  std::optional<Time> last_up(const std::string& fabric, PortId port, Time by) override;
 
  private:
   FabricView known(std::optional<FabricView> view, const std::string& fabric) const;

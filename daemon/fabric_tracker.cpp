@@ -68,9 +68,10 @@ void FabricTracker::apply(const RoutesRecord& record, Time now) {
     (*read)[guid] = record.at;
     if (!routes.contains(guid) || *routes[guid] != *table) routes[guid] = table;
   }
-  for (const Guid guid : record.unchanged) {
-    if (routes.contains(guid) && supersedes(record.at, read->at(guid), now))
-      (*read)[guid] = record.at;
+  for (const auto& [guid, since] : record.unchanged) {
+    const auto held = read->find(guid);
+    if (held != read->end() && held->second >= since && supersedes(record.at, held->second, now))
+      held->second = record.at;
   }
   view_.tables_read = std::move(read);
   // The same pointer tells others that nothing needs working out again.

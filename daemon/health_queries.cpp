@@ -39,8 +39,9 @@ std::vector<SuspectCable> HealthQueries::cables(const FabricView& view, TimeRang
       cable.jobs.assign(crossed.begin(), crossed.end());
       for (CableEnd* end : {&cable.a, &cable.b}) {
         if (!end->name.empty()) continue;
-        const auto gone = storage::node_with_port(sql, view.name, end->port, kLatestTime);
-        end->name = display_name(gone.value_or(Node{end->port.guid}), *live_.naming());
+        const auto spells = storage::port_spells(sql, view.name, end->port, {during.to, during.to});
+        end->name = display_name(spells.empty() ? Node{end->port.guid} : spells.back().node,
+                                 *live_.naming());
       }
     }
   });

@@ -1,9 +1,11 @@
 #include "daemon/ingest.h"
 
+
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "runtime/clock.h"
-#include "runtime/log.h"
 #include "web/http.h"
 #include "wire/codec.h"
 
@@ -42,25 +44,19 @@ void refuse_import_over_collector(const LiveState& live, const Record& record) {
 }  // namespace
 
 void Ingest::ingest(std::string_view bytes) {
-  const Batch batch = decode(bytes);
-  for (const Record& record : batch.records) refuse_import_over_collector(live_, record);
-  for (const Record& record : batch.records) {
+  const auto batch = std::make_shared<const Batch>(decode(bytes));
+  for (const Record& record : batch->records) refuse_import_over_collector(live_, record);
+  for (const Record& record : batch->records) {
     live_.apply(record, now());
     if (const std::string* fabric = fabric_of(record)) health_.observe(*fabric);
   }
-  const bool about_fabric = std::ranges::any_of(batch.records, fabric_of);
+  const bool about_fabric = std::ranges::any_of(batch->records, fabric_of);
   if (about_fabric) on_fabric_change_();
   // Whoever imports a fabric asks about it next, and will not wait for the periodic audit.
-  if (const std::string* fabric = about_fabric ? fabric_of(batch.records.back()) : nullptr) {
+  if (const std::string* fabric = about_fabric ? fabric_of(batch->records.back()) : nullptr) {
     if (live_.view(*fabric)->imported) health_.audit(*fabric, now());
   }
-  writer_.commit(batch);
-  try {
-    if (about_fabric) health_.flush();
-  } catch (const std::exception& error) {
-    // The batch is safe, and maintenance tries the events again.
-    log::debug("events wait to be stored: {}", error.what());
-  }
+  committer_.commit(batch);
 }
 
 }  // namespace weft::daemon

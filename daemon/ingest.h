@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "daemon/committer.h"
 #include "daemon/health_watch.h"
-#include "storage/batch_writer.h"
 #include "web/sources.h"
 
 namespace weft::daemon {
@@ -17,18 +17,16 @@ class Ingest : public web::BatchSink {
          std::function<void()> on_fabric_change)
       : live_(live),
         health_(health),
-        database_(database),
-        writer_(database),
+        committer_(database),
         on_fabric_change_(std::move(on_fabric_change)) {}
 
   void ingest(std::string_view bytes) override;
-  std::optional<std::string> outage() override { return database_.outage(); }
+  std::optional<std::string> outage() override { return committer_.outage(); }
 
  private:
   LiveState& live_;
   HealthWatch& health_;
-  storage::Database& database_;
-  storage::BatchWriter writer_;
+  Committer committer_;
   std::function<void()> on_fabric_change_;
 };
 

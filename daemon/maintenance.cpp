@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPause = 2s;
+constexpr auto kPause = 1s;
 /// Time for a window's last sweep to arrive.
 constexpr auto kSettling = 5s;
 constexpr auto kSilenceOfAbandonedJob = 15min;
@@ -34,16 +34,25 @@ std::jthread start_maintenance(storage::Database& database, HealthWatch& health)
     std::string last_trouble;
     do {
       std::string trouble;
-      try {
-        health.tend(now());
-        tidy(database, stop);
-      } catch (const std::exception& error) {
-        trouble = error.what();
-      }
+      // One chore's lasting failure must not stop the other.
+      const auto attempt = [&](auto chore) {
+        try {
+          chore();
+        } catch (const std::exception& error) {
+          trouble = error.what();
+        }
+      };
+      attempt([&] { health.tend(now()); });
+      attempt([&] { tidy(database, stop); });
       if (trouble != last_trouble && trouble.empty()) log::info("the database works again");
       if (trouble != last_trouble && !trouble.empty()) log::error("{}", trouble);
       last_trouble = trouble;
     } while (pause_for(kPause, stop));
+    try {
+      health.flush();
+    } catch (const std::exception& error) {
+      log::error("the last events are lost: {}", error.what());
+    }
   }};
 }
 

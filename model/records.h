@@ -47,12 +47,21 @@ struct TopologyRecord {
   bool imported = false;                 ///< Read from a file, so no sweeps are to be expected.
 };
 
+/// A table that was read and found as it has been since some time. Records overtake one another, so
+/// a server whose copy is older than that has an earlier table, and must not take this for it.
+struct UnchangedTable {
+  Guid switch_guid;
+  Time since;
+
+  bool operator==(const UnchangedTable&) const = default;
+};
+
 /// Some or all of the forwarding tables. Each replaces its switch's earlier one.
 struct RoutesRecord {
   std::string fabric;
   Time at;  ///< When they were read, which is the age that users see.
   std::vector<SharedTable> tables;
-  std::vector<Guid> unchanged;  ///< Switches whose tables were read too, and are as last sent.
+  std::vector<UnchangedTable> unchanged;
 };
 
 /// What became of a collector's requests, since it started. It is shown live and not stored.

@@ -40,6 +40,9 @@ class SeriesBuilder {
   /// In order of time. Include one sample from before the range, to start the first rate from.
   void add(const PortSample& sample);
 
+  /// For the samples that are added after this, the link having changed its rate.
+  void rescale(const PortScale& scale) { scale_ = scale; }
+
   /// With no step, a point for each sample unless that gives more than about 1,000.
   Series finish(TimeRange range, std::optional<Milliseconds> step) const;
 

@@ -154,15 +154,17 @@ void store_topology(Connection& sql, const TopologyRecord& record) {
 void store_routes(Connection& sql, const RoutesRecord& record) {
   claim_fabric(sql, record.fabric);
   for (const SharedTable& table : record.tables) store_table(sql, record.fabric, record.at, *table);
-  std::vector<std::string> unchanged;
-  unchanged.reserve(record.unchanged.size());
-  for (const Guid guid : record.unchanged) unchanged.push_back(to_string(guid));
+  std::vector<std::string> guids;
+  std::vector<Time> unchanged_since;
+  for (const auto& [guid, since] : record.unchanged) {
+    guids.push_back(to_string(guid));
+    unchanged_since.push_back(since);
+  }
   sql.query(
       "UPDATE forwarding_tables AS t SET last_read = $2"
-      " WHERE fabric = $1 AND switch_guid = ANY($3) AND last_read < $2 AND since = ("
-      "  SELECT max(since) FROM forwarding_tables"
-      "  WHERE fabric = $1 AND switch_guid = t.switch_guid AND since <= $2)",
-      {record.fabric, record.at, unchanged});
+      " FROM unnest($3::text[], $4::timestamptz[]) AS same (guid, since)"
+      " WHERE fabric = $1 AND switch_guid = guid AND last_read BETWEEN same.since AND $2",
+      {record.fabric, record.at, guids, unchanged_since});
 }
 
 std::vector<std::string> fabric_names(Connection& sql) {
@@ -204,15 +206,22 @@ std::vector<RoutesRecord> routes_at(Connection& sql, const std::string& fabric, 
   return records;
 }
 
-std::optional<Node> node_with_port(Connection& sql, const std::string& fabric, PortId port,
-                                   Time at) {
-  const Rows rows = sql.query(
-      "SELECT node FROM node_versions WHERE fabric = $1 AND guid = $2"
-      " AND node->'ports' @> jsonb_build_array(jsonb_build_object('port', $3::integer))"
-      " ORDER BY since <= $4 DESC, since DESC LIMIT 1",
-      {fabric, to_string(port.guid), port.port, at});
-  if (rows.empty()) return std::nullopt;
-  return node_in(rows[0][0]);
+std::vector<PortSpell> port_spells(Connection& sql, const std::string& fabric, PortId port,
+                                   TimeRange range) {
+  std::vector<PortSpell> spells;
+  for (const Row& row : sql.query(
+           "WITH up AS (SELECT * FROM ("
+           "  SELECT since, lead(since) OVER (ORDER BY since) AS until, node FROM node_versions"
+           "  WHERE fabric = $1 AND guid = $2) versions"
+           " WHERE node->'ports' @> jsonb_build_array(jsonb_build_object('port', $3::integer)))"
+           " SELECT unix_ms(since), unix_ms(until), node FROM up WHERE since <= $5"
+           " AND since >= coalesce((SELECT max(since) FROM up WHERE since <= $4), $4) ORDER BY "
+           "since",
+           {fabric, to_string(port.guid), port.port, range.from, range.to})) {
+    spells.push_back({row[0].time(), row[1].is_null() ? std::nullopt : std::optional{row[1].time()},
+                      node_in(row[2])});
+  }
+  return spells;
 }
 
 }  // namespace weft::storage

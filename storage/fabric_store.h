@@ -24,8 +24,15 @@ std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fa
 /// read.
 std::vector<RoutesRecord> routes_at(Connection& sql, const std::string& fabric, Time at);
 
-/// The node as it was when the port's link was last up by `at` or, failing that, at any time.
-std::optional<Node> node_with_port(Connection& sql, const std::string& fabric, PortId port,
-                                   Time at);
+/// A stretch of time in which a port's link was up, and its node did not change.
+struct PortSpell {
+  Time since;
+  std::optional<Time> until;
+  Node node;
+};
+
+/// Those that overlap `range`, oldest first, and the last one before it.
+std::vector<PortSpell> port_spells(Connection& sql, const std::string& fabric, PortId port,
+                                   TimeRange range);
 
 }  // namespace weft::storage

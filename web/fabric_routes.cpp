@@ -138,18 +138,27 @@ Response get_route(const Sources& sources, const Arguments& arguments) {
 }
 
 Response get_port(const Sources& sources, const Arguments& arguments) {
-  const FabricView view = view_of(sources, arguments, Detail::kCountersAndJobs);
-  const PortIndex index = find_port(view, arguments.guid("guid"), arguments.port_number("port"));
+  FabricView view = view_of(sources, arguments, Detail::kCountersAndJobs);
+  const PortId id{arguments.guid("guid"), *arguments.port_number("port")};
+  const Time at = arguments.time("at").value_or(now());
+  // A link that is down keeps its last counters, and for a minute its jobs.
+  const bool up = view.topology().index_of(id).has_value();
+  const auto last_up = up ? std::nullopt : sources.fabrics.last_up(view.name, id, at);
+  if (last_up) view = sources.fabrics.view(view.name, last_up, Detail::kCountersAndJobs);
+  const PortIndex index = find_port(view, id.guid, id.port);
   const Port& port = view.topology().port(index);
-  const PortUse& use = view.attribution->ports[index];
+  const PortState state = up ? (*view.ports)[index] : PortState{(*view.ports)[index].last};
+  const PortUse use =
+      up || last_up > at - std::chrono::minutes{1} ? view.attribution->ports[index] : PortUse{};
   json::array jobs;
   for (const JobLoad& load : use.jobs) {
     jobs.push_back(extended(to_json(view.attribution->jobs[load.job]), load_json(load)));
   }
   json::object reply = to_json(view.topology().id(index));
   reply["name"] = view.layout->name_of(index);
+  reply["up"] = up;
   reply["peer"] = to_json(port.peer);
-  reply = extended(extended(reply, rate_json(port.rate)), reading_json((*view.ports)[index]));
+  reply = extended(extended(reply, rate_json(port.rate)), reading_json(state));
   reply["stall_estimated"] = view.layout->scales[index].wait.estimated;
   reply["jobs"] = std::move(jobs);
   reply["unexplained"] = to_json(use.unexplained);

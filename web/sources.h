@@ -40,6 +40,9 @@ class FabricSource {
   virtual FabricView view(const std::string& fabric, std::optional<Time> at, Detail detail) = 0;
 
   virtual Series series(const SeriesQuery& query) = 0;
+
+  /// The last moment up to `by` at which the port's link was up, if it ever was.
+  virtual std::optional<Time> last_up(const std::string& fabric, PortId port, Time by) = 0;
 };
 
 class JobSource {

@@ -98,6 +98,10 @@ SharedTable read_table(const schema::ForwardingTable* in) {
       ForwardingTable{{in->switch_guid()}, {first, first + in->ports()->size()}});
 }
 
+UnchangedTable read_unchanged(const schema::UnchangedTable* in) {
+  return {{in->switch_guid()}, time(in->since())};
+}
+
 RequestCounts read_requests(const flatbuffers::Vector<std::uint64_t>* in) {
   RequestCounts counts;
   for (flatbuffers::uoffset_t i = 0; in != nullptr && i < in->size() && i < kRequestCounts.size();
@@ -214,7 +218,7 @@ Record read_record(const schema::Record* in) {
   if (const auto* body = in->body_as_Routes()) {
     return RoutesRecord{fabric_name(body->fabric()), time(body->at()),
                         read_all(body->tables(), read_table),
-                        read_all(body->unchanged(), [](std::uint64_t guid) { return Guid{guid}; })};
+                        read_all(body->unchanged(), read_unchanged)};
   }
   if (const auto* body = in->body_as_Sweep()) return read_sweep(*body);
   if (const auto* body = in->body_as_JobEvent()) return read_job_event(*body);

@@ -64,7 +64,9 @@ auto write_table(Builder& out, const SharedTable& table) {
 
 auto write_body(Builder& out, const RoutesRecord& record) {
   const auto written = tables(out, record.tables, write_table);
-  const auto unchanged = numbers(out, record.unchanged, [](Guid guid) { return guid.value; });
+  const auto unchanged = structs(out, record.unchanged, [](const UnchangedTable& table) {
+    return schema::UnchangedTable(table.switch_guid.value, unix_ms(table.since));
+  });
   return schema::CreateRoutes(out, text(out, record.fabric), unix_ms(record.at), written,
                               unchanged);
 }

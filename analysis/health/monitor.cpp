@@ -12,6 +12,8 @@ namespace {
 
 /// What the subnet manager is given to reroute before its tables are held against it.
 constexpr std::chrono::seconds kRerouting{3};
+/// A table that has not been read again by then is left out, so that the rest are still judged.
+constexpr std::chrono::minutes kLongestReread{2};
 
 }  // namespace
 
@@ -85,11 +87,23 @@ void HealthMonitor::expire(Time now) {
 }
 
 std::optional<FabricView> HealthMonitor::audit_due() const {
-  if (!last_ || (last_->layout->version == audited_layout_ && last_->routes == audited_routes_))
-    return std::nullopt;
-  const auto oldest = last_->oldest_table();
-  const bool settled = last_->imported || !oldest || *oldest >= disturbed_ + kRerouting;
-  return settled ? last_ : std::nullopt;
+  if (!last_) return std::nullopt;
+  const Time settled = last_->imported ? Time{} : disturbed_ + kRerouting;
+  const bool waited_long =
+      last_->last_sweep && last_->last_sweep->started > settled + kLongestReread;
+  Routes current;
+  for (const auto& [guid, table] : *last_->routes) {
+    if (last_->topology().find(guid) == nullptr) continue;
+    if (last_->tables_read->at(guid) >= settled) {
+      current.emplace(guid, table);
+    } else if (!waited_long && book_.find(EventKind::kDeviceUnresponsive, {guid, 0}) == nullptr) {
+      return std::nullopt;
+    }
+  }
+  if (last_->layout->version == audited_layout_ && current == *audited_routes_) return std::nullopt;
+  FabricView view = *last_;
+  view.routes = std::make_shared<const Routes>(std::move(current));
+  return view;
 }
 
 std::vector<Event> HealthMonitor::audit(const FabricView& view, Time now) {

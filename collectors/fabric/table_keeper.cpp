@@ -87,6 +87,7 @@ void TableKeeper::keep(ForwardingTable table, Time read, std::uint64_t turn) {
     }
     kept.table = std::make_shared<ForwardingTable>(std::move(table));
     kept.table_unsent = true;
+    kept.since = read;
   }
   kept.read = read;
   kept.time_unsent = has_news_ = true;
@@ -105,7 +106,7 @@ std::vector<RoutesRecord> TableKeeper::take_news() {
     if (std::exchange(kept.table_unsent, false)) {
       record.tables.push_back(kept.table);
     } else {
-      record.unchanged.push_back(guid);
+      record.unchanged.push_back({guid, kept.since});
     }
   }
   has_news_ = false;

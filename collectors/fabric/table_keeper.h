@@ -41,6 +41,7 @@ class TableKeeper {
  private:
   struct Kept {
     SharedTable table;
+    Time since;  ///< When it was first read in this form.
     Time read;
     std::uint64_t turn = 0;
     bool table_unsent = false;

@@ -161,6 +161,23 @@ TEST_F(HistoryTest, StoresOnlyChangesOfRoutesEvenWhenTheyComeLate) {
   EXPECT_THAT((std::array{port_at(5), port_at(15), port_at(35)}), ElementsAre(1, 2, 1));
 }
 
+TEST_F(HistoryTest, DoesNotTakeAnOldTableForConfirmedWhenTheNewOneIsStillToCome) {
+  LiveState live;
+  for (const Record& record :
+       std::vector<Record>{TopologyRecord{"f", at(0), two_switches()},
+                           RoutesRecord{"f", at(0), {table(kLeft, {{0xa, 1}})}},
+                           RoutesRecord{"f", at(20), {}, {{kLeft, at(10)}}},
+                           RoutesRecord{"f", at(10), {table(kLeft, {{0xa, 2}})}},
+                           RoutesRecord{"f", at(30), {}, {{kLeft, at(10)}}}}) {
+    live.apply(record, at(30));
+    store(record);
+  }
+  for (const FabricView& view : {*live.view("f"), past(35)}) {
+    EXPECT_EQ(view.routes->at(kLeft)->port_for(0xa), 2);
+    EXPECT_EQ(view.oldest_table(), at(30));
+  }
+}
+
 TEST_F(HistoryTest, ReplaysAPastMomentAsItWasLive) {
   LiveState live;
   const auto both = [&](const Record& record) {

@@ -180,6 +180,30 @@ def test_broken_and_lopsided_routes_are_found(start):
     assert "loop" in fabric.get("/route", status=404, from_=N1, to=N4)["error"]
 
 
+def test_a_silent_switch_does_not_stop_the_other_tables_being_judged(start):
+    inject, fabric = start()
+    inject("silent", node="leaf3")
+    fabric.wait_for("device_unresponsive")
+    inject("route-dead-end", node="leaf2", to="n2")
+    inject("link-down", node="n3")
+    assert "leaf2 has no entry for n2" in fabric.wait_for("route_dead_end")[0]["message"]
+
+
+def test_a_slower_link_does_not_rewrite_its_past_and_a_dead_one_keeps_its_counters(start):
+    inject, fabric = start(scenario='[[flow]]\nfrom = "n1"\nto = "n4"\ndemand = 0.2\n')
+    port = f"/ports/{LEAF2}/1"
+    fabric.wait_for_sweeps(5)
+    before = fabric.get(port + "/series")["points"][:3]
+    inject("link-degrade", node="n4", width=1)
+    fabric.wait_for("link_degraded")
+    eventually(lambda: fabric.get(port + "/series")["points"][-1][1] == pytest.approx(0.8, abs=0.1))
+    assert fabric.get(port + "/series")["points"][:3] == before
+
+    inject("link-down", node="n4")
+    down = eventually(lambda: not fabric.get(port)["up"] and fabric.get(port, "Port"))
+    assert down["counters"]["xmit_bytes"] > 0 and down["utilization"] is None
+
+
 def test_impact_names_the_hosts_and_jobs_that_would_be_hurt(server, tmp_path):
     def impact(**query):
         reply = fabric.get("/impact", "Impact", **query)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness.paths import BIN
-from harness.processes import Background, complaint, eventually, free_port
+from harness.processes import Background, complaint, eventually, free_port, run
 from harness.server import Server
 from harness.simulated import N1, N4, SHARED_PORT, simulated_fabric, wait_for_shares
 
@@ -94,6 +94,26 @@ def test_the_live_view_goes_on_while_the_database_is_down(server, external, tmp_
         server.start()
         eventually(lambda: len([t for t, _ in history(external) if lost < t < lost + 2]) >= 3)
         assert external.get("/status")["database"]["ok"]
+
+
+def test_the_live_view_goes_on_while_the_database_hangs(server, tmp_path):
+    def signal_database(number):
+        server_pid = postgres_pid(server)
+        os.kill(server_pid, number)
+        for backend in run("ps", "--ppid", server_pid, "-o", "pid=").stdout.split():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(backend), number)
+
+    with simulated_fabric(server, tmp_path):
+        wait_for_shares(server)
+        signal_database(signal.SIGSTOP)
+        try:
+            eventually(lambda: not server.get("/status")["database"]["ok"])
+            hung = last_sweep(server)
+            eventually(lambda: last_sweep(server) > hung + 6)
+        finally:
+            signal_database(signal.SIGCONT)
+        eventually(lambda: len([t for t, _ in history(server) if hung < t < hung + 6]) >= 10)
 
 
 def test_the_private_database_is_restarted_if_it_dies(server):

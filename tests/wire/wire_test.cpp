@@ -43,8 +43,8 @@ Batch one_of_each() {
   return {"sender",
           77,
           {TopologyRecord{"main", at(0), two_switches(), SubnetManager{kA, 0xa}, true},
-           RoutesRecord{"main", at(0.5), {two_switch_routes()[kRight]}, {kLeft}}, sweep(), kEvent,
-           full_report()}};
+           RoutesRecord{"main", at(0.5), {two_switch_routes()[kRight]}, {{kLeft, at(0.25)}}},
+           sweep(), kEvent, full_report()}};
 }
 
 void expect_one_of_each(const Batch& batch) {
@@ -54,7 +54,8 @@ void expect_one_of_each(const Batch& batch) {
   EXPECT_EQ(*std::get<TopologyRecord>(batch.records[0]).topology, *two_switches());
   EXPECT_EQ(std::get<TopologyRecord>(batch.records[0]).manager, (SubnetManager{kA, 0xa}));
   EXPECT_TRUE(std::get<TopologyRecord>(batch.records[0]).imported);
-  EXPECT_EQ(std::get<RoutesRecord>(batch.records[1]).unchanged, std::vector{kLeft});
+  EXPECT_EQ(std::get<RoutesRecord>(batch.records[1]).unchanged,
+            (std::vector<UnchangedTable>{{kLeft, at(0.25)}}));
   EXPECT_EQ(std::get<RoutesRecord>(batch.records[1]).at, at(0.5));
   EXPECT_EQ(*std::get<RoutesRecord>(batch.records[1]).tables.at(0), *two_switch_routes()[kRight]);
   EXPECT_EQ(std::get<Sweep>(batch.records[2]), sweep());

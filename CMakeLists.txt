@@ -9,6 +9,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Toolchain)
 include(Targets)
 include(Dependencies)
+weft_precompile(weft_headers)
 
 add_subdirectory(model)
 add_subdirectory(runtime)

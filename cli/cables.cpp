@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/api.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
 
@@ -19,8 +19,6 @@ std::string describe_reasons(const Json& reasons) {
   for (const std::string& reason : reasons.texts()) text += (text.empty() ? "" : "; ") + reason;
   return text;
 }
-
-}  // namespace
 
 int run_cables(const Common& common, const std::string& since) {
   Api api{common.server};
@@ -51,6 +49,19 @@ int run_cables(const Common& common, const std::string& since) {
     table.print();
   }
   return kFine;
+}
+
+}  // namespace
+
+Command cables_command() {
+  return {.name = "cables",
+          .summary = "Cables ranked by need of replacement",
+          .details = kTimeHelp,
+          .examples = {"weft cables --since 30d"},
+          .options = {time_option("--since", "Faults after this count; by default 7d")},
+          .run = [](const Call& call) {
+            return run_cables(call, call.has("--since") ? call.text("--since") : "7d");
+          }};
 }
 
 }  // namespace weft::cli

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/api.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/events.h"
 #include "cli/terminal.h"
 
@@ -58,6 +58,8 @@ Verdict judge_host(const std::vector<Json>& replies) {
   return {kFine, rails_up};
 }
 
+namespace {
+
 int run_check(const Common& common, const std::string& host) {
   const auto [status, reasons] = ask_server(common, host);
   const char* word = status == kFine ? "healthy" : status == kNotFine ? "unhealthy" : "unknown";
@@ -68,6 +70,21 @@ int run_check(const Common& common, const std::string& host) {
     print_line(fmt::format("{} {}: {}", host, word, listed(reasons, 3)));
   }
   return status;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {
+      .name = "check",
+      .summary = "Whether a host's links are sound, as an exit status",
+      .details =
+          "Exit status: 0 healthy; 1 an open incident on its links, or not on the fabric;\n"
+          "3 unknown, because weftd cannot be asked or its data is stale.",
+      .examples = {R"x(weft check "$(hostname -s)"; [ $? -ne 1 ]  # passes while weftd is down)x"},
+      .options = {{.name = "host", .value = "HOST", .help = "The host's name", .required = true}},
+      .run = [](const Call& call) { return run_check(call, call.text("host")); },
+      .status_on_failure = kCannotTell};
 }
 
 }  // namespace weft::cli

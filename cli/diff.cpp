@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/differences.h"
 #include "cli/import_files.h"
 #include "cli/terminal.h"
@@ -64,8 +64,6 @@ std::string describe_size(const Inventory& inventory) {
          counted(inventory.links.size(), "link");
 }
 
-}  // namespace
-
 int run_diff(const Common& common, const std::string& baseline) {
   auto [before, adapters_by_port] = read_baseline(baseline);
   Api api{common.server};
@@ -110,6 +108,28 @@ int save_baseline(const Common& common, const std::string& path) {
   }
   warn_if_stale(api, fabric);
   return kFine;
+}
+
+}  // namespace
+
+Command diff_command() {
+  return {
+      .name = "diff",
+      .summary = "How the fabric differs from a saved baseline",
+      .details = "Exit status: 0 the same; 1 different; 3 it could not be compared.",
+      .examples = {"weft diff --save good.json", "weft diff good.json", "weft diff as-built.topo"},
+      .options = {{"baseline", "FILE", "A file from --save, or ibnetdiscover's output"},
+                  {.name = "--save",
+                   .value = "FILE",
+                   .help = "Save the fabric as it is now",
+                   .excludes = "baseline"}},
+      .run =
+          [](const Call& call) {
+            if (call.has("--save")) return save_baseline(call, call.text("--save"));
+            if (!call.has("baseline")) throw Misuse("a baseline or --save is required");
+            return run_diff(call, call.text("baseline"));
+          },
+      .status_on_failure = kCannotTell};
 }
 
 }  // namespace weft::cli

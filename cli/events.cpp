@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cli/api.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
 #include "runtime/failure.h"
@@ -19,6 +19,16 @@ std::string describe_length(const Json& event) {
 }
 
 bool is_trouble(const Json& event) { return event["severity"].text() != "info"; }
+
+namespace {
+
+struct EventFilter {
+  std::string since;
+  std::string until;
+  std::string kind;
+  std::string host;
+  int limit = 0;
+};
 
 int run_events(const Common& common, const EventFilter& filter) {
   Api api{common.server};
@@ -52,6 +62,26 @@ int run_events(const Common& common, const EventFilter& filter) {
   table.print();
   if (reply["truncated"].flag()) warn("earlier events are left out; raise --limit");
   return kFine;
+}
+
+}  // namespace
+
+Command events_command() {
+  return {
+      .name = "events",
+      .summary = "The log of events and incidents",
+      .details = kTimeHelp,
+      .examples = {"weft events --since 7d --kind link_down", "weft events --host n17"},
+      .options = {time_option("--since",
+                              "Leave out what ended before this; by default a day before --until"),
+                  time_option("--until", "Leave out what began after this"),
+                  {"--kind", "KIND", "Only one kind, such as link_down"},
+                  {"--host", "HOST", "Only what affected one host"},
+                  number_option("--limit", "At most so many, the latest", 1000, 1, 10000)},
+      .run = [](const Call& call) {
+        return run_events(call, {call.text("--since"), call.text("--until"), call.text("--kind"),
+                                 call.text("--host"), static_cast<int>(call.number("--limit"))});
+      }};
 }
 
 }  // namespace weft::cli

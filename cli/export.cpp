@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/terminal.h"
 
 namespace weft::cli {
@@ -76,6 +76,8 @@ std::string to_csv(const Inventory& inventory) {
   return text;
 }
 
+namespace {
+
 int run_export(const Common& common, const std::string& format) {
   Api api{common.server};
   const std::string fabric = api.one_fabric(common.fabric);
@@ -87,6 +89,25 @@ int run_export(const Common& common, const std::string& format) {
   }
   warn_if_stale(api, fabric);
   return kFine;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {.name = "export",
+          .summary = "The topology for Slurm, Graphviz or a spreadsheet",
+          .examples = {"weft export --format slurm > topology.conf",
+                       "weft export --format dot | dot -Tsvg > fabric.svg"},
+          .options = {{.name = "--format",
+                       .value = "FORMAT",
+                       .help = "What to write",
+                       .choices = {"slurm", "dot", "csv"},
+                       .excludes = "--json"}},
+          .run = [](const Call& call) {
+            if (!call.has("--format") && !call.json)
+              throw Misuse("--format (slurm, dot or csv) is required");
+            return run_export(call, call.text("--format"));
+          }};
 }
 
 }  // namespace weft::cli

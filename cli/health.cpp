@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cli/api.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/events.h"
 #include "cli/hostlist.h"
 #include "cli/terminal.h"
@@ -158,8 +158,6 @@ Json fetch_report(Api& api, const std::string& fabric, double since) {
   }
 }
 
-}  // namespace
-
 int run_health(const Common& common, const std::string& since) {
   Api api{common.server};
   const double start = since.empty() ? api.now() - kOneDay : parse_moment(since, api.now()).value();
@@ -185,6 +183,17 @@ int run_health(const Common& common, const std::string& since) {
     print_past(report, start);
   }
   return kFine;
+}
+
+}  // namespace
+
+Command health_command() {
+  return {.name = "health",
+          .summary = "What is wrong, what is new, and how fresh the data is",
+          .details = kTimeHelp,
+          .examples = {"weft health", "weft health --since 2h"},
+          .options = {time_option("--since", "What began after this is new; by default 24h")},
+          .run = [](const Call& call) { return run_health(call, call.text("--since")); }};
 }
 
 }  // namespace weft::cli

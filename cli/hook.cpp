@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "cli/command.h"
 #include "collectors/scheduler/slurm_hook.h"
 #include "runtime/clock.h"
 #include "runtime/failure.h"
@@ -81,6 +82,31 @@ void run_sync(const HookSettings& settings) {
         fmt::format("{} ({} of {} events stay in the spool)", *obstacle, spool.size(), waiting));
   }
   fmt::print("sent {} spooled event{}\n", waiting, waiting == 1 ? "" : "s");
+}
+
+Command hook_command() {
+  return {.name = "hook",
+          .summary = "Open or close a job, as Slurm's prolog or epilog",
+          .run =
+              [](const Call& call) {
+                run_hook({call.server, call.state_directory});
+                return kFine;
+              },
+          .status_on_failure = 0,
+          .takes_fabric = false,
+          .takes_json = false};
+}
+
+Command sync_command() {
+  return {.name = "sync",
+          .summary = "Send what the hooks have spooled",
+          .run =
+              [](const Call& call) {
+                run_sync({call.server, call.state_directory});
+                return kFine;
+              },
+          .takes_fabric = false,
+          .takes_json = false};
 }
 
 }  // namespace weft::cli

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/hostlist.h"
 #include "cli/lookup.h"
 #include "cli/terminal.h"
@@ -44,8 +44,6 @@ void print_impact(const std::string& target, const Json& impact) {
   table.print();
 }
 
-}  // namespace
-
 int run_impact(const Common& common, const std::string& target) {
   Api api{common.server};
   const std::vector<Inventory> inventories = fetch_inventories(api, common.fabric);
@@ -62,6 +60,20 @@ int run_impact(const Common& common, const std::string& target) {
   }
   warn_if_stale(api, inventory.fabric);
   return kFine;
+}
+
+}  // namespace
+
+Command impact_command() {
+  return {.name = "impact",
+          .summary = "The hosts and jobs that pulling a switch or a cable would hurt",
+          .details = kNodeHelp,
+          .examples = {"weft impact leaf3", "weft impact leaf3/17"},
+          .options = {{.name = "target",
+                       .value = "NODE",
+                       .help = "A node, a director or a port",
+                       .required = true}},
+          .run = [](const Call& call) { return run_impact(call, call.text("target")); }};
 }
 
 }  // namespace weft::cli

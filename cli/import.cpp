@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/import_files.h"
 #include "cli/inventory.h"
 #include "cli/route_census.h"
@@ -147,8 +147,6 @@ void print_summary(const Json& summary) {
   table.print("  ");
 }
 
-}  // namespace
-
 int run_import(const Common& common, const std::vector<std::string>& paths, bool dry_run) {
   const std::string fabric = common.fabric.empty() ? "imported" : common.fabric;
   ImportedFiles files = read_import_files(paths);
@@ -180,6 +178,25 @@ int run_import(const Common& common, const std::vector<std::string>& paths, bool
   for (const std::string& warning : files.warnings) warn(warning);
   common.json ? print_json(summary) : print_summary(summary);
   return kFine;
+}
+
+}  // namespace
+
+Command import_command() {
+  return {.name = "import",
+          .summary = "Load a fabric from saved ibnetdiscover and dump_fts output",
+          .details = "Without --fabric, the fabric is called 'imported'.",
+          .examples = {"weft import --fabric lab lab.topo routes/",
+                       "ibnetdiscover | weft import --dry-run -"},
+          .options = {{.name = "files",
+                       .value = "FILE",
+                       .help = "Files, directories, or - for standard input",
+                       .required = true,
+                       .many = true},
+                      {"--dry-run", "", "Only read them, which needs no server"}},
+          .run = [](const Call& call) {
+            return run_import(call, call.texts("files"), call.has("--dry-run"));
+          }};
 }
 
 }  // namespace weft::cli

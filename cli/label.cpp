@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/lookup.h"
 #include "cli/terminal.h"
 #include "runtime/failure.h"
@@ -35,7 +35,11 @@ std::string describe_label(const Json& label) {
   return listed(parts);
 }
 
-}  // namespace
+/// What is left empty stays as it was.
+struct Label {
+  std::string name;
+  std::string host;
+};
 
 int list_labels(const Common& common) {
   Api api{common.server};
@@ -97,6 +101,39 @@ int remove_label(const Common& common, const std::string& node) {
     print_line(fmt::format("{} no longer has the {}.", to_string(guid), describe_label(*label)));
   }
   return kFine;
+}
+
+}  // namespace
+
+Command label_command() {
+  const Option node{
+      .name = "node", .value = "NODE", .help = "A host, a name or a GUID", .required = true};
+  const Command list{
+      .name = "list", .summary = "List the labels, which is the default", .run = list_labels};
+  const Command set{.name = "set",
+                    .summary = "Set a node's name, its host or both",
+                    .examples = {"weft label set 0x0002c90300b00010 --name leaf-a3",
+                                 "weft label set 0x0002c90300c00040 --host n4"},
+                    .options = {node,
+                                {"--name", "NAME", "What to call it"},
+                                {"--host", "HOST", "The host that the adapter is in"}},
+                    .run = [](const Call& call) {
+                      if (!call.has("--name") && !call.has("--host"))
+                        throw Misuse("--name or --host is required");
+                      return set_label(call, call.text("node"),
+                                       {call.text("--name"), call.text("--host")});
+                    }};
+  const Command remove{
+      .name = "remove",
+      .summary = "Remove a node's label",
+      .examples = {"weft label remove leaf-a3"},
+      .options = {node},
+      .run = [](const Call& call) { return remove_label(call, call.text("node")); }};
+  return {.name = "label",
+          .summary = "Name nodes, or say which host an adapter is in",
+          .examples = {set.examples[0], set.examples[1], remove.examples[0]},
+          .run = list_labels,
+          .subcommands = {list, set, remove}};
 }
 
 }  // namespace weft::cli

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/lookup.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
@@ -75,8 +75,6 @@ void print_path(const Inventory& inventory, const Json& path, double now) {
   table.print("  ");
 }
 
-}  // namespace
-
 int run_route(const Common& common, const std::string& from, const std::string& to) {
   Api api{common.server};
   const std::vector<Inventory> inventories = fetch_inventories(api, common.fabric);
@@ -94,6 +92,20 @@ int run_route(const Common& common, const std::string& from, const std::string& 
   }
   warn_if_stale(api, inventory.fabric);
   return out["error"].is_null() && back["error"].is_null() ? kFine : kNotFine;
+}
+
+}  // namespace
+
+Command route_command() {
+  return {
+      .name = "route",
+      .summary = "The path between two nodes, both ways, with each hop's load",
+      .details = kNodeHelp +
+                 "\nA host stands for its first rail. The exit status is 1 if a route is missing.",
+      .examples = {"weft route n1 n17", "weft route 'n1 mlx5_3' store1/2"},
+      .options = {{.name = "from", .value = "NODE", .help = "A node or a port", .required = true},
+                  {.name = "to", .value = "NODE", .help = "Another", .required = true}},
+      .run = [](const Call& call) { return run_route(call, call.text("from"), call.text("to")); }};
 }
 
 }  // namespace weft::cli

@@ -13,12 +13,35 @@ function(weft_sanitize target)
   endif()
 endfunction()
 
-# weft_library(NAME SOURCES ... [USES public dependencies] [HIDES private dependencies])
+# Parsing the standard library takes half of a file's compile time, so it is done once.
+function(weft_precompile name)
+  set(stub ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  file(CONFIGURE OUTPUT ${stub} CONTENT "")
+  add_library(${name} OBJECT ${stub})
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  file(STRINGS ${PROJECT_SOURCE_DIR}/cmake/precompiled.txt headers)
+  target_precompile_headers(${name} PRIVATE ${headers} ${ARGN})
+  weft_sanitize(${name})
+endfunction()
+
+# The .cpp files in and below the current folder, but for main.cpp.
+function(weft_folder_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# weft_library(NAME [EXCEPT files] [GENERATED files] [USES public dependencies] [HIDES private ones])
+# is made of the current folder's sources.
 function(weft_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES;HIDES" ${ARGN})
-  add_library(${name} STATIC ${ARG_SOURCES})
+  cmake_parse_arguments(ARG "" "" "EXCEPT;GENERATED;USES;HIDES" ${ARGN})
+  weft_folder_sources(sources)
+  list(TRANSFORM ARG_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(REMOVE_ITEM sources ${ARG_EXCEPT})
+  add_library(${name} STATIC ${sources} ${ARG_GENERATED})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES})
+  target_link_libraries(${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_HIDES} fmt::fmt)
+  target_precompile_headers(${name} REUSE_FROM weft_headers)
   weft_sanitize(${name})
 endfunction()
 
@@ -27,18 +50,23 @@ function(weft_program name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_USES})
+  target_precompile_headers(${name} REUSE_FROM weft_headers)
   weft_sanitize(${name})
   install(TARGETS ${name})
 endfunction()
 
-# weft_test(NAME [ONE_PROCESS] SOURCES ... USES ...): a GoogleTest program in build/tests, registered
-# with CTest. ONE_PROCESS is for tests that share something slow to start.
+# weft_test(NAME [ONE_PROCESS] USES ...): the current folder's sources as a GoogleTest program in
+# build/tests, registered with CTest. ONE_PROCESS is for tests that share something slow to start.
 function(weft_test name)
   cmake_parse_arguments(ARG "ONE_PROCESS" "" "SOURCES;USES" ${ARGN})
+  if(NOT ARG_SOURCES)
+    weft_folder_sources(ARG_SOURCES)
+  endif()
   add_executable(${name} ${ARG_SOURCES})
-  target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gmock_main)
+  target_link_libraries(${name} PRIVATE ${ARG_USES} fmt::fmt GTest::gmock_main)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE -O0)
+  target_precompile_headers(${name} REUSE_FROM weft_test_headers)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   weft_sanitize(${name})
   # Tests start at the top of the source tree, so fixtures have short relative paths.

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+weft_precompile(weft_test_headers <gmock/gmock.h>)
+target_link_libraries(weft_test_headers PRIVATE GTest::gmock)
+target_compile_options(weft_test_headers PRIVATE -O0)
 
 add_subdirectory(model)
 add_subdirectory(analysis)

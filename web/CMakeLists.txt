@@ -8,10 +8,8 @@ weft_embed(api_files.cpp weft::web::api_files ${CMAKE_CURRENT_BINARY_DIR}/descri
   DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/described/openapi.json)
 
 weft_library(weft_web
-  SOURCES access.cpp api.cpp arguments.cpp dashboard.cpp fabric_routes.cpp
-    health_routes.cpp http.cpp job_routes.cpp json.cpp label_routes.cpp link_load.cpp live_feed.cpp
-    metrics.cpp port_metrics.cpp server.cpp
-    ${CMAKE_CURRENT_BINARY_DIR}/api_files.cpp ${CMAKE_CURRENT_BINARY_DIR}/dashboard_files.cpp
+  GENERATED ${CMAKE_CURRENT_BINARY_DIR}/api_files.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/dashboard_files.cpp
   USES weft_model weft_runtime
   HIDES Boost::json Boost::url OpenSSL::Crypto prometheus-cpp::core)
 target_compile_definitions(weft_web PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

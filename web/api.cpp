@@ -6,12 +6,9 @@
 #include "runtime/failure.h"
 #include "runtime/log.h"
 #include "web/dashboard.h"
-#include "web/routes.h"
 
 namespace weft::web {
 namespace {
-
-const std::string kPrefix = "/api/v1";
 
 /// The query's parameters and, over them, the path's. Empty if the path does not fit.
 std::optional<Fields> match(std::string_view pattern, const Request& request) {
@@ -56,33 +53,13 @@ Api::Api(Sources sources, Tokens tokens)
       dashboard_{"GET", "/", Permission::kNone, [](const Request& request, const Arguments&) {
                    return get_dashboard_file(request);
                  }} {
-  add_query_routes();
+  for (const auto part : {fabric_routes, health_routes, job_routes, label_routes})
+    add(part(sources_));
   add_service_routes();
 }
 
-void Api::add_query_routes() {
-  const auto add = [this](const char* path, Response (*answer)(const Sources&, const Arguments&)) {
-    routes_.push_back({"GET", kPrefix + path, Permission::kRead,
-                       [this, answer](const Request&, const Arguments& arguments) {
-                         return answer(sources_, arguments);
-                       }});
-  };
-  add("/status", get_status);
-  add("/fabrics/{fabric}/topology", get_topology);
-  add("/fabrics/{fabric}/load", get_load);
-  add("/fabrics/{fabric}/route", get_route);
-  add("/fabrics/{fabric}/ports/{guid}/{port}", get_port);
-  add("/fabrics/{fabric}/ports/{guid}/{port}/series", get_series);
-  add("/fabrics/{fabric}/jobs/{id}", get_footprint);
-  add("/fabrics/{fabric}/health", get_health);
-  add("/fabrics/{fabric}/cables", get_cables);
-  add("/fabrics/{fabric}/impact", get_impact);
-  add("/events", list_events);
-  add("/labels", list_labels);
-  add("/jobs", list_jobs);
-  add("/jobs/{id}", get_job);
-  add("/jobs/{id}/mpi", get_mpi_profile);
-  add("/jobs/{id}/matrix", get_matrix);
+void Api::add(const RouteList& routes) {
+  routes_.insert(routes_.end(), routes.begin(), routes.end());
 }
 
 void Api::add_service_routes() {
@@ -94,32 +71,24 @@ void Api::add_service_routes() {
       [](auto&&...) { return Response{.content_type = "text/plain", .body = "ok\n"}; });
   add("GET", "/metrics", Permission::kRead,
       [this](auto&&...) { return metrics_.scrape(sources_); });
-  add("GET", kPrefix + "/openapi.json", Permission::kRead, [](auto&&...) {
+  add("GET", kApiPrefix + "/openapi.json", Permission::kRead, [](auto&&...) {
     return Response{.content_type = "application/json",
                     .body = std::string{api_files()[0].contents}};
   });
-  add("GET", kPrefix + "/live", Permission::kRead,
+  add("GET", kApiPrefix + "/live", Permission::kRead,
       [this](const Request&, const Arguments& arguments) {
         return Response{.stream = feed_.watch(arguments.text("fabric"))};
       });
-  add("POST", kPrefix + "/ingest", Permission::kSend,
+  add("POST", kApiPrefix + "/ingest", Permission::kSend,
       [this](const Request& request, const Arguments&) {
         sources_.batches.ingest(request.body);
         return no_content();
       });
-  add("PUT", kPrefix + "/labels/{guid}", Permission::kAdminister,
-      [this](const Request& request, const Arguments& arguments) {
-        return put_label(sources_, arguments, request.body);
-      });
-  add("DELETE", kPrefix + "/labels/{guid}", Permission::kAdminister,
-      [this](const Request&, const Arguments& arguments) {
-        return delete_label(sources_, arguments);
-      });
-  add("POST", kPrefix + "/session", Permission::kSignIn,
+  add("POST", kApiPrefix + "/session", Permission::kSignIn,
       [this](const Request& request, const Arguments&) {
         return no_content({{"Set-Cookie", access_.session_cookie(request, now())}});
       });
-  add("DELETE", kPrefix + "/session", Permission::kNone,
+  add("DELETE", kApiPrefix + "/session", Permission::kNone,
       [](auto&&...) { return no_content({{"Set-Cookie", Access::cleared_cookie()}}); });
 }
 
@@ -140,7 +109,7 @@ Api::Match Api::admit(const Request& request) const {
   const bool is_api = !request.path.empty() && request.path[0] == "api";
   if (method == "GET" && !is_api) return {&dashboard_, {}};
   access_.require(Permission::kRead, request, now());
-  throw HttpError(404, "there is no such route; " + kPrefix + "/openapi.json lists them");
+  throw HttpError(404, "there is no such route; " + kApiPrefix + "/openapi.json lists them");
 }
 
 std::optional<Response> Api::screen(const Request& request) try {

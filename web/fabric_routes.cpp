@@ -7,6 +7,7 @@
 #include "web/link_load.h"
 #include "web/lookup.h"
 #include "web/routes.h"
+#include "web/sources.h"
 
 namespace weft::web {
 namespace {
@@ -86,8 +87,6 @@ json::object load_json(const JobLoad& load) {
           {"basis", to_string(load.basis)},
           {"bytes", std::round(load.bytes)}};
 }
-
-}  // namespace
 
 Response get_topology(const Sources& sources, const Arguments& arguments) {
   const FabricView view = view_of(sources, arguments);
@@ -199,6 +198,19 @@ Response get_footprint(const Sources& sources, const Arguments& arguments) {
     }
   }
   return json_response({{"ports", std::move(ports)}});
+}
+
+}  // namespace
+
+RouteList fabric_routes(const Sources& sources) {
+  return {
+      query("/fabrics/{fabric}/topology", sources, get_topology),
+      query("/fabrics/{fabric}/load", sources, get_load),
+      query("/fabrics/{fabric}/route", sources, get_route),
+      query("/fabrics/{fabric}/ports/{guid}/{port}", sources, get_port),
+      query("/fabrics/{fabric}/ports/{guid}/{port}/series", sources, get_series),
+      query("/fabrics/{fabric}/jobs/{id}", sources, get_footprint),
+  };
 }
 
 }  // namespace weft::web

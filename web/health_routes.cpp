@@ -7,6 +7,7 @@
 #include "web/json.h"
 #include "web/lookup.h"
 #include "web/routes.h"
+#include "web/sources.h"
 
 namespace weft::web {
 namespace {
@@ -95,8 +96,6 @@ std::vector<PortIndex> ports_to_pull(const FabricView& view, const Arguments& ar
   return ports;
 }
 
-}  // namespace
-
 Response get_status(const Sources& sources, const Arguments& /*arguments*/) {
   json::array fabrics;
   for (const FabricView& view : sources.fabrics.live_views())
@@ -180,6 +179,18 @@ Response get_impact(const Sources& sources, const Arguments& arguments) {
                         {"lose_rail", to_json(impact.lose_rail)},
                         {"lose_bandwidth", to_json(impact.lose_bandwidth)},
                         {"jobs", std::move(jobs)}});
+}
+
+}  // namespace
+
+RouteList health_routes(const Sources& sources) {
+  return {
+      query("/status", sources, get_status),
+      query("/fabrics/{fabric}/health", sources, get_health),
+      query("/events", sources, list_events),
+      query("/fabrics/{fabric}/cables", sources, get_cables),
+      query("/fabrics/{fabric}/impact", sources, get_impact),
+  };
 }
 
 }  // namespace weft::web

@@ -4,6 +4,7 @@
 
 #include "web/json.h"
 #include "web/routes.h"
+#include "web/sources.h"
 
 namespace weft::web {
 namespace {
@@ -52,8 +53,6 @@ Response matrix_response(const Matrix& matrix) {
   return json_response({{"edges", std::move(edges)}});
 }
 
-}  // namespace
-
 Response list_jobs(const Sources& sources, const Arguments& arguments) {
   constexpr std::uint32_t kLargestPage = 1000;
   JobSearch search{.user = arguments.text("user"),
@@ -99,6 +98,17 @@ Response get_matrix(const Sources& sources, const Arguments& arguments) {
   if (by == "host") return matrix_response(sources.jobs.host_matrix(arguments.job()));
   if (by != "rank") arguments.reject("by", "rank or host");
   return matrix_response(sources.jobs.rank_matrix(arguments.job()));
+}
+
+}  // namespace
+
+RouteList job_routes(const Sources& sources) {
+  return {
+      query("/jobs", sources, list_jobs),
+      query("/jobs/{id}", sources, get_job),
+      query("/jobs/{id}/mpi", sources, get_mpi_profile),
+      query("/jobs/{id}/matrix", sources, get_matrix),
+  };
 }
 
 }  // namespace weft::web

@@ -5,6 +5,7 @@
 
 #include "web/json.h"
 #include "web/routes.h"
+#include "web/sources.h"
 
 namespace weft::web {
 namespace {
@@ -33,8 +34,6 @@ Label label_in(std::string_view body) {
   return label;
 }
 
-}  // namespace
-
 Response list_labels(const Sources& sources, const Arguments& /*arguments*/) {
   json::array labels;
   for (const auto& [guid, label] : sources.labels.all()) {
@@ -53,6 +52,22 @@ Response put_label(const Sources& sources, const Arguments& arguments, std::stri
 Response delete_label(const Sources& sources, const Arguments& arguments) {
   sources.labels.set(arguments.guid("guid"), {});
   return {.status = 204};
+}
+
+}  // namespace
+
+RouteList label_routes(const Sources& sources) {
+  return {
+      query("/labels", sources, list_labels),
+      {"PUT", kApiPrefix + "/labels/{guid}", Permission::kAdminister,
+       [&sources](const Request& request, const Arguments& arguments) {
+         return put_label(sources, arguments, request.body);
+       }},
+      {"DELETE", kApiPrefix + "/labels/{guid}", Permission::kAdminister,
+       [&sources](const Request&, const Arguments& arguments) {
+         return delete_label(sources, arguments);
+       }},
+  };
 }
 
 }  // namespace weft::web

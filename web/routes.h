@@ -1,32 +1,41 @@
 #pragma once
 
-#include "web/arguments.h"
-#include "web/sources.h"
+#include <functional>
+#include <string>
+#include <vector>
 
-// The routes, as openapi.json describes them.
+#include "web/access.h"
+#include "web/arguments.h"
+
+// Each part of the API lists its own routes, which openapi.json describes.
 
 namespace weft::web {
 
-Response get_topology(const Sources& sources, const Arguments& arguments);
-Response get_load(const Sources& sources, const Arguments& arguments);
-Response get_route(const Sources& sources, const Arguments& arguments);
-Response get_port(const Sources& sources, const Arguments& arguments);
-Response get_series(const Sources& sources, const Arguments& arguments);
-Response get_footprint(const Sources& sources, const Arguments& arguments);
+inline const std::string kApiPrefix = "/api/v1";
 
-Response get_status(const Sources& sources, const Arguments& arguments);
-Response get_health(const Sources& sources, const Arguments& arguments);
-Response list_events(const Sources& sources, const Arguments& arguments);
-Response get_cables(const Sources& sources, const Arguments& arguments);
-Response get_impact(const Sources& sources, const Arguments& arguments);
+struct Route {
+  std::string method;
+  std::string pattern;  ///< A segment such as `{id}` matches anything, and names an argument.
+  Permission permission;
+  std::function<Response(const Request&, const Arguments&)> answer;
+};
 
-Response list_labels(const Sources& sources, const Arguments& arguments);
-Response put_label(const Sources& sources, const Arguments& arguments, std::string_view body);
-Response delete_label(const Sources& sources, const Arguments& arguments);
+using RouteList = std::vector<Route>;
 
-Response list_jobs(const Sources& sources, const Arguments& arguments);
-Response get_job(const Sources& sources, const Arguments& arguments);
-Response get_mpi_profile(const Sources& sources, const Arguments& arguments);
-Response get_matrix(const Sources& sources, const Arguments& arguments);
+/// A GET below the API's prefix, for anyone who may read. `source` must outlive it.
+template <typename Source>
+Route query(const char* path, Source& source, Response (*answer)(Source&, const Arguments&)) {
+  return {"GET", kApiPrefix + path, Permission::kRead,
+          [&source, answer](const Request&, const Arguments& arguments) {
+            return answer(source, arguments);
+          }};
+}
+
+struct Sources;
+
+RouteList fabric_routes(const Sources& sources);
+RouteList health_routes(const Sources& sources);
+RouteList job_routes(const Sources& sources);
+RouteList label_routes(const Sources& sources);
 
 }  // namespace weft::web

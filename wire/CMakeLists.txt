@@ -5,7 +5,7 @@ add_custom_command(
   DEPENDS batch.fbs)
 
 weft_library(weft_wire
-  SOURCES ${schema_header} decode.cpp delivery.cpp encode.cpp http_client.cpp sender.cpp spool.cpp
+  GENERATED ${schema_header}
   USES weft_model weft_runtime
   HIDES CURL::libcurl)
 target_include_directories(weft_wire SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

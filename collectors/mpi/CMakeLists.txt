@@ -1,5 +1,5 @@
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
-  message(STATUS "The MPI agent is not built: it has no shim for ${CMAKE_SYSTEM_PROCESSOR}")
+  message(STATUS "Leaving out the MPI agent: it has no shim for ${CMAKE_SYSTEM_PROCESSOR}")
   return()
 endif()
 enable_language(ASM)
@@ -21,7 +21,7 @@ install(TARGETS weft-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 function(weft_mpi_backend family title module package)
   pkg_check_modules(${family} QUIET IMPORTED_TARGET GLOBAL ${module})
   if(NOT ${family}_FOUND)
-    message(STATUS "The MPI agent will ignore ${title} programs: pkg-config finds no ${module}; "
+    message(STATUS "Leaving out the agent for ${title}: pkg-config finds no ${module}; "
       "install ${package} or set PKG_CONFIG_PATH")
     return()
   endif()

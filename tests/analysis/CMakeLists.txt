@@ -1,1 +1,1 @@
-weft_test(analysis_test SOURCES attribution_test.cpp health_test.cpp USES weft_analysis)
+weft_test(analysis_test USES weft_analysis)

@@ -1,1 +1,1 @@
-weft_test(cli_test SOURCES cli_test.cpp USES weft_cli)
+weft_test(cli_test USES weft_cli)

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/check.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/differences.h"
 #include "cli/export.h"
 #include "cli/hostlist.h"

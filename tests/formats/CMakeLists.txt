@@ -1,3 +1,1 @@
-weft_test(formats_test
-  SOURCES forwarding_tables_test.cpp ibnetdiscover_test.cpp site_files_test.cpp
-  USES weft_formats weft_runtime)
+weft_test(formats_test USES weft_formats weft_runtime)

@@ -1,1 +1,1 @@
-weft_test(model_test SOURCES fabric_test.cpp job_test.cpp text_test.cpp USES weft_model)
+weft_test(model_test USES weft_model)

@@ -1,1 +1,1 @@
-weft_test(storage_test SOURCES codec_test.cpp USES weft_storage)
+weft_test(storage_test USES weft_storage)

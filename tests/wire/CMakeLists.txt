@@ -1,1 +1,1 @@
-weft_test(wire_test SOURCES wire_test.cpp USES weft_wire)
+weft_test(wire_test USES weft_wire)

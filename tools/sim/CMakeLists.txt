@@ -1,21 +1,20 @@
 find_path(UMAD_INCLUDE_DIR infiniband/umad.h)
 if(NOT UMAD_INCLUDE_DIR)
-  message(STATUS "libibumad's headers are missing: weft-sim will not be built")
+  message(STATUS "Leaving out weft-sim: it needs libibumad-dev")
   return()
 endif()
 
+set(stand_in_sources client_port.cpp umad_stand_in.cpp)
+set(program_sources command.cpp connection.cpp control.cpp job_reporter.cpp server.cpp simulation.cpp)
+
 weft_library(weft_simulator
-  SOURCES addressing.cpp administrator.cpp chip.cpp counter_bank.cpp counter_faults.cpp delivery.cpp
-    device_faults.cpp exchange.cpp fabric.cpp fair_share.cpp fat_tree.cpp fault_keys.cpp
-    fault_schedule.cpp forwarding.cpp job_records.cpp link_faults.cpp local_ports.cpp mishaps.cpp
-    pattern.cpp performance_agent.cpp routing.cpp routing_faults.cpp scenario.cpp scenario_file.cpp
-    statistics.cpp subnet_agent.cpp traffic.cpp
+  EXCEPT ${program_sources} ${stand_in_sources}
   USES weft_model weft_runtime
   HIDES weft_formats tomlplusplus::tomlplusplus)
 target_include_directories(weft_simulator SYSTEM PUBLIC ${UMAD_INCLUDE_DIR})
 
 # In a folder of its own when installed, because nothing may link to it.
-add_library(weft-sim-umad MODULE client_port.cpp umad_stand_in.cpp)
+add_library(weft-sim-umad MODULE ${stand_in_sources})
 target_include_directories(weft-sim-umad PRIVATE ${PROJECT_SOURCE_DIR} ${UMAD_INCLUDE_DIR})
 target_compile_options(weft-sim-umad PRIVATE -fno-exceptions)
 # Its calls to itself must not end up in the program that it is loaded into.
@@ -24,8 +23,7 @@ install(TARGETS weft-sim-umad DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft)
 file(RELATIVE_PATH stand_in_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/weft)
 
 weft_program(weft-sim
-  SOURCES command.cpp connection.cpp control.cpp job_reporter.cpp main.cpp server.cpp
-    simulation.cpp
+  SOURCES main.cpp ${program_sources}
   USES weft_simulator weft_formats weft_wire weft_command_line)
 add_dependencies(weft-sim weft-sim-umad)
 set_source_files_properties(simulation.cpp PROPERTIES COMPILE_DEFINITIONS

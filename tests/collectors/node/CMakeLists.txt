@@ -1,1 +1,1 @@
-weft_test(node_test SOURCES launches_test.cpp USES weft_node weft_wire)
+weft_test(node_test USES weft_node weft_wire)

@@ -1,0 +1,38 @@
+#include "cli/command.h"
+
+namespace weft::cli {
+
+// Each is in the file of its name.
+Command health_command();
+Command events_command();
+Command cables_command();
+Command check_command();
+Command route_command();
+Command impact_command();
+Command import_command();
+Command diff_command();
+Command export_command();
+Command label_command();
+Command hook_command();
+Command sync_command();
+
+std::vector<Command> commands() {
+  // clang-format off
+  return {
+      health_command(),
+      events_command(),
+      cables_command(),
+      check_command(),
+      route_command(),
+      impact_command(),
+      import_command(),
+      diff_command(),
+      export_command(),
+      label_command(),
+      hook_command(),
+      sync_command(),
+  };
+  // clang-format on
+}
+
+}  // namespace weft::cli

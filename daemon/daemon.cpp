@@ -11,6 +11,7 @@
 #include "daemon/private_postgres.h"
 #include "daemon/replay.h"
 #include "daemon/token_files.h"
+#include "daemon/triage_desk.h"
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
@@ -67,8 +68,9 @@ void serve(const Settings& settings) {
   JobQueries jobs{database};
   HealthQueries faults{health, live, database};
   Labels labels{live, database, wake_streams};
+  TriageDesk triage{policy.errors_per_hour, health, database};
   Ingest ingest{live, health, database, wake_streams};
-  web::Api api{{fabrics, jobs, faults, labels, ingest}, std::move(tokens)};
+  web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, std::move(tokens)};
   const std::jthread maintenance = start_maintenance(database, health);
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

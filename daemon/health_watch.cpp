@@ -118,6 +118,11 @@ void HealthWatch::record_jobs(const Trouble& trouble, Time now) {
   });
 }
 
+void HealthWatch::set_thresholds(std::map<Counter, std::uint64_t> errors_per_hour) {
+  const std::lock_guard lock{mutex_};
+  policy_.errors_per_hour = std::move(errors_per_hour);
+}
+
 void HealthWatch::flush() {
   const std::lock_guard one_at_a_time{flushing_};
   std::unique_lock lock{mutex_};

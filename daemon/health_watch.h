@@ -29,6 +29,8 @@ class HealthWatch {
   /// Judges the fabric's routes, if they have changed and settled.
   void audit(const std::string& fabric, Time now);
 
+  void set_thresholds(std::map<Counter, std::uint64_t> errors_per_hour);
+
   /// Brings the database up to date with the events so far. Throws Unavailable.
   void flush();
 

@@ -67,29 +67,41 @@ void Access::require(Permission permission, const Request& request, Time now) co
     // Another scheme may be meant for a proxy in front.
     if (!token.empty()) throw HttpError(401, "the token is not one of this server's");
   }
-  if (!has_session(request, now)) {
+  const auto role = session_role(request, now);
+  if (!role) {
     throw HttpError(401,
                     "send 'Authorization: Bearer TOKEN' with a token from weftd's state directory");
   }
-  if (permission != Permission::kRead) throw HttpError(403, "a browser's session can only read");
   if (!is_from_own_page(request))
     throw HttpError(403, "the request comes from another site's page");
+  if (permission == Permission::kRead) return;
+  if (permission != Permission::kAdminister)
+    throw HttpError(403, "this takes a token, not a session");
+  if (role != Role::kAdmin) throw HttpError(403, "sign in with admin.token to change anything");
+  if (request.header("origin").empty())
+    throw HttpError(403, "a session's change needs an Origin header");
+}
+
+Role Access::role(const Request& request, Time now) const {
+  const std::string_view token = bearer_token(request.header("authorization"));
+  if (token.empty()) return session_role(request, now).value_or(Role::kViewer);
+  return same_secret(token, tokens_.admin) ? Role::kAdmin : Role::kViewer;
 }
 
 std::string Access::session_cookie(const Request& request, Time now) const {
   const auto expiry = std::chrono::floor<std::chrono::seconds>(now + kSessionLength);
   // With no Path, the browser takes that of the API, behind whatever prefix a proxy adds.
-  return fmt::format("{}{}; Max-Age={}; HttpOnly; SameSite=Strict{}", kCookiePrefix,
-                     session_until(std::to_string(expiry.time_since_epoch().count())),
-                     kSessionLength.count(),
-                     request.header("x-forwarded-proto") == "https" ? "; Secure" : "");
+  return fmt::format(
+      "{}{}; Max-Age={}; HttpOnly; SameSite=Strict{}", kCookiePrefix,
+      session_until(std::to_string(expiry.time_since_epoch().count()), role(request, now)),
+      kSessionLength.count(), request.header("x-forwarded-proto") == "https" ? "; Secure" : "");
 }
 
 std::string Access::cleared_cookie() { return fmt::format("{}; Max-Age=0", kCookiePrefix); }
 
-std::string Access::session_until(std::string_view expiry) const {
+std::string Access::session_until(std::string_view expiry, Role role) const {
   Digest signature{};
-  const std::string key = tokens_.admin + tokens_.viewer;
+  const std::string key = tokens_.admin + tokens_.viewer + (role == Role::kAdmin ? "admin" : "");
   const auto* text = reinterpret_cast<const unsigned char*>(expiry.data());
   if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), text, expiry.size(),
            signature.data(), nullptr) == nullptr) {
@@ -98,16 +110,19 @@ std::string Access::session_until(std::string_view expiry) const {
   return fmt::format("{}-{}", expiry, hex(signature));
 }
 
-bool Access::has_session(const Request& request, Time now) const {
+std::optional<Role> Access::session_role(const Request& request, Time now) const {
   std::string_view cookies = request.header("cookie");
   for (auto start = cookies.find(kCookiePrefix); start != std::string_view::npos;
        start = cookies.find(kCookiePrefix)) {
     cookies.remove_prefix(start + kCookiePrefix.size());
     const std::string_view session = cookies.substr(0, cookies.find(';'));
     const std::string_view expiry = session.substr(0, session.find('-'));
-    if (parse_time(expiry) > now && same_secret(session, session_until(expiry))) return true;
+    for (const Role role : {Role::kViewer, Role::kAdmin}) {
+      if (parse_time(expiry) > now && same_secret(session, session_until(expiry, role)))
+        return role;
+    }
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace weft::web

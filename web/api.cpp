@@ -6,6 +6,7 @@
 #include "runtime/failure.h"
 #include "runtime/log.h"
 #include "web/dashboard.h"
+#include "web/triage_routes.h"
 
 namespace weft::web {
 namespace {
@@ -53,7 +54,8 @@ Api::Api(Sources sources, Tokens tokens)
       dashboard_{"GET", "/", Permission::kNone, [](const Request& request, const Arguments&) {
                    return get_dashboard_file(request);
                  }} {
-  for (const auto part : {fabric_routes, health_routes, job_routes, label_routes})
+  for (const auto part :
+       {fabric_routes, health_routes, job_routes, label_routes, search_routes, triage_routes})
     add(part(sources_));
   add_service_routes();
 }
@@ -83,6 +85,12 @@ void Api::add_service_routes() {
       [this](const Request& request, const Arguments&) {
         sources_.batches.ingest(request.body);
         return no_content();
+      });
+  add("GET", kApiPrefix + "/session", Permission::kRead,
+      [this](const Request& request, const Arguments&) {
+        const bool is_admin = access_.role(request, now()) == Role::kAdmin;
+        return Response{.content_type = "application/json",
+                        .body = is_admin ? R"({"role":"admin"})" : R"({"role":"viewer"})"};
       });
   add("POST", kApiPrefix + "/session", Permission::kSignIn,
       [this](const Request& request, const Arguments&) {

@@ -65,6 +65,22 @@ Guid Arguments::guid(std::string_view name) const {
   return *parsed;
 }
 
+std::optional<std::string> Arguments::line(std::string_view name, std::size_t most_bytes) const {
+  auto given = text(name);
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7f; };
+  if (given && (given->size() > most_bytes || std::ranges::any_of(*given, is_control))) {
+    reject(name, fmt::format("at most {} bytes with no control characters", most_bytes));
+  }
+  return given;
+}
+
+std::optional<EventKind> Arguments::event_kind(std::string_view name) const {
+  const auto given = text(name);
+  if (!given) return std::nullopt;
+  if (const auto kind = parse_event_kind(*given)) return kind;
+  reject(name, "a kind of event, such as link_down");
+}
+
 JobSelector Arguments::job() const {
   return {required("id"), text("cluster").value_or(""),
           number("attempt", 0, std::numeric_limits<std::uint32_t>::max())};

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "model/event.h"
 #include "model/guid.h"
 #include "model/job_search.h"
 #include "model/time.h"
@@ -18,7 +20,13 @@ class Arguments {
  public:
   explicit Arguments(Fields fields) : fields_(std::move(fields)) {}
 
+  /// The fields of a request's body: a JSON object of texts, numbers and nulls with no keys but
+  /// `allowed`, or nothing at all.
+  static Arguments in_body(std::string_view body, const std::vector<std::string_view>& allowed);
+
   std::optional<std::string> text(std::string_view name) const;
+  /// Text with no control characters.
+  std::optional<std::string> line(std::string_view name, std::size_t most_bytes) const;
   std::string required(std::string_view name) const;
   std::optional<std::uint32_t> number(std::string_view name, std::uint32_t least,
                                       std::uint32_t most) const;
@@ -28,6 +36,7 @@ class Arguments {
   /// From `from` and `to`; all time if they are absent.
   TimeRange range() const;
   Guid guid(std::string_view name) const;
+  std::optional<EventKind> event_kind(std::string_view name) const;
 
   /// From `id`, `cluster` and `attempt`.
   JobSelector job() const;

@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,6 +7,7 @@
 #include "web/lookup.h"
 #include "web/routes.h"
 #include "web/sources.h"
+#include "web/triage_routes.h"
 
 namespace weft::web {
 namespace {
@@ -54,21 +54,30 @@ json::object freshness_json(const FabricView& view) {
           {"requests", std::move(requests)}};
 }
 
-json::array events_json(const std::vector<Event>& events) {
+json::value acknowledgement_json(const Acknowledgement* word) {
+  if (word == nullptr) return nullptr;
+  return json::object{{"at", to_json(word->at)}, {"comment", word->comment}};
+}
+
+json::array events_json(const std::vector<Event>& events, const Triage& triage, Time at) {
   json::array list;
   for (const Event& event : events) {
-    list.push_back(json::object{{"fabric", event.fabric},
-                                {"at", to_json(event.at)},
-                                {"ended", to_json(event.ended)},
-                                {"kind", to_string(event.kind)},
-                                {"severity", to_string(event.severity)},
-                                {"port", to_json(event.port)},
-                                {"peer", to_json(event.peer)},
-                                {"hosts", to_json(event.hosts)},
-                                {"message", event.message},
-                                {"value", to_json(event.value)},
-                                {"limit", to_json(event.limit)},
-                                {"cause", null_if_empty(event.cause)}});
+    list.push_back(
+        json::object{{"id", event_id(event)},
+                     {"fabric", event.fabric},
+                     {"at", to_json(event.at)},
+                     {"ended", to_json(event.ended)},
+                     {"kind", to_string(event.kind)},
+                     {"severity", to_string(event.severity)},
+                     {"port", to_json(event.port)},
+                     {"peer", to_json(event.peer)},
+                     {"hosts", to_json(event.hosts)},
+                     {"message", event.message},
+                     {"value", to_json(event.value)},
+                     {"limit", to_json(event.limit)},
+                     {"cause", null_if_empty(event.cause)},
+                     {"acknowledged", acknowledgement_json(triage.acknowledgement(event))},
+                     {"silenced", triage.is_silenced(event, at)}});
   }
   return list;
 }
@@ -121,7 +130,9 @@ Response get_health(const Sources& sources, const Arguments& arguments) {
   std::ranges::sort(incidents, std::greater{},
                     [](const Event& e) { return std::tuple{e.severity, e.at, e.subject}; });
   const FabricView then = at ? view_of(sources, arguments) : view;
-  json::object reply{{"fabric", freshness_json(then)}, {"incidents", events_json(incidents)}};
+  json::object reply{
+      {"fabric", freshness_json(then)},
+      {"incidents", events_json(incidents, *sources.triage.current(), at.value_or(now()))}};
   if (host) reply["rails"] = then.layout->hosts.rails(*host).size();
   return json_response(reply);
 }
@@ -132,15 +143,12 @@ Response list_events(const Sources& sources, const Arguments& arguments) {
                      .fabric = arguments.text("fabric"),
                      .host = arguments.text("host")};
   search.limit = arguments.number("limit", 1, kLargestPage).value_or(search.limit);
-  if (const auto name = arguments.text("kind")) {
-    const auto kind = parse_event_kind(*name);
-    if (!kind) arguments.reject("kind", "a kind of event, such as link_down");
-    search.kinds = {*kind};
-  }
+  if (const auto kind = arguments.event_kind("kind")) search.kinds = {*kind};
   std::vector<Event> events = sources.health.events(search);
   const bool truncated = events.size() > search.limit;
   if (truncated) events.pop_back();
-  return json_response({{"events", events_json(events)}, {"truncated", truncated}});
+  return json_response({{"events", events_json(events, *sources.triage.current(), now())},
+                        {"truncated", truncated}});
 }
 
 Response get_cables(const Sources& sources, const Arguments& arguments) {

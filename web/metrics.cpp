@@ -9,6 +9,7 @@
 
 #include "runtime/clock.h"
 #include "web/port_metrics.h"
+#include "web/triage_routes.h"
 
 namespace weft::web {
 namespace {
@@ -24,10 +25,12 @@ std::vector<prometheus::MetricFamily> health(std::span<const FabricView> views,
   set("weft_build_info", "The running release.", {{"version", WEFT_VERSION}}, 1);
   set("weft_database_up", "Whether the latest transaction reached the database.", {},
       sources.batches.outage() ? 0 : 1);
+  const auto triage = sources.triage.current();
   for (const FabricView& view : views) {
-    const std::vector<Event> incidents = sources.health.incidents(view.name);
+    std::vector<Event> incidents = sources.health.incidents(view.name);
+    std::erase_if(incidents, [&](const Event& open) { return triage->is_silenced(open, now()); });
     for (const Severity severity : {Severity::kInfo, Severity::kWarning, Severity::kCritical}) {
-      set("weft_incidents", "Incidents that are open.",
+      set("weft_incidents", "Incidents that are open and not silenced.",
           {{"fabric", view.name}, {"severity", std::string{to_string(severity)}}},
           static_cast<double>(std::ranges::count(incidents, severity, &Event::severity)));
     }

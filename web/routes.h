@@ -31,11 +31,22 @@ Route query(const char* path, Source& source, Response (*answer)(Source&, const 
           }};
 }
 
+/// The same for a change, which takes an admin.
+template <typename Source>
+Route change(const char* method, const char* path, Source& source,
+             Response (*answer)(Source&, const Arguments&, std::string_view body)) {
+  return {method, kApiPrefix + path, Permission::kAdminister,
+          [&source, answer](const Request& request, const Arguments& arguments) {
+            return answer(source, arguments, request.body);
+          }};
+}
+
 struct Sources;
 
 RouteList fabric_routes(const Sources& sources);
 RouteList health_routes(const Sources& sources);
 RouteList job_routes(const Sources& sources);
 RouteList label_routes(const Sources& sources);
+RouteList search_routes(const Sources& sources);
 
 }  // namespace weft::web

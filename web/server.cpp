@@ -158,8 +158,8 @@ class Server::Engine {
   void stop() {
     io_.stop();
     if (io_thread_.joinable()) io_thread_.join();
-    for (asio::thread_pool* pool : {&queries_, &uploads_}) pool->stop();
-    for (asio::thread_pool* pool : {&queries_, &uploads_}) pool->join();
+    for (asio::thread_pool* pool : {&queries_, &uploads_, &streams_}) pool->stop();
+    for (asio::thread_pool* pool : {&queries_, &uploads_, &streams_}) pool->join();
   }
 
   void wake_streams() {
@@ -261,7 +261,7 @@ class Server::Engine {
     while (socket->next_layer().socket().is_open()) {
       const auto seen = wakeups_;
       std::function<std::shared_ptr<const std::string>()> next = [&] { return stream.next(); };
-      const auto message = co_await offload(queries_, std::move(next));
+      const auto message = co_await offload(streams_, std::move(next));
       if (message) {
         co_await socket->async_write(asio::buffer(*message), use_awaitable);
       } else if (seen == wakeups_) {
@@ -276,6 +276,7 @@ class Server::Engine {
   asio::steady_timer wakeup_{io_, asio::steady_timer::time_point::max()};
   asio::thread_pool queries_{kQueryThreads};
   asio::thread_pool uploads_{kUploadThreads};
+  asio::thread_pool streams_{1};  ///< Apart, so that slow queries do not freeze the live map.
   std::thread io_thread_;
   Handler* handler_ = nullptr;
   std::size_t largest_body_ = 0;

@@ -89,12 +89,15 @@ class BatchSink {
   virtual std::optional<std::string> outage() = 0;
 };
 
+class TriageBook;
+
 struct Sources {
   FabricSource& fabrics;
   JobSource& jobs;
   HealthSource& health;
   LabelBook& labels;
   BatchSink& batches;
+  TriageBook& triage;
 };
 
 }  // namespace weft::web

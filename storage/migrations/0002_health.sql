@@ -40,3 +40,29 @@ CREATE TABLE labels (
   name text NOT NULL,
   host text NOT NULL
 );
+
+CREATE TABLE acknowledgements (
+  fabric text NOT NULL,
+  event text NOT NULL,  -- Its id in the API.
+  at timestamptz NOT NULL,
+  comment text NOT NULL,
+  PRIMARY KEY (fabric, event)
+);
+
+-- A matcher that is null fits everything.
+CREATE TABLE silences (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  since timestamptz NOT NULL,
+  until timestamptz NOT NULL,
+  fabric text,
+  kind text,
+  host text,
+  guid text,
+  port integer,
+  comment text NOT NULL
+);
+
+CREATE TABLE thresholds (
+  counter text PRIMARY KEY,
+  per_hour bigint NOT NULL
+);

@@ -45,7 +45,7 @@ void LiveState::apply(const Record& record, Time now) {
       [&]<typename Body>(const Body& body) {
         if constexpr (std::is_same_v<Body, NodeReport>) {
           keep(body, now);
-        } else if constexpr (!std::is_same_v<Body, JobEvent>) {
+        } else if constexpr (requires { body.fabric; }) {
           tracker(body.fabric).apply(body, now);
         }
       },

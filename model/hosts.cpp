@@ -18,7 +18,9 @@ HostDirectory::HostDirectory(const Topology& topology, const Naming& naming)
   }
   for (auto& [key, host] : hosts_) {
     std::ranges::sort(host.rails, {}, [&](PortIndex port) {
-      return std::pair{display_name(topology.node_of(port)), port};
+      const Node& node = topology.node_of(port);
+      const auto home = naming.homes.find(node.guid);
+      return std::pair{home == naming.homes.end() ? display_name(node) : home->second.device, port};
     });
   }
 }

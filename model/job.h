@@ -37,8 +37,24 @@ struct JobEvent {
   /// for a job that was cancelled or ran out of time.
   bool state_confirmed = false;
   bool simulated = false;
+  /// The attempt's start, where the event comes from the scheduler's records and not from a hook.
+  /// The attempt is then no hint, and a kEnded tells the whole story.
+  std::optional<Time> began;
+  /// Accounting before Slurm 24.11 does not count restarts, so `began` has to tell attempts apart.
+  bool attempt_unknown = false;
+  std::vector<std::string> aliases;
 
   bool operator==(const JobEvent&) const = default;
+};
+
+/// All the jobs that a scheduler had running or requeued at one moment. Any other job of that
+/// cluster, and any earlier attempt of these, is over.
+struct JobRoster {
+  std::string cluster;
+  Time at;
+  std::vector<JobKey> jobs;
+
+  bool operator==(const JobRoster&) const = default;
 };
 
 /// One attempt of a job, as far as it is known.
@@ -56,6 +72,9 @@ struct Job {
   bool state_confirmed = false;
   bool scheduled = false;  ///< A scheduler has spoken of it. Otherwise only its agents have.
   bool simulated = false;
+  /// Other ids that lead here, sorted: `57_3` for an array's task, and `61` and `60+1` for a
+  /// component of a heterogeneous job.
+  std::vector<std::string> aliases;
 
   bool operator==(const Job&) const = default;
 };

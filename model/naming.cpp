@@ -70,6 +70,12 @@ std::string display_name(const Node& node, const Naming& naming) {
   if (label != naming.labels.end() && !label->second.name.empty()) return label->second.name;
   const auto mapped = naming.name_map.find(node.guid);
   const auto name = trimmed(mapped == naming.name_map.end() ? node.description : mapped->second);
+  const auto home = naming.homes.find(node.guid);
+  if (mapped == naming.name_map.end() && home != naming.homes.end()) {
+    const auto& [host, device] = home->second;
+    const auto described = host_in(name, naming.pattern);
+    if (!described || host_key(*described) != host_key(host)) return host + ' ' + device;
+  }
   return name.empty() ? to_string(node.guid) : std::string{name};
 }
 
@@ -78,8 +84,12 @@ std::optional<std::string> host_of(const Node& node, const Naming& naming) {
   const auto label = naming.labels.find(node.guid);
   if (label != naming.labels.end() && !label->second.host.empty()) return label->second.host;
   const auto mapped = naming.name_map.find(node.guid);
-  return host_in(trimmed(mapped == naming.name_map.end() ? node.description : mapped->second),
-                 naming.pattern);
+  const bool is_mapped = mapped != naming.name_map.end();
+  auto named = host_in(trimmed(is_mapped ? mapped->second : node.description), naming.pattern);
+  const auto home = naming.homes.find(node.guid);
+  if (home == naming.homes.end()) return named;
+  const bool stands = named && (is_mapped || host_key(*named) == host_key(home->second.host));
+  return stands ? named : home->second.host;
 }
 
 std::string host_key(std::string_view name) {

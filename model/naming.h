@@ -25,11 +25,21 @@ using HostPattern = std::function<std::optional<std::string>(const std::string& 
 /// From a regular expression whose first group is the host. Throws std::invalid_argument.
 HostPattern host_pattern(const std::string& expression);
 
-/// A site's corrections to what devices say about themselves, the strongest first.
+/// Where weft-node has found an adapter.
+struct AdapterHome {
+  std::string host;
+  std::string device;  ///< Like `mlx5_0`.
+
+  bool operator==(const AdapterHome&) const = default;
+};
+
+/// A site's corrections to what devices say about themselves. Labels are the strongest.
 struct Naming {
   std::map<Guid, Label> labels;
   std::map<Guid, std::string> name_map;  ///< An entry stands in for the description.
   HostPattern pattern;                   ///< Tried before the common spellings, if set.
+  /// Below labels and the name map, and above descriptions, which may be stale or say nothing.
+  std::map<Guid, AdapterHome> homes;
 };
 
 /// Without padding, and the GUID where there is nothing else.

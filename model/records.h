@@ -14,6 +14,7 @@
 #include "model/node_report.h"
 #include "model/routes.h"
 #include "model/topology.h"
+#include "model/usage.h"
 
 // Everything that a collector can tell the server. Each record makes sense on its own.
 
@@ -104,7 +105,8 @@ struct Sweep {
   bool operator==(const Sweep&) const = default;
 };
 
-using Record = std::variant<TopologyRecord, RoutesRecord, Sweep, JobEvent, NodeReport>;
+using Record = std::variant<TopologyRecord, RoutesRecord, Sweep, JobEvent, NodeReport, JobRoster,
+                            UsageReport, HostAdapters>;
 
 /// Records that are delivered and committed together. The server commits each pair of sender and
 /// sequence once, in whatever order and however often it arrives.

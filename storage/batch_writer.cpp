@@ -42,6 +42,7 @@ struct RecordWriter {
   void operator()(const Sweep& sweep) const { store_sweep(sql, sweep); }
   void operator()(const JobEvent& event) const { update_job(sql, event); }
   void operator()(const NodeReport& report) const { store_report(sql, report); }
+  void operator()(const auto& /*record*/) const {}
 };
 
 std::string_view job_id(const Record* record) {

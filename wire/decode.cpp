@@ -147,6 +147,8 @@ JobKey read_key(const schema::JobKey* in) {
 }
 
 JobEvent read_job_event(const schema::JobEvent& in) {
+  const auto began = optional_field(in.began());
+  require(began.value_or(0) <= in.at(), "a job ends before it begins");
   return {.kind = enumerator(in.kind(), JobEvent::Kind::kEnded),
           .at = time(in.at()),
           .key = read_key(in.key()),
@@ -158,7 +160,56 @@ JobEvent read_job_event(const schema::JobEvent& in) {
           .hosts = read_all(in.hosts(), name),
           .state = name(in.state()),
           .state_confirmed = in.state_confirmed(),
+          .simulated = in.simulated(),
+          .began = began ? std::optional{time(*began)} : std::nullopt,
+          .attempt_unknown = in.attempt_unknown(),
+          .aliases = read_all(in.aliases(), name)};
+}
+
+/// Larger amounts could overflow the sums that are stored.
+constexpr std::int64_t kLargestAmount = std::int64_t{1} << 52;
+
+Usage read_usage(const schema::Usage* in) {
+  Usage usage;
+  if (in == nullptr) return usage;
+  require(in->cpu_ms() < kLargestAmount && in->memory() < kLargestAmount, "a usage is absurd");
+  if (in->cpu_ms() >= 0) usage.cpu = Milliseconds{in->cpu_ms()};
+  if (in->memory() >= 0) usage.memory = static_cast<std::uint64_t>(in->memory());
+  return usage;
+}
+
+RankUsage read_rank_usage(const schema::RankUsage* in) {
+  return {in->rank(), read_usage(&in->usage())};
+}
+
+std::optional<LustreIo> read_lustre(const schema::LustreIo* in) {
+  if (in == nullptr) return std::nullopt;
+  require(std::max(in->read_bytes(), in->written_bytes()) < std::uint64_t{kLargestAmount},
+          "an amount of I/O is absurd");
+  return LustreIo{in->read_bytes(), in->written_bytes(), in->estimated()};
+}
+
+UsageReport read_usage_report(const schema::UsageReport& in) {
+  require(in.from() < in.to(), "a usage report covers no time");
+  require(!name(in.host()).empty(), "a report names no host");
+  return {.job = read_key(in.job()),
+          .host = name(in.host()),
+          .uid = optional_field(in.uid()),
+          .user = name(in.user()),
+          .program = name(in.program()),
+          .period = {time(in.from()), time(in.to())},
+          .total = read_usage(in.total()),
+          .ranks = read_all(in.ranks(), read_rank_usage),
+          .lustre = read_lustre(in.lustre()),
+          .last = in.last(),
           .simulated = in.simulated()};
+}
+
+HostAdapters read_host_adapters(const schema::HostAdapters& in) {
+  require(!name(in.host()).empty(), "a list of adapters names no host");
+  return {name(in.host()), time(in.at()), read_all(in.adapters(), [](const schema::Adapter* one) {
+            return HostAdapters::Adapter{{one->guid()}, name(one->device())};
+          })};
 }
 
 CallTotals read_calls(const schema::CallTotals* in) {
@@ -223,6 +274,11 @@ Record read_record(const schema::Record* in) {
   if (const auto* body = in->body_as_Sweep()) return read_sweep(*body);
   if (const auto* body = in->body_as_JobEvent()) return read_job_event(*body);
   if (const auto* body = in->body_as_NodeReport()) return read_node_report(*body);
+  if (const auto* body = in->body_as_JobRoster()) {
+    return JobRoster{name(body->cluster()), time(body->at()), read_all(body->jobs(), read_key)};
+  }
+  if (const auto* body = in->body_as_UsageReport()) return read_usage_report(*body);
+  if (const auto* body = in->body_as_HostAdapters()) return read_host_adapters(*body);
   throw BatchFromNewerSender("it holds an unknown kind of record");
 }
 

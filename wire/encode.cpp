@@ -98,11 +98,47 @@ auto write_key(Builder& out, const JobKey& key) {
 }
 
 auto write_body(Builder& out, const JobEvent& event) {
+  const auto began = event.began ? std::optional{unix_ms(*event.began)} : std::nullopt;
   return schema::CreateJobEvent(
       out, std::uint8_t(event.kind), unix_ms(event.at), write_key(out, event.key),
       text(out, event.name), text(out, event.user), optional_field(event.uid),
       text(out, event.account), text(out, event.partition), tables(out, event.hosts, text),
-      text(out, event.state), event.state_confirmed, event.simulated);
+      text(out, event.state), event.state_confirmed, event.simulated, optional_field(began),
+      event.attempt_unknown, tables(out, event.aliases, text));
+}
+
+auto write_body(Builder& out, const JobRoster& roster) {
+  return schema::CreateJobRoster(out, text(out, roster.cluster), unix_ms(roster.at),
+                                 tables(out, roster.jobs, write_key));
+}
+
+schema::Usage as_struct(const Usage& usage) {
+  return {usage.cpu ? usage.cpu->count() : -1,
+          usage.memory ? static_cast<std::int64_t>(*usage.memory) : -1};
+}
+
+auto write_body(Builder& out, const UsageReport& report) {
+  const schema::Usage total = as_struct(report.total);
+  const auto ranks = structs(out, report.ranks, [](const RankUsage& rank) {
+    return schema::RankUsage(as_struct(rank.usage), rank.rank);
+  });
+  flatbuffers::Offset<schema::LustreIo> lustre;
+  if (const auto& io = report.lustre) {
+    lustre = schema::CreateLustreIo(out, io->read_bytes, io->written_bytes, io->estimated);
+  }
+  return schema::CreateUsageReport(
+      out, write_key(out, report.job), text(out, report.host), optional_field(report.uid),
+      text(out, report.user), text(out, report.program), unix_ms(report.period.from),
+      unix_ms(report.period.to), &total, ranks, lustre, report.last, report.simulated);
+}
+
+auto write_adapter(Builder& out, const HostAdapters::Adapter& adapter) {
+  return schema::CreateAdapter(out, adapter.guid.value, text(out, adapter.device));
+}
+
+auto write_body(Builder& out, const HostAdapters& record) {
+  return schema::CreateHostAdapters(out, text(out, record.host), unix_ms(record.at),
+                                    tables(out, record.adapters, write_adapter));
 }
 
 auto write_calls(Builder& out, const CallTotals& calls) {

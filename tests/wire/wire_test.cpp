@@ -69,6 +69,32 @@ TEST(Codec, ReadsTheFirstVersion) {
   expect_one_of_each(decode(golden("batch-1.bin", encode(one_of_each()))));
 }
 
+TEST(Codec, KeepsWhatSchedulersAndKernelsSay) {
+  JobEvent accounted = kEvent;
+  accounted.began = at(2);
+  accounted.attempt_unknown = true;
+  accounted.aliases = {"40_2"};
+  const JobRoster roster{"lab", at(3), {{"lab", "42", 2}}};
+  const UsageReport usage{.job = kEvent.key,
+                          .host = "a",
+                          .uid = 7,
+                          .user = "ada",
+                          .program = "melt",
+                          .period = {at(1), at(2)},
+                          .total = {Milliseconds{0}, std::nullopt},
+                          .ranks = {{3, {std::nullopt, 4096}}},
+                          .lustre = LustreIo{1, 2, true},
+                          .last = true};
+  const HostAdapters adapters{"a", at(4), {{kA, "mlx5_0"}}};
+  const Batch batch =
+      decode(golden("batch-2.bin", encode({"s", 1, {accounted, roster, usage, adapters}})));
+  EXPECT_EQ(std::get<JobEvent>(batch.records.at(0)), accounted);
+  EXPECT_EQ(std::get<JobRoster>(batch.records.at(1)), roster);
+  EXPECT_EQ(std::get<UsageReport>(batch.records.at(2)), usage);
+  EXPECT_EQ(std::get<HostAdapters>(batch.records.at(3)), adapters);
+  EXPECT_EQ(std::get<UsageReport>(decode(encode({"s", 1, {usage}})).records.at(0)), usage);
+}
+
 TEST(Codec, MendsTextThatIsNotUtf8) {
   JobEvent event = kEvent;
   event.name = "caf\xe9";

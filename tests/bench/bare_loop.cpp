@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <map>
 #include <vector>
 
 #include "collectors/fabric/discovery.h"
@@ -25,13 +26,20 @@ std::vector<Datagram> prepare(Transport& transport) {
   while (!discovery.done()) engine.step(Instant::max());
   const auto survey = discovery.take();
   if (!survey) throw local_port_failure();
+  // A device serves one request at a time, so each one's are spread evenly over the pass.
+  const auto nodes = survey->topology->nodes();
+  std::multimap<double, const Port*> ports;
+  for (std::size_t n = 0; n < nodes.size(); ++n) {
+    const double offset = static_cast<double>(n) / static_cast<double>(nodes.size());
+    double turn = 0;
+    for (const Port& port : nodes[n].ports)
+      ports.emplace((turn++ + offset) / static_cast<double>(nodes[n].ports.size()), &port);
+  }
   std::vector<Datagram> datagrams;
-  for (const Node& node : survey->topology->nodes()) {
-    for (const Port& port : node.ports) {
-      const auto request =
-          counter_get(port.lid, CounterAttribute::kPortCountersExtended, port.number);
-      datagrams.push_back({address_of(request), encode(request, datagrams.size() + 1)});
-    }
+  for (const auto& [when, port] : ports) {
+    const auto request =
+        counter_get(port->lid, CounterAttribute::kPortCountersExtended, port->number);
+    datagrams.push_back({address_of(request), encode(request, datagrams.size() + 1)});
   }
   return datagrams;
 }

@@ -6,15 +6,23 @@ cd "${WEFT_BUILD_DIR:-$(dirname "$0")/../build}"
 root=$(sed -n 's/^Weft_SOURCE_DIR:STATIC=//p' CMakeCache.txt)
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/weft/clang-tidy
 mkdir -p "$passed"
-settings=$(clang-tidy-19 --version; git -C "$root" ls-files -z '*.clang-tidy' | (cd "$root" && xargs -0 cat))
+settings=$(clang-tidy-22 --version; git -C "$root" ls-files -z '*.clang-tidy' | (cd "$root" && xargs -0 cat))
 export passed settings
+
+# Clang takes a .pch that it finds beside GCC's .gch, and that halves its time.
+precompile() {
+  clang++-22 -std=c++20 -fPIC -DFMT_SHARED -fpch-instantiate-templates -w "$2" \
+    -x c++-header "$1/cmake_pch.hxx" -o "$1/cmake_pch.hxx.pch"
+}
+precompile CMakeFiles/weft_headers.dir -O2
+precompile tests/CMakeFiles/weft_test_headers.dir -O0
 
 # tidy SOURCE HEADER...
 tidy() {
   local mark output
   mark=$passed/$(cat "$@" - <<<"$settings" | sha256sum | cut -c1-40)
   [[ ! -e $mark ]] || return 0
-  if output=$(clang-tidy-19 -p . --quiet --extra-arg=-Wno-error "$1" 2>&1); then
+  if output=$(clang-tidy-22 -p . --quiet --extra-arg=-Wno-error "$1" 2>&1); then
     touch "$mark"
   else
     grep -v 'warnings\? generated' <<<"$output"

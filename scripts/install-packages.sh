@@ -9,10 +9,11 @@ declare -A groups=(
     libzstd-dev libflatbuffers-dev flatbuffers-compiler libcli11-dev libtomlplusplus-dev
     libspdlog-dev libfmt-dev libopenmpi-dev openmpi-bin libmpich-dev mpich"
   [serve]="postgresql"
-  [test]="libgtest-dev libgmock-dev python3-pytest python3-jsonschema python3-websockets
+  [test]="libgtest-dev libgmock-dev python3-pytest python3-pytest-xdist groff-base
+    python3-jsonschema python3-websockets
     python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
     slurmctld slurmd slurm-client munge graphviz iproute2 procps chromium fonts-dejavu-core"
-  [lint]="git clang-format-19 clang-tidy-19 flake8 shellcheck"
+  [lint]="git clang-format-19 clang-22 clang-tidy-22 flake8 shellcheck"
 )
 
 # Weft starts its own copies of these. The system's must not come up as a side effect: a second

@@ -17,8 +17,10 @@ unit_tests() {
     grep -vE '^ +Start +[0-9]+:| Passed +[0-9.]+ sec$'
 }
 
+# They mostly wait, so there are more at once than cores.
 end_to_end_tests() {
-  /usr/bin/python3 -m pytest -p no:cacheprovider -q -rsfE --durations=5 tests/e2e
+  /usr/bin/python3 -m pytest -p no:cacheprovider -q -rsfE --durations=5 \
+    --numprocesses "$((2 * $(nproc) > 8 ? 8 : 2 * $(nproc)))" --dist loadfile tests/e2e "$@"
 }
 
 # sanitized NAME SANITIZERS
@@ -31,7 +33,7 @@ sanitized() {
 
 suite "unit tests" unit_tests
 suite "dashboard unit tests" npm --prefix frontend run --silent test
-suite "end-to-end tests" end_to_end_tests
+suite "end-to-end tests" end_to_end_tests "$@"
 suite "browser tests" npm --prefix frontend run --silent test:browser
 if [[ ${1:-} == --long ]]; then
   suite "address and undefined-behaviour sanitizers" sanitized asan address,undefined

@@ -45,7 +45,8 @@ def test_jobs_and_history_survive_a_restart(server, tmp_path, ending):
     def everything():
         port = server.get(SHARED_PORT)
         return [server.get("/jobs"), server.get("/jobs/1/mpi"), server.get("/jobs/1/matrix", by="host"),
-                server.get("/status")["fabrics"], server.get("/fabrics/lab/topology"), history(server),
+                [fabric | {"requests": "known only live"} for fabric in server.get("/status")["fabrics"]],
+                server.get("/fabrics/lab/topology"), history(server),
                 server.get("/fabrics/lab/route", from_=N1, to=N4), server.token("admin"),
                 port["counters"], port["utilization"], [job["id"] for job in port["jobs"]]]
     before = everything()

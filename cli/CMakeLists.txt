@@ -3,3 +3,13 @@ weft_library(weft_cli
   HIDES weft_scheduler Boost::json)
 
 weft_program(weft SOURCES main.cpp USES weft_cli weft_command_line)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  set(share ${PROJECT_BINARY_DIR}/share)
+  set(completions ${share}/bash-completion/completions)
+  add_custom_command(TARGET weft POST_BUILD
+    COMMAND weft manual ${share}/man/man1
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${completions}
+    COMMAND weft completion > ${completions}/weft)
+  install(DIRECTORY ${share}/man ${share}/bash-completion TYPE DATA)
+endif()

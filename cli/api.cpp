@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "cli/progress.h"
 #include "cli/terminal.h"
 #include "runtime/failure.h"
 
@@ -45,6 +46,7 @@ std::string Api::send(wire::Request request) try {
   const std::string path = fmt::format("/api/v1{}", request.path);
   request.path = path;
   request.largest_reply = std::size_t{1} << 30;
+  const Progress progress{"waiting for weftd"};
   wire::Reply reply = client_.send(request, patience_);
   if (reply.status / 100 != 2) throw Refusal(reply.status, explain(client_.url(), reply));
   return std::move(reply.body);
@@ -66,6 +68,10 @@ Json Api::get(const std::string& path, Query query) try {
 
 void Api::put(const std::string& path, const Json& body) {
   send({"PUT", path, "application/json", body.serialize()});
+}
+
+Json Api::post(const std::string& path, const Json& body) {
+  return Json::parse(send({"POST", path, "application/json", body.serialize()}));
 }
 
 void Api::remove(const std::string& path) { send({"DELETE", path}); }

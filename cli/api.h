@@ -34,6 +34,7 @@ class Api {
 
   Json get(const std::string& path, Query query = {});
   void put(const std::string& path, const Json& body);
+  Json post(const std::string& path, const Json& body);
   void remove(const std::string& path);
   void ingest(std::string_view batch);
 

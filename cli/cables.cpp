@@ -35,6 +35,8 @@ int run_cables(const Common& common, const std::string& since) {
   for (const Json& fabric : api.fabrics(common.fabric)) warn_if_stale(api, fabric["name"].text());
   if (common.json) {
     print_json(Json::object({{"cables", cables}}));
+  } else if (common.csv) {
+    print_csv(cables);
   } else if (cables.empty()) {
     print_line(fmt::format("No cable has shown a fault since {}.",
                            local_time(parse_moment(since, api.now()).value())));
@@ -59,9 +61,11 @@ Command cables_command() {
           .details = kTimeHelp,
           .examples = {"weft cables --since 30d"},
           .options = {time_option("--since", "Faults after this count; by default 7d")},
-          .run = [](const Call& call) {
-            return run_cables(call, call.has("--since") ? call.text("--since") : "7d");
-          }};
+          .run =
+              [](const Call& call) {
+                return run_cables(call, call.has("--since") ? call.text("--since") : "7d");
+              },
+          .takes_csv = true};
 }
 
 }  // namespace weft::cli

@@ -6,12 +6,14 @@
 #include "cli/command.h"
 #include "cli/events.h"
 #include "cli/terminal.h"
+#include "model/hostlist.h"
 
 namespace weft::cli {
 namespace {
 
-Verdict ask_server(const Common& common, const std::string& host) try {
-  Api api{common.server, std::chrono::seconds{3}};
+Verdict ask_server(std::optional<Api>& connected, const Common& common,
+                   const std::string& host) try {
+  Api& api = connected ? *connected : connected.emplace(common.server, std::chrono::seconds{3});
   std::vector<Json> replies;
   for (const Json& fabric : api.fabrics(common.fabric)) {
     if (fabric["imported"].flag()) continue;
@@ -60,31 +62,43 @@ Verdict judge_host(const std::vector<Json>& replies) {
 
 namespace {
 
-int run_check(const Common& common, const std::string& host) {
-  const auto [status, reasons] = ask_server(common, host);
-  const char* word = status == kFine ? "healthy" : status == kNotFine ? "unhealthy" : "unknown";
-  if (common.json) {
-    print_json(Json::object({{"host", host}, {"verdict", word}, {"reasons", reasons}}));
-  } else {
-    // One line, since it becomes the reason for draining the node.
-    print_line(fmt::format("{} {}: {}", host, word, listed(reasons, 3)));
+int run_check(const Call& call) {
+  std::optional<Api> api;
+  std::vector<Json> rows;
+  int worst = kFine;
+  for (const std::string& host : expand_hostlist(call.text("hosts"))) {
+    const auto [status, reasons] = ask_server(api, call, host);
+    const char* word = status == kFine ? "healthy" : status == kNotFine ? "unhealthy" : "unknown";
+    rows.push_back(Json::object({{"host", host}, {"verdict", word}, {"reasons", reasons}}));
+    if (call.json) {
+      print_json(rows.back());
+    } else if (!call.csv) {
+      // One line, since it becomes the reason for draining the node.
+      print_line(fmt::format("{} {}: {}", host, word, listed(reasons, 3)));
+    }
+    if (worst != kNotFine && status != kFine) worst = status;
   }
-  return status;
+  if (call.csv) print_csv(rows);
+  return worst;
 }
 
 }  // namespace
 
 Command check_command() {
+  Option hosts = hostlist_option("hosts", "A host, or a hostlist for a line each");
+  hosts.required = true;
   return {
       .name = "check",
       .summary = "Whether a host's links are sound, as an exit status",
       .details =
           "Exit status: 0 healthy; 1 an open incident on its links, or not on the fabric;\n"
           "3 unknown, because weftd cannot be asked or its data is stale.",
-      .examples = {R"x(weft check "$(hostname -s)"; [ $? -ne 1 ]  # passes while weftd is down)x"},
-      .options = {{.name = "host", .value = "HOST", .help = "The host's name", .required = true}},
-      .run = [](const Call& call) { return run_check(call, call.text("host")); },
-      .status_on_failure = kCannotTell};
+      .examples = {R"x(weft check "$(hostname -s)"; [ $? -ne 1 ]  # passes while weftd is down)x",
+                   "weft check 'n[001-128]'"},
+      .options = {hosts},
+      .run = run_check,
+      .status_on_failure = kCannotTell,
+      .takes_csv = true};
 }
 
 }  // namespace weft::cli

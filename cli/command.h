@@ -45,6 +45,11 @@ Option time_option(std::string name, std::string help);
 Option number_option(std::string name, std::string help, std::int64_t fallback, std::int64_t least,
                      std::int64_t most);
 
+/// One whose value expand_hostlist() reads.
+Option hostlist_option(std::string name, std::string help);
+
+/// Those that every command takes, for the manual and for completion.
+extern const std::vector<Option> kGlobalOptions;
 extern const std::string kNodeHelp;
 extern const std::string kTimeHelp;
 
@@ -52,6 +57,7 @@ struct Common {
   wire::ServerAddress server;
   std::string fabric;
   bool json = false;
+  bool csv = false;
   std::filesystem::path state_directory = "/var/lib/weft";  ///< Where hooks spool.
 };
 
@@ -77,8 +83,12 @@ struct Command {
   int status_on_failure = 1;
   bool takes_fabric = true;
   bool takes_json = true;
+  bool takes_csv = false;
   std::vector<Command> subcommands;
 };
+
+/// Its own options, after --fabric, --json and --csv where it takes them.
+std::vector<Option> options_of(const Command& command);
 
 /// All of them, in the order of `weft --help`.
 std::vector<Command> commands();

@@ -6,6 +6,7 @@ namespace weft::cli {
 Command health_command();
 Command events_command();
 Command cables_command();
+Command silence_command();
 Command check_command();
 Command route_command();
 Command impact_command();
@@ -15,6 +16,8 @@ Command export_command();
 Command label_command();
 Command hook_command();
 Command sync_command();
+Command manual_command();
+Command completion_command();
 
 std::vector<Command> commands() {
   // clang-format off
@@ -22,6 +25,7 @@ std::vector<Command> commands() {
       health_command(),
       events_command(),
       cables_command(),
+      silence_command(),
       check_command(),
       route_command(),
       impact_command(),
@@ -31,6 +35,8 @@ std::vector<Command> commands() {
       label_command(),
       hook_command(),
       sync_command(),
+      manual_command(),
+      completion_command(),
   };
   // clang-format on
 }

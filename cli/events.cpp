@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
+#include "model/hostlist.h"
 #include "runtime/failure.h"
 
 namespace weft::cli {
@@ -22,30 +23,42 @@ bool is_trouble(const Json& event) { return event["severity"].text() != "info"; 
 
 namespace {
 
-struct EventFilter {
-  std::string since;
-  std::string until;
-  std::string kind;
-  std::string host;
-  int limit = 0;
-};
+/// The latest first. The API takes one host at a time.
+Json fetch_events(Api& api, const Call& call, double since) {
+  const auto limit = static_cast<std::size_t>(call.number("--limit"));
+  std::map<std::pair<double, std::string>, Json, std::greater<>> found;
+  bool truncated = false;
+  for (const std::string& host :
+       call.has("--host") ? expand_hostlist(call.text("--host")) : std::vector<std::string>{""}) {
+    const Json reply =
+        api.get("/events", {{"from", fmt::format("{:.3f}", since)},
+                            {"to", moment_parameter(call.text("--until"), api.now())},
+                            {"fabric", call.fabric},
+                            {"kind", call.text("--kind")},
+                            {"host", host},
+                            {"limit", call.text("--limit")}});
+    truncated = truncated || reply["truncated"].flag();
+    for (const Json& event : reply["events"].items())
+      found[{event["at"].number(), event["id"].text() + event["fabric"].text()}] = event;
+  }
+  std::vector<Json> events;
+  for (const auto& [order, event] : found) {
+    if (events.size() < limit) events.push_back(event);
+  }
+  return Json::object({{"events", events}, {"truncated", truncated || found.size() > limit}});
+}
 
-int run_events(const Common& common, const EventFilter& filter) {
-  Api api{common.server};
-  if (!common.fabric.empty()) api.one_fabric(common.fabric);
-  const double until = parse_moment(filter.until, api.now()).value_or(api.now());
+int run_events(const Call& call) {
+  Api api{call.server};
+  if (!call.fabric.empty()) api.one_fabric(call.fabric);
+  const double until = parse_moment(call.text("--until"), api.now()).value_or(api.now());
   const double since =
-      parse_moment(filter.since, api.now()).value_or(std::max(until - kOneDay, 0.0));
+      parse_moment(call.text("--since"), api.now()).value_or(std::max(until - kOneDay, 0.0));
   if (since > until)
     throw Failure("--since is later than --until, or than now", "give an earlier time");
-  const Json reply = api.get("/events", {{"from", fmt::format("{:.3f}", since)},
-                                         {"to", moment_parameter(filter.until, api.now())},
-                                         {"fabric", common.fabric},
-                                         {"kind", filter.kind},
-                                         {"host", filter.host},
-                                         {"limit", std::to_string(filter.limit)}});
-  if (common.json) {
-    print_json(reply);
+  const Json reply = fetch_events(api, call, since);
+  if (call.json || call.csv) {
+    call.json ? print_json(reply) : print_csv(reply["events"]);
     return kFine;
   }
   std::vector<Json> events = reply["events"].items();
@@ -76,12 +89,10 @@ Command events_command() {
                               "Leave out what ended before this; by default a day before --until"),
                   time_option("--until", "Leave out what began after this"),
                   {"--kind", "KIND", "Only one kind, such as link_down"},
-                  {"--host", "HOST", "Only what affected one host"},
+                  hostlist_option("--host", "Only what affected these hosts"),
                   number_option("--limit", "At most so many, the latest", 1000, 1, 10000)},
-      .run = [](const Call& call) {
-        return run_events(call, {call.text("--since"), call.text("--until"), call.text("--kind"),
-                                 call.text("--host"), static_cast<int>(call.number("--limit"))});
-      }};
+      .run = run_events,
+      .takes_csv = true};
 }
 
 }  // namespace weft::cli

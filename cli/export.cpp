@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "model/csv.h"
 
 namespace weft::cli {
 namespace {
@@ -18,16 +19,7 @@ std::string dot_string(std::string_view text) {
   return quoted + '"';
 }
 
-std::string csv_cell(std::string_view raw) {
-  std::string text = printable(raw);
-  const auto start = text.find_first_not_of(' ');
-  if (start != std::string::npos && text.find_first_of("=+-@") == start) text.insert(0, 1, '\'');
-  // Some spreadsheets split at semicolons, and every managed switch has one in its name.
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
+std::string cell(std::string_view text) { return csv_cell(printable(text)); }
 
 /// The end on the higher tier comes first.
 std::pair<PortId, PortId> downwards(const Inventory& inventory, const Inventory::Link& link) {
@@ -66,8 +58,8 @@ std::string to_csv(const Inventory& inventory) {
     const auto [upper, lower] = downwards(inventory, link);
     for (const PortId end : {upper, lower}) {
       const Inventory::Device& device = inventory.devices.at(end.guid);
-      text += fmt::format("{},{},{},{},{},", csv_cell(device.name), end.port, to_string(end.guid),
-                          csv_cell(device.kind), csv_cell(device.host));
+      text += fmt::format("{},{},{},{},{},", cell(device.name), end.port, to_string(end.guid),
+                          cell(device.kind), cell(device.host));
     }
     const auto [lanes, speed] = link.rate;
     text += fmt::format("{},{}\n", lanes == 0 ? "" : std::to_string(lanes),

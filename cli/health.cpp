@@ -41,7 +41,8 @@ std::string verdict(const Json& report) {
   std::size_t critical = 0;
   std::size_t warnings = 0;
   for (const Json& incident : report["incidents"].items()) {
-    if (is_trouble(incident)) ++(incident["severity"].text() == "critical" ? critical : warnings);
+    if (is_trouble(incident) && !incident["silenced"].flag())
+      ++(incident["severity"].text() == "critical" ? critical : warnings);
   }
   std::vector<std::string> parts;
   if (critical > 0) parts.push_back(counted(critical, "critical incident"));
@@ -83,7 +84,11 @@ void print_freshness(const Json& fabric, double now) {
   table.print("  ");
 }
 
-void print_incidents(const std::vector<Json>& incidents, double since, double now) {
+void print_incidents(std::vector<Json> incidents, double since, double now) {
+  const auto silenced =
+      std::erase_if(incidents, [](const Json& open) { return open["silenced"].flag(); });
+  if (silenced > 0)
+    print_line(fmt::format("  Silenced  {}; see weft silence", counted(silenced, "incident")));
   if (incidents.empty()) return;
   Table table{{"", "SEVERITY", "FOR", "KIND", "HOSTS", "WHAT"}};
   std::set<std::string, std::less<>> kinds;
@@ -92,7 +97,8 @@ void print_incidents(const std::vector<Json>& incidents, double since, double no
     if (is_trouble(incident)) kinds.insert(incident["kind"].text());
     if (i >= kMostIncidents) continue;
     const double began = incident["at"].number();
-    table.add({began >= since ? "new" : "", incident["severity"].text(), describe_span(now - began),
+    const char* mark = !incident["acknowledged"].is_null() ? "seen" : began >= since ? "new" : "";
+    table.add({mark, incident["severity"].text(), describe_span(now - began),
                incident["kind"].text(), brief_hostlist(incident["hosts"].texts()),
                incident["message"].text()});
   }
@@ -165,6 +171,13 @@ int run_health(const Common& common, const std::string& since) {
   for (const Json& fabric : api.fabrics(common.fabric)) {
     reports.push_back(fetch_report(api, fabric["name"].text(), start));
   }
+  if (common.csv) {
+    std::vector<Json> open;
+    for (const Json& report : reports)
+      std::ranges::copy(report["incidents"].items(), std::back_inserter(open));
+    print_csv(open);
+    return kFine;
+  }
   const Json database = api.status()["database"];
   if (common.json) {
     print_json(Json::object(
@@ -193,7 +206,8 @@ Command health_command() {
           .details = kTimeHelp,
           .examples = {"weft health", "weft health --since 2h"},
           .options = {time_option("--since", "What began after this is new; by default 24h")},
-          .run = [](const Call& call) { return run_health(call, call.text("--since")); }};
+          .run = [](const Call& call) { return run_health(call, call.text("--since")); },
+          .takes_csv = true};
 }
 
 }  // namespace weft::cli

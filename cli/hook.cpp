@@ -87,6 +87,7 @@ void run_sync(const HookSettings& settings) {
 Command hook_command() {
   return {.name = "hook",
           .summary = "Open or close a job, as Slurm's prolog or epilog",
+          .examples = {"weft hook --server http://monitor:9810 --token-file ingest.token"},
           .run =
               [](const Call& call) {
                 run_hook({call.server, call.state_directory});
@@ -100,6 +101,7 @@ Command hook_command() {
 Command sync_command() {
   return {.name = "sync",
           .summary = "Send what the hooks have spooled",
+          .examples = {"weft sync"},
           .run =
               [](const Call& call) {
                 run_sync({call.server, call.state_directory});

@@ -55,6 +55,14 @@ int run_impact(const Common& common, const std::string& target) {
   if (common.json) {
     print_json(impact.with(
         {{"fabric", inventory.fabric}, {"guid", to_string(place.guid)}, {"port", place.port}}));
+  } else if (common.csv) {
+    std::vector<Json> rows;
+    for (const char* effect : {"cut_off", "lose_rail", "lose_bandwidth"}) {
+      for (const Json& host : impact[effect].items())
+        rows.push_back(Json::object({{"effect", effect}, {"host", host}}));
+    }
+    std::ranges::copy(impact["jobs"].items(), std::back_inserter(rows));
+    print_csv(rows);
   } else {
     print_impact(describe_target(inventory, place), impact);
   }
@@ -73,7 +81,8 @@ Command impact_command() {
                        .value = "NODE",
                        .help = "A node, a director or a port",
                        .required = true}},
-          .run = [](const Call& call) { return run_impact(call, call.text("target")); }};
+          .run = [](const Call& call) { return run_impact(call, call.text("target")); },
+          .takes_csv = true};
 }
 
 }  // namespace weft::cli

@@ -87,6 +87,20 @@ Json Json::operator[](std::string_view field) const {
   return Json(Pointer{value_, found});
 }
 
+bool Json::has(std::string_view field) const {
+  return is_object() && value_->get_object().contains(field);
+}
+
+std::vector<std::pair<std::string, Json>> Json::fields() const {
+  std::vector<std::pair<std::string, Json>> fields;
+  for (const auto& field : expect(value_->if_object(), "an object"))
+    fields.emplace_back(field.key(), Json(Pointer{value_, &field.value()}));
+  return fields;
+}
+
+bool Json::is_object() const { return value_->is_object(); }
+bool Json::is_array() const { return value_->is_array(); }
+bool Json::is_text() const { return value_->is_string(); }
 bool Json::is_null() const { return value_->is_null(); }
 bool Json::flag() const { return expect(value_->if_bool(), "true or false"); }
 std::int64_t Json::integer() const { return expect(value_->if_int64(), "a whole number"); }

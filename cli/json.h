@@ -54,6 +54,12 @@ class Json {
   std::string serialize() const;
 
   Json operator[](std::string_view field) const;
+  bool has(std::string_view field) const;
+  /// An object's.
+  std::vector<std::pair<std::string, Json>> fields() const;
+  bool is_object() const;
+  bool is_array() const;
+  bool is_text() const;
   bool is_null() const;
   bool flag() const;
   double number() const;

@@ -58,6 +58,8 @@ int list_labels(const Common& common) {
   }
   if (common.json) {
     print_json(Json::object({{"labels", labels}}));
+  } else if (common.csv) {
+    print_csv(labels);
   } else if (labels.empty()) {
     print_line("No label is set.");
   } else {
@@ -108,8 +110,10 @@ int remove_label(const Common& common, const std::string& node) {
 Command label_command() {
   const Option node{
       .name = "node", .value = "NODE", .help = "A host, a name or a GUID", .required = true};
-  const Command list{
-      .name = "list", .summary = "List the labels, which is the default", .run = list_labels};
+  const Command list{.name = "list",
+                     .summary = "List the labels, which is the default",
+                     .run = list_labels,
+                     .takes_csv = true};
   const Command set{.name = "set",
                     .summary = "Set a node's name, its host or both",
                     .examples = {"weft label set 0x0002c90300b00010 --name leaf-a3",
@@ -133,6 +137,7 @@ Command label_command() {
           .summary = "Name nodes, or say which host an adapter is in",
           .examples = {set.examples[0], set.examples[1], remove.examples[0]},
           .run = list_labels,
+          .takes_csv = true,
           .subcommands = {list, set, remove}};
 }
 

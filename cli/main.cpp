@@ -3,16 +3,11 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "model/records.h"
 #include "runtime/command_line.h"
 #include "runtime/log.h"
 
 namespace weft::cli {
 namespace {
-
-std::string check_fabric(const std::string& name) {
-  return is_fabric_name(name) ? "" : "a fabric's name has " + std::string{kFabricNameRule};
-}
 
 std::string check_filled(const std::string& text) { return text.empty() ? "it is empty" : ""; }
 
@@ -58,24 +53,25 @@ class Parser {
   void add(CLI::App& parent, const Command& command) {
     CLI::App& app = *parent.add_subcommand(command.name, command.summary);
     app.footer(footer_of(command))->require_subcommand(0, 1);
-    // Subcommands fall through to these.
-    if (&parent == &app_ && command.takes_fabric) {
-      app.add_option("--fabric", call_.fabric, "The fabric, where weftd has several")
-          ->type_name("NAME")
-          ->check(check_fabric);
-    }
-    if (&parent == &app_ && command.takes_json) app.add_flag("--json", call_.json, "Print JSON");
-    for (const Option& option : command.options) declare(app, option);
+    for (const Option& option : options_of(command)) declare(app, option);
     for (const Command& subcommand : command.subcommands) add(app, subcommand);
   }
 
   int run(const CLI::App& app, const std::vector<Command>& among) {
     const Command& command = *std::ranges::find(among, app.get_name(), &Command::name);
-    for (const Option& option : command.options) {
-      auto& values = call_.values[option.name] = app.get_option(option.name)->results();
+    for (const Option& option : options_of(command)) {
+      auto& values = call_.values[option.name];
+      // A subcommand's parent may have been given the same option.
+      if (app.count(option.name) > 0) values = app.get_option(option.name)->results();
       if (values.empty() && !option.fallback.empty()) values = {option.fallback};
     }
     if (!app.get_subcommands().empty()) return run(*app.get_subcommands()[0], command.subcommands);
+    const auto given = [&](const char* name) {
+      return call_.values.contains(name) && call_.has(name);
+    };
+    call_.fabric = given("--fabric") ? call_.text("--fabric") : "";
+    call_.json = given("--json");
+    call_.csv = given("--csv");
     try {
       const int status = command.run(call_);
       if (std::fflush(stdout) == 0) return status;

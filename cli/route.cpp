@@ -85,6 +85,13 @@ int run_route(const Common& common, const std::string& from, const std::string& 
   const Json back = fetch_path(api, inventory, b, a);
   if (common.json) {
     print_json(Json::object({{"fabric", inventory.fabric}, {"forward", out}, {"reverse", back}}));
+  } else if (common.csv) {
+    std::vector<Json> hops;
+    for (const Json& hop : out["hops"].items())
+      hops.push_back(hop.with({{"direction", "forward"}}));
+    for (const Json& hop : back["hops"].items())
+      hops.push_back(hop.with({{"direction", "reverse"}}));
+    print_csv(hops);
   } else {
     print_path(inventory, out, api.now());
     print_line();
@@ -105,7 +112,8 @@ Command route_command() {
       .examples = {"weft route n1 n17", "weft route 'n1 mlx5_3' store1/2"},
       .options = {{.name = "from", .value = "NODE", .help = "A node or a port", .required = true},
                   {.name = "to", .value = "NODE", .help = "Another", .required = true}},
-      .run = [](const Call& call) { return run_route(call, call.text("from"), call.text("to")); }};
+      .run = [](const Call& call) { return run_route(call, call.text("from"), call.text("to")); },
+      .takes_csv = true};
 }
 
 }  // namespace weft::cli

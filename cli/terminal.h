@@ -17,6 +17,10 @@ std::string printable(std::string_view text);
 /// On standard output, made printable.
 void print_line(std::string_view line = {});
 void print_json(const Json& json);
+/// An array of objects, a row each. Nested fields become columns such as `port.guid`, lists are
+/// joined by spaces (jobs by their ids), and null is empty.
+std::string csv_of(const Json& rows);
+void print_csv(const Json& rows);
 /// On standard error, made printable.
 void warn(std::string_view message);
 

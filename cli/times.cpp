@@ -25,14 +25,30 @@ std::optional<double> parse_local_time(const std::string& text) {
   return std::nullopt;
 }
 
+/// `yesterday`, `today 08:00` or just `08:00`, with the date in figures.
+std::string with_date(const std::string& text, double now) {
+  const auto date = [&](int days_ago) {
+    const auto seconds = static_cast<std::time_t>(now);
+    std::tm fields{};
+    ::localtime_r(&seconds, &fields);
+    fields.tm_mday -= days_ago;
+    fields.tm_hour = 12;  // A change of the clocks cannot move noon to another day.
+    return local_time(static_cast<double>(std::mktime(&fields))).substr(0, 10);
+  };
+  if (text.starts_with("yesterday")) return date(1) + text.substr(9);
+  if (text.starts_with("today")) return date(0) + text.substr(5);
+  return text.find(':') == 2 ? date(0) + ' ' + text : text;
+}
+
 }  // namespace
 
 std::optional<double> parse_moment(const std::string& text, double now) {
+  if (text == "now") return now;
   const bool has_unit = !text.empty() && std::islower(static_cast<unsigned char>(text.back())) != 0;
   if (const auto ago = parse_duration(text); ago && has_unit) {
     return std::max(now - Seconds{*ago}.count(), 0.0);
   }
-  if (const auto local = parse_local_time(text)) return local;
+  if (const auto local = parse_local_time(with_date(text, now))) return local;
   if (const auto time = parse_time(text)) return unix_seconds(*time);
   return std::nullopt;
 }

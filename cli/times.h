@@ -10,8 +10,8 @@ namespace weft::cli {
 
 inline constexpr double kOneDay = 86400;
 
-/// Reads a while before `now` (`2h`), local time (`2026-01-31`, `2026-01-31 12:00[:00]`), RFC 3339
-/// or Unix seconds.
+/// Reads a while before `now` (`2h`), local time (`2026-01-31`, `today` or `yesterday`,
+/// `12:00[:00]`, or both), `now`, RFC 3339 or Unix seconds.
 std::optional<double> parse_moment(const std::string& text, double now);
 
 /// The same, as the API takes it; empty for empty text. Throws std::bad_optional_access.

@@ -88,7 +88,7 @@ TEST(Times, ReadsWhatPeopleTypeAndWhatItPrints) {
   EXPECT_EQ(parse_moment(local_time(kNow), 0), kNow);
   EXPECT_EQ(local_time(*parse_moment("2026-07-31", 0)), "2026-07-31 00:00:00");
   EXPECT_EQ(local_time(*parse_moment("2026-01-31 08:15", 0)), "2026-01-31 08:15:00");
-  for (const char* text : {"", "yesterday", "2026-02-30", "-2h"})
+  for (const char* text : {"", "last week", "2026-02-30", "-2h"})
     EXPECT_FALSE(parse_moment(text, kNow));
 }
 

@@ -8,7 +8,7 @@
 namespace weft {
 namespace {
 
-constexpr std::array<std::string_view, 16> kKinds{"link_down",
+constexpr std::array<std::string_view, 17> kKinds{"link_down",
                                                   "link_up",
                                                   "link_flapping",
                                                   "link_degraded",
@@ -23,7 +23,8 @@ constexpr std::array<std::string_view, 16> kKinds{"link_down",
                                                   "subnet_manager_missing",
                                                   "route_loop",
                                                   "route_dead_end",
-                                                  "uplinks_uneven"};
+                                                  "uplinks_uneven",
+                                                  "adaptive_routing"};
 constexpr std::array<std::string_view, 3> kSeverities{"info", "warning", "critical"};
 
 template <typename Enum>

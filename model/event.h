@@ -29,6 +29,7 @@ enum class EventKind : std::uint8_t {
   kRouteLoop,
   kRouteDeadEnd,
   kUplinksUneven,
+  kAdaptiveRouting,
 };
 
 std::string_view to_string(EventKind kind);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/verdict.h"
+
+namespace weft::analysis {
+
+/// Whether the network slowed a job, and why. `tolls` has one for each fabric that it was seen on.
+/// `mpi_share` is the fraction of its ranks' time that they spent in MPI, if that is known.
+Judgement judge(const Job& job, std::span<const Toll> tolls, std::optional<double> mpi_share,
+                Time now);
+
+}  // namespace weft::analysis

@@ -1,5 +1,7 @@
 #include "daemon/health_queries.h"
 
+#include <algorithm>
+
 #include "analysis/attribution.h"
 #include "analysis/cables.h"
 #include "analysis/impact.h"
@@ -49,10 +51,11 @@ std::vector<SuspectCable> HealthQueries::cables(const FabricView& view, TimeRang
 }
 
 Impact HealthQueries::impact(const FabricView& view, std::span<const PortIndex> ports, Time at) {
-  const JobPage running = database_.transact([&](Connection& sql) {
-    return storage::search_jobs(sql, {.during = {at, at}, .limit = kMostRows});
-  });
-  return analysis::impact_of(view, ports, running.jobs);
+  const auto stored =
+      database_.transact([&](Connection& sql) { return storage::jobs_during(sql, {at, at}); });
+  std::vector<Job> running;
+  std::ranges::transform(stored, std::back_inserter(running), &storage::StoredJob::job);
+  return analysis::impact_of(view, ports, running);
 }
 
 }  // namespace weft::daemon

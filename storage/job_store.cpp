@@ -8,26 +8,7 @@
 namespace weft::storage {
 namespace {
 
-const std::string kSelectJobs =
-    "SELECT serial, cluster, id, attempt, name, user_name, uid, account, partition, to_json(hosts),"
-    " unix_ms(started), unix_ms(ended), state, state_confirmed, scheduled, simulated FROM jobs ";
-
-StoredJob job_in(const Row& row) {
-  Job job{.key = {row[1].text(), row[2].text(), static_cast<std::uint32_t>(row[3].integer())},
-          .name = row[4].text(),
-          .user = row[5].text(),
-          .account = row[7].text(),
-          .partition = row[8].text(),
-          .hosts = row[9].texts(),
-          .start = row[10].time(),
-          .state = row[12].text(),
-          .state_confirmed = row[13].boolean(),
-          .scheduled = row[14].boolean(),
-          .simulated = row[15].boolean()};
-  if (!row[6].is_null()) job.uid = static_cast<std::uint32_t>(row[6].integer());
-  if (!row[11].is_null()) job.end = row[11].time();
-  return {row[0].integer(), std::move(job)};
-}
+const std::string kSelectJobs = "SELECT " + job_columns() + " FROM jobs ";
 
 /// Inserts the job, or overwrites the row with that serial.
 JobSerial save(Connection& sql, std::optional<JobSerial> serial, const Job& job) {
@@ -66,6 +47,28 @@ StoredJob update(Connection& sql, const std::string& id, const News& news) {
 
 }  // namespace
 
+std::string job_columns() {
+  return "serial, cluster, id, attempt, name, user_name, uid, account, partition, to_json(hosts),"
+         " unix_ms(started), unix_ms(ended), state, state_confirmed, scheduled, simulated";
+}
+
+StoredJob job_in(const Row& row) {
+  Job job{.key = {row[1].text(), row[2].text(), static_cast<std::uint32_t>(row[3].integer())},
+          .name = row[4].text(),
+          .user = row[5].text(),
+          .account = row[7].text(),
+          .partition = row[8].text(),
+          .hosts = row[9].texts(),
+          .start = row[10].time(),
+          .state = row[12].text(),
+          .state_confirmed = row[13].boolean(),
+          .scheduled = row[14].boolean(),
+          .simulated = row[15].boolean()};
+  if (!row[6].is_null()) job.uid = static_cast<std::uint32_t>(row[6].integer());
+  if (!row[11].is_null()) job.end = row[11].time();
+  return {row[0].integer(), std::move(job)};
+}
+
 StoredJob update_job(Connection& sql, const JobEvent& event) {
   return update(sql, event.key.id, event);
 }
@@ -84,27 +87,15 @@ std::optional<StoredJob> find_job(Connection& sql, const JobSelector& selector) 
   return job_in(rows[0]);
 }
 
-JobPage search_jobs(Connection& sql, const JobSearch& search) {
-  const auto host = search.host ? std::optional{host_key(*search.host)} : std::nullopt;
-  const JobCursor after = search.after.value_or(JobCursor{kLatestTime, 0});
-  const Rows rows = sql.query(
-      kSelectJobs +
-          "WHERE ($1::text IS NULL OR user_name = $1) AND ($2::text IS NULL OR host_keys @> "
-          "ARRAY[$2])"
-          " AND ($3::text IS NULL OR state = lower($3)) AND (ended IS NULL OR ended >= $4)"
-          " AND started <= $5 AND (started, serial) < ($6, $7)"
-          " ORDER BY started DESC, serial DESC LIMIT $8",
-      {search.user, host, search.state, search.during.from, search.during.to, after.start,
-       after.serial, search.limit + 1});
-  JobPage page;
-  for (const Row& row : rows) {
-    if (page.jobs.size() == search.limit) return page;
-    StoredJob found = job_in(row);
-    page.next = {found.job.start, found.serial};
-    page.jobs.push_back(std::move(found.job));
+std::vector<StoredJob> jobs_during(Connection& sql, TimeRange range) {
+  std::vector<StoredJob> jobs;
+  for (const Row& row :
+       sql.query(kSelectJobs + "WHERE started <= $2 AND coalesce(ended, 'infinity') >= $1 ORDER BY "
+                               "started DESC, serial DESC",
+                 {range.from, range.to})) {
+    jobs.push_back(job_in(row));
   }
-  page.next.reset();
-  return page;
+  return jobs;
 }
 
 }  // namespace weft::storage

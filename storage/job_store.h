@@ -22,6 +22,11 @@ StoredJob update_job(Connection& sql, const JobEvent& event);
 StoredJob update_job(Connection& sql, const NodeReport& report);
 
 std::optional<StoredJob> find_job(Connection& sql, const JobSelector& selector);
-JobPage search_jobs(Connection& sql, const JobSearch& search);
+/// Those that ran at some time within `range`, the latest start first.
+std::vector<StoredJob> jobs_during(Connection& sql, TimeRange range);
+
+/// A list for SELECT, and the job in a row that starts with it.
+std::string job_columns();
+StoredJob job_in(const Row& row);
 
 }  // namespace weft::storage

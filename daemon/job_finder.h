@@ -1,0 +1,21 @@
+#pragma once
+
+#include "daemon/live_state.h"
+#include "storage/database.h"
+#include "web/job_search_routes.h"
+
+namespace weft::daemon {
+
+class JobFinder : public web::JobIndex {
+ public:
+  JobFinder(const LiveState& live, storage::Database& database)
+      : live_(live), database_(database) {}
+
+  JobPage search(const JobSearch& search) override;
+
+ private:
+  const LiveState& live_;
+  storage::Database& database_;
+};
+
+}  // namespace weft::daemon

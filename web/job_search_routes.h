@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/job_query.h"
+#include "web/routes.h"
+
+namespace weft::web {
+
+/// Called as the sources in sources.h are.
+class JobIndex {
+ public:
+  virtual ~JobIndex() = default;
+
+  virtual JobPage search(const JobSearch& search) = 0;
+};
+
+RouteList job_search_routes(JobIndex& index);
+
+}  // namespace weft::web

@@ -5,6 +5,7 @@
 #include "daemon/fabric_queries.h"
 #include "daemon/health_queries.h"
 #include "daemon/ingest.h"
+#include "daemon/job_finder.h"
 #include "daemon/job_queries.h"
 #include "daemon/labels.h"
 #include "daemon/maintenance.h"
@@ -71,6 +72,8 @@ void serve(const Settings& settings) {
   TriageDesk triage{policy.errors_per_hour, health, database};
   Ingest ingest{live, health, database, wake_streams};
   web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, std::move(tokens)};
+  JobFinder finder{live, database};
+  api.add(web::job_search_routes(finder));
   const std::jthread maintenance = start_maintenance(database, health);
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

@@ -30,10 +30,6 @@ Matrix within_limit(std::optional<Matrix> matrix) {
 
 }  // namespace
 
-JobPage JobQueries::search(const JobSearch& search) {
-  return database_.transact([&](Connection& sql) { return storage::search_jobs(sql, search); });
-}
-
 Job JobQueries::job(const JobSelector& selector) {
   return database_.transact([&](Connection& sql) { return find(sql, selector).job; });
 }

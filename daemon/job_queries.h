@@ -10,7 +10,6 @@ class JobQueries : public web::JobSource {
  public:
   explicit JobQueries(storage::Database& database) : database_(database) {}
 
-  JobPage search(const JobSearch& search) override;
   Job job(const JobSelector& selector) override;
   MpiProfile profile(const JobSelector& selector, std::optional<Rank> only) override;
   RankMatrix rank_matrix(const JobSelector& selector) override;

@@ -49,7 +49,6 @@ class JobSource {
  public:
   virtual ~JobSource() = default;
 
-  virtual JobPage search(const JobSearch& search) = 0;
   virtual Job job(const JobSelector& selector) = 0;
   virtual MpiProfile profile(const JobSelector& selector, std::optional<Rank> only) = 0;
   virtual RankMatrix rank_matrix(const JobSelector& selector) = 0;

@@ -35,6 +35,7 @@ using WebSocket = websocket::stream<beast::tcp_stream, false>;
 constexpr auto kWithError = asio::as_tuple(use_awaitable);
 constexpr auto kPatience = 60s;  ///< For each of: the next request, its body, and the reply.
 constexpr std::uint32_t kLargestHeader = 32 << 10;
+constexpr int kMostUnsentBytes = 16 << 10;
 constexpr std::size_t kMostConnections = 16384;
 constexpr std::size_t kQueryThreads = 8;
 constexpr std::size_t kUploadThreads = 4;
@@ -249,6 +250,10 @@ class Server::Engine {
 
   awaitable<void> push(std::shared_ptr<WebSocket> socket, const Parser& upgrade, Stream& stream) {
     socket->next_layer().expires_never();
+    // Otherwise the kernel would queue megabytes for a slow client, which would see minutes-old
+    // load.
+    ::setsockopt(socket->next_layer().socket().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
+                 &kMostUnsentBytes, sizeof kMostUnsentBytes);
     // A client that stops reading stops answering pings too, and is dropped.
     socket->set_option(websocket::stream_base::timeout{kPatience, kPatience, true});
     socket->read_message_max(1024);

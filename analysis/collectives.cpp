@@ -67,11 +67,15 @@ void expand_collective(const CollectiveTraffic& traffic, Rank sender, const Peer
       if (me.place != 0) me.send(0, 1);
       return;
     case Collective::kScatter:
+      if (me.place == 0) to_all_others(me);
+      return;
     case Collective::kAlltoall:
       return to_all_others(me);
     case Collective::kAllgather:
+    case Collective::kAllgatherv:
       return me.send(me.place + 1, size - 1.0);
     case Collective::kReduceScatter:
+    case Collective::kReduceScatterBlock:
       return me.send(me.place + 1, all_but_own);
     case Collective::kScan:
       if (me.place + 1 < size) me.send(me.place + 1, 1);

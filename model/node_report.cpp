@@ -23,21 +23,34 @@ void fold(std::vector<Item>& totals, const std::vector<Item>& more, KeyOf key_of
   }
 }
 
+void add_time(std::chrono::nanoseconds& total, std::chrono::nanoseconds more) {
+  total += std::min(more, std::chrono::nanoseconds::max() - total);
+}
+
+void add_peers(std::vector<PeerTraffic>& totals, const std::vector<PeerTraffic>& more) {
+  fold(
+      totals, more,
+      [](const PeerTraffic& p) { return std::tuple{p.peer, p.span, p.kind, p.basis, p.fetched}; },
+      [](PeerTraffic& sum, const PeerTraffic& p) {
+        sum.bytes += p.bytes;
+        sum.messages += p.messages;
+      });
+}
+
 void accumulate_rank(RankActivity& total, const RankActivity& more, bool is_newest) {
   if (is_newest) total.state = more.state;
   fold(
       total.calls, more.calls, [](const CallTotals& c) { return c.function; },
       [](CallTotals& sum, const CallTotals& c) { sum += c; });
-  fold(
-      total.peers, more.peers,
-      [](const PeerTraffic& p) { return std::tuple{p.peer, p.kind, p.basis}; },
-      [](PeerTraffic& sum, const PeerTraffic& p) {
-        sum.bytes += p.bytes;
-        sum.messages += p.messages;
-      });
+  add_peers(total.peers, more.peers);
+  add_time(total.elapsed, more.elapsed);
+  total.has_gaps |= more.has_gaps;
   fold(
       total.collectives, more.collectives,
-      [](const CollectiveTraffic& c) { return std::tuple{c.group, c.operation, c.root}; },
+      [](const CollectiveTraffic& c) {
+        return std::tuple{c.group, c.operation, c.root, c.non_blocking,
+                          size_range(c.bytes_per_call())};
+      },
       [](CollectiveTraffic& sum, const CollectiveTraffic& c) {
         sum.calls += c.calls;
         sum.bytes += c.bytes;
@@ -67,8 +80,46 @@ std::string_view to_string(RankState state) {
 CallTotals& CallTotals::operator+=(const CallTotals& more) {
   count += more.count;
   bytes += more.bytes;
-  time += std::min(more.time, std::chrono::nanoseconds::max() - time);
+  add_time(time, more.time);
+  add_sizes(sizes, more.sizes);
   return *this;
+}
+
+void add_sizes(std::vector<SizeTotals>& totals, const std::vector<SizeTotals>& more) {
+  for (const SizeTotals& size : more) {
+    auto sum = std::ranges::lower_bound(totals, size.range, {}, &SizeTotals::range);
+    if (sum == totals.end() || sum->range != size.range) sum = totals.insert(sum, {size.range});
+    sum->count += size.count;
+    sum->bytes += size.bytes;
+    add_time(sum->time, size.time);
+  }
+}
+
+std::chrono::nanoseconds time_in_mpi(const RankActivity& rank) {
+  std::chrono::nanoseconds total{};
+  for (const CallTotals& calls : rank.calls) add_time(total, calls.time);
+  return total;
+}
+
+void cap_peers(std::vector<PeerTraffic>& peers, std::uint32_t world_size, std::size_t most) {
+  if (peers.size() <= most) return;
+  const auto singles = std::ranges::partition(peers, [](const auto& p) { return p.span > 1; });
+  if (singles.size() <= most) return;
+  const auto smaller = singles.begin() + static_cast<std::ptrdiff_t>(most);
+  std::ranges::nth_element(singles, smaller, std::greater{}, &PeerTraffic::bytes);
+  std::vector<PeerTraffic> rest(smaller, peers.end());
+  peers.erase(smaller, peers.end());
+
+  // A power of two, so that blocks tend to end where hosts do.
+  constexpr std::uint32_t kMostBlocks = 64;
+  const std::uint32_t block =
+      std::bit_ceil(std::max(2U, (world_size + kMostBlocks - 1) / kMostBlocks));
+  for (PeerTraffic& edge : rest) {
+    if (edge.peer >= world_size) continue;
+    edge.peer -= edge.peer % block;
+    edge.span = std::min(block, world_size - edge.peer);
+  }
+  add_peers(peers, rest);
 }
 
 std::uint64_t group_size(const RankGroup& group) {
@@ -101,6 +152,10 @@ void accumulate(NodeReport& total, const NodeReport& report) {
   total.period = {std::min(total.period.from, report.period.from),
                   std::max(total.period.to, report.period.to)};
   total.world_size = std::max(total.world_size, report.world_size);
+  fold(
+      total.controls, report.controls, [](const ControlVariable& c) { return c; },
+      [](auto&, auto&) {});
+
   fold(
       total.ranks, report.ranks, [](const RankActivity& r) { return r.rank; },
       [&](RankActivity& sum, const RankActivity& r) {

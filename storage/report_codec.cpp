@@ -17,20 +17,25 @@ void each_field(Value& v, Visit& visit) {
   using Type = std::remove_const_t<Value>;
   if constexpr (std::is_same_v<Type, NodeReport>) {
     visit(v.job.cluster, v.job.id, v.job.attempt, v.step, v.host, v.uid, v.user, v.program,
-          v.library, v.world_size, v.period.from, v.period.to, v.simulated, v.ranks);
+          v.library, v.world_size, v.period.from, v.period.to, v.simulated, v.ranks, v.controls,
+          v.imported);
   } else if constexpr (std::is_same_v<Type, RankActivity>) {
-    visit(v.rank, v.state, v.calls, v.peers, v.collectives, v.variables);
+    visit(v.rank, v.state, v.calls, v.peers, v.collectives, v.variables, v.elapsed, v.has_gaps);
   } else if constexpr (std::is_same_v<Type, CallTotals>) {
-    visit(v.function, v.count, v.bytes, v.time);
+    visit(v.function, v.count, v.bytes, v.time, v.sizes);
+  } else if constexpr (std::is_same_v<Type, SizeTotals>) {
+    visit(v.range, v.count, v.bytes, v.time);
+  } else if constexpr (std::is_same_v<Type, ControlVariable>) {
+    visit(v.name, v.value, v.source);
   } else if constexpr (std::is_same_v<Type, PeerTraffic>) {
-    visit(v.peer, v.kind, v.basis, v.bytes, v.messages);
+    visit(v.peer, v.kind, v.basis, v.bytes, v.messages, v.span, v.fetched);
   } else if constexpr (std::is_same_v<Type, CollectiveTraffic>) {
-    visit(v.group, v.operation, v.root, v.calls, v.bytes);
+    visit(v.group, v.operation, v.root, v.calls, v.bytes, v.non_blocking);
   } else if constexpr (std::is_same_v<Type, RankRun>) {
     visit(v.first, v.count, v.stride);
   } else {
     static_assert(std::is_same_v<Type, PerformanceVariable>);
-    visit(v.name, v.value, v.peak);
+    visit(v.name, v.value, v.peak, v.cumulative);
   }
 }
 

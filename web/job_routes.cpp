@@ -33,7 +33,7 @@ Response get_mpi_profile(const Sources& sources, const Arguments& arguments) {
                                           {"seconds", Seconds{totals.time}.count()}};
   }
   json::array variables;
-  for (const auto& [name, value, peak] : profile.variables) {
+  for (const auto& [name, value, peak, cumulative] : profile.variables) {
     variables.push_back(json::object{{"name", name}, {"value", value}, {"peak", peak}});
   }
   return json_response({{"ranks", profile.ranks},

@@ -212,14 +212,33 @@ HostAdapters read_host_adapters(const schema::HostAdapters& in) {
           })};
 }
 
+std::chrono::nanoseconds length_of_time(std::int64_t nanoseconds) {
+  return std::chrono::nanoseconds{std::max<std::int64_t>(nanoseconds, 0)};
+}
+
 CallTotals read_calls(const schema::CallTotals* in) {
-  return {name(in->function()), in->count(), in->bytes(),
-          std::chrono::nanoseconds{std::max<std::int64_t>(in->nanoseconds(), 0)}};
+  int last_range = -1;
+  const auto read_size = [&](const schema::SizeTotals* size) {
+    require(size->range() > last_range && size->range() <= kLastSizeRange,
+            "a function's size ranges are out of order");
+    last_range = size->range();
+    return SizeTotals{size->range(), size->count(), size->bytes(),
+                      length_of_time(size->nanoseconds())};
+  };
+  return {name(in->function()), in->count(), in->bytes(), length_of_time(in->nanoseconds()),
+          read_all(in->sizes(), read_size)};
 }
 
 PeerTraffic read_peer(const schema::PeerTraffic* in) {
-  return {in->peer(), enumerator(in->kind(), TrafficKind::kRma),
-          enumerator(in->basis(), Basis::kImported), in->bytes(), in->messages()};
+  require(in->span() >= 1 && in->span() <= kMostRanks && in->peer() < kMostRanks,
+          "a peer is in no launch");
+  return {in->peer(),
+          enumerator(in->kind(), TrafficKind::kRma),
+          enumerator(in->basis(), Basis::kImported),
+          in->bytes(),
+          in->messages(),
+          in->span(),
+          in->fetched()};
 }
 
 CollectiveTraffic read_collective(const schema::CollectiveTraffic* in) {
@@ -228,13 +247,18 @@ CollectiveTraffic read_collective(const schema::CollectiveTraffic* in) {
   });
   require(group_size(group) <= kMostRanks, "a communicator has too many ranks");
   require(in->root() < group_size(group), "a collective's root is not in its communicator");
-  return {std::move(group), enumerator(in->operation(), Collective::kScan), in->root(), in->calls(),
-          in->bytes()};
+  return {std::move(group), enumerator(in->operation(), kLastCollective),
+          in->root(),       in->calls(),
+          in->bytes(),      in->non_blocking()};
 }
 
 PerformanceVariable read_variable(const schema::PerformanceVariable* in) {
   require(std::isfinite(in->value()) && std::isfinite(in->peak()), "a variable is not a number");
-  return {name(in->name()), in->value(), in->peak()};
+  return {name(in->name()), in->value(), in->peak(), in->cumulative()};
+}
+
+ControlVariable read_control(const schema::ControlVariable* in) {
+  return {name(in->name()), name(in->value()), name(in->source())};
 }
 
 RankActivity read_rank(const schema::RankActivity* in) {
@@ -243,7 +267,9 @@ RankActivity read_rank(const schema::RankActivity* in) {
           .calls = read_all(in->calls(), read_calls),
           .peers = read_all(in->peers(), read_peer),
           .collectives = read_all(in->collectives(), read_collective),
-          .variables = read_all(in->variables(), read_variable)};
+          .variables = read_all(in->variables(), read_variable),
+          .elapsed = length_of_time(in->elapsed_ns()),
+          .has_gaps = in->has_gaps()};
 }
 
 NodeReport read_node_report(const schema::NodeReport& in) {
@@ -260,7 +286,9 @@ NodeReport read_node_report(const schema::NodeReport& in) {
           .world_size = in.world_size(),
           .period = {time(in.from()), time(in.to())},
           .simulated = in.simulated(),
-          .ranks = read_all(in.ranks(), read_rank)};
+          .ranks = read_all(in.ranks(), read_rank),
+          .controls = read_all(in.controls(), read_control),
+          .imported = in.imported()};
 }
 
 Record read_record(const schema::Record* in) {

@@ -142,8 +142,11 @@ auto write_body(Builder& out, const HostAdapters& record) {
 }
 
 auto write_calls(Builder& out, const CallTotals& calls) {
+  const auto sizes = structs(out, calls.sizes, [](const SizeTotals& size) {
+    return schema::SizeTotals(size.count, size.bytes, size.time.count(), size.range);
+  });
   return schema::CreateCallTotals(out, text(out, calls.function), calls.count, calls.bytes,
-                                  calls.time.count());
+                                  calls.time.count(), sizes);
 }
 
 auto write_collective(Builder& out, const CollectiveTraffic& traffic) {
@@ -151,22 +154,28 @@ auto write_collective(Builder& out, const CollectiveTraffic& traffic) {
     return schema::RankRun(run.first, run.count, run.stride);
   });
   return schema::CreateCollectiveTraffic(out, group, std::uint8_t(traffic.operation), traffic.root,
-                                         traffic.calls, traffic.bytes);
+                                         traffic.calls, traffic.bytes, traffic.non_blocking);
 }
 
 auto write_variable(Builder& out, const PerformanceVariable& variable) {
   return schema::CreatePerformanceVariable(out, text(out, variable.name), variable.value,
-                                           variable.peak);
+                                           variable.peak, variable.cumulative);
+}
+
+auto write_control(Builder& out, const ControlVariable& control) {
+  return schema::CreateControlVariable(out, text(out, control.name), text(out, control.value),
+                                       text(out, control.source));
 }
 
 auto write_rank(Builder& out, const RankActivity& rank) {
   const auto peers = structs(out, rank.peers, [](const PeerTraffic& peer) {
-    return schema::PeerTraffic(peer.bytes, peer.messages, peer.peer, std::uint8_t(peer.kind),
-                               std::uint8_t(peer.basis));
+    return schema::PeerTraffic(peer.bytes, peer.messages, peer.peer, peer.span,
+                               std::uint8_t(peer.kind), std::uint8_t(peer.basis), peer.fetched);
   });
   return schema::CreateRankActivity(
       out, rank.rank, std::uint8_t(rank.state), tables(out, rank.calls, write_calls), peers,
-      tables(out, rank.collectives, write_collective), tables(out, rank.variables, write_variable));
+      tables(out, rank.collectives, write_collective), tables(out, rank.variables, write_variable),
+      rank.elapsed.count(), rank.has_gaps);
 }
 
 auto write_body(Builder& out, const NodeReport& report) {
@@ -174,7 +183,8 @@ auto write_body(Builder& out, const NodeReport& report) {
       out, write_key(out, report.job), text(out, report.step), text(out, report.host),
       optional_field(report.uid), text(out, report.user), text(out, report.program),
       text(out, report.library), report.world_size, unix_ms(report.period.from),
-      unix_ms(report.period.to), report.simulated, tables(out, report.ranks, write_rank));
+      unix_ms(report.period.to), report.simulated, tables(out, report.ranks, write_rank),
+      tables(out, report.controls, write_control), report.imported);
 }
 
 template <typename Table>

@@ -72,7 +72,7 @@ TEST(NodeReport, AddsUpInAnyOrder) {
   NodeReport first = last;
   first.period = {at(0), at(1)};
   first.ranks[0].state = RankState::kRunning;
-  first.ranks[0].variables[0] = {"queue", 20, 20};
+  first.ranks[0].variables[0] = {"queue", 20, 20, true};
 
   NodeReport forwards = first;
   accumulate(forwards, last);
@@ -82,7 +82,20 @@ TEST(NodeReport, AddsUpInAnyOrder) {
   EXPECT_EQ(forwards.ranks[0].state, RankState::kLost);
   EXPECT_EQ(forwards.ranks[0].calls[0].count, 6);
   EXPECT_EQ(forwards.ranks[0].peers[0].bytes, 600);
-  EXPECT_EQ(forwards.ranks[0].variables[0], (PerformanceVariable{"queue", 0.5, 20}));
+  EXPECT_EQ(forwards.ranks[0].variables[0], (PerformanceVariable{"queue", 0.5, 20, true}));
+}
+
+TEST(NodeReport, KeepsTheLargestEdgesAndSumsTheRestByBlock) {
+  std::vector<PeerTraffic> peers;
+  for (Rank peer = 0; peer < 250; ++peer)
+    peers.push_back({.peer = peer, .bytes = peer, .messages = 1});
+  cap_peers(peers, 250, 3);
+  std::ranges::sort(peers, {}, &PeerTraffic::peer);
+  ASSERT_EQ(peers.size(), 3 + 62);
+  EXPECT_EQ(peers[1], (PeerTraffic{.peer = 4, .bytes = 4 + 5 + 6 + 7, .messages = 4, .span = 4}));
+  EXPECT_EQ(peers[61],
+            (PeerTraffic{.peer = 244, .bytes = 244 + 245 + 246, .messages = 3, .span = 4}));
+  EXPECT_EQ(peers[62], (PeerTraffic{.peer = 247, .bytes = 247, .messages = 1}));
 }
 
 TEST(RankGroup, FindsMembersOfStridedRuns) {

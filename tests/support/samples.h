@@ -103,10 +103,18 @@ inline NodeReport full_report() {
           .simulated = true,
           .ranks = {{.rank = 5,
                      .state = RankState::kLost,
-                     .calls = {{"MPI_Send", 3, 1ULL << 63, std::chrono::nanoseconds{999}}},
-                     .peers = {{6, TrafficKind::kRma, Basis::kModelled, 300, 2}},
-                     .collectives = {{{{7, 4, -2}}, Collective::kScan, 1, 9, 72}},
-                     .variables = {{"queue", 0.5, 12}}}}};
+                     .calls = {{"MPI_Send",
+                                3,
+                                1ULL << 63,
+                                std::chrono::nanoseconds{999},
+                                {{4, 2, 17, std::chrono::nanoseconds{55}}}}},
+                     .peers = {{6, TrafficKind::kRma, Basis::kModelled, 300, 2, 2, true}},
+                     .collectives = {{{{7, 4, -2}}, Collective::kScan, 1, 9, 72, true}},
+                     .variables = {{"queue", 0.5, 12, true}},
+                     .elapsed = std::chrono::seconds{2},
+                     .has_gaps = true}},
+          .controls = {{"btl", "self,tcp", "file"}},
+          .imported = true};
 }
 
 }  // namespace weft::samples

@@ -5,7 +5,8 @@ if(NOT UMAD_INCLUDE_DIR)
 endif()
 
 set(stand_in_sources client_port.cpp umad_stand_in.cpp)
-set(program_sources command.cpp connection.cpp control.cpp job_reporter.cpp server.cpp simulation.cpp)
+set(program_sources command.cpp connection.cpp control.cpp job_reporter.cpp record.cpp server.cpp
+  simulation.cpp)
 
 weft_library(weft_simulator
   EXCEPT ${program_sources} ${stand_in_sources}

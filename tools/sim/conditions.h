@@ -94,6 +94,9 @@ struct Conditions {
   std::set<NodeIndex> powered_off;
   std::set<PortIndex> down;             ///< Either end stands for the link.
   std::map<PortIndex, LinkRate> rates;  ///< Under both ends.
+  /// The part of its rate at which a port's far end takes what it sends.
+  std::map<PortIndex, double> drains;
+  double bursts = 0;  ///< How long ports wait for no lasting cause, for each second of sending.
   ErrorRates errors;
   /// Forwarding entries that differ from what the subnet manager believes it has written.
   std::map<std::pair<NodeIndex, Lid>, PortNumber> entries;

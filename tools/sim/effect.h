@@ -32,6 +32,7 @@ FaultKinds link_faults();
 FaultKinds device_faults();
 FaultKinds counter_faults();
 FaultKinds routing_faults();
+FaultKinds traffic_faults();
 
 /// An effect that holds `change` on each of the nodes.
 inline Effect on_devices(std::vector<NodeIndex> nodes,

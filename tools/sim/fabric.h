@@ -36,6 +36,11 @@ class Fabric {
   const Conditions& conditions() const { return conditions_; }
   const DeviceConditions& device(NodeIndex index) const { return conditions_.devices[index]; }
 
+  /// Whether traffic, though no datagram, takes any of the shortest paths.
+  bool routes_adaptively() const { return adaptive_; }
+  /// Before any traffic is laid on it.
+  void route_adaptively(bool adaptive) { adaptive_ = adaptive; }
+
   /// The clients' default port. It has no cable if the fabric is a lone adapter.
   Arrival local() const { return local_; }
   Arrival manager() const { return conditions_.manager.value_or(local_); }
@@ -86,6 +91,7 @@ class Fabric {
   Forwarding forwarding_;
   std::vector<Chip> chips_;
   Arrival local_;
+  bool adaptive_ = false;
   std::vector<Link> links_;  ///< By PortIndex.
   Conditions conditions_;
   /// The last answer of reach() for each LID, until anything changes. Tracing costs more than all

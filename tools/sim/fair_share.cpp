@@ -12,16 +12,17 @@ using FlowIndex = std::uint32_t;
 /// Progressive filling. The level is the rate of each flow still rising, per unit of weight.
 class Filling {
  public:
-  Filling(std::span<const Flow> flows, std::span<const double> capacities)
-      : flows_(flows), capacities_(capacities), links_(capacities.size()), rising_(flows.size()) {
+  Filling(std::span<const Flow> flows, std::span<const double> capacities, std::span<const double> line_rates)
+      : flows_(flows), capacities_(capacities), line_rates_(line_rates), links_(capacities.size()), rising_(flows.size()) {
     shares_.flow_rates.resize(flows.size());
     shares_.port_rates.resize(capacities.size());
     shares_.port_waits.resize(capacities.size());
     for (FlowIndex flow = 0; flow < flows.size(); ++flow) {
       if (flows[flow].demand > 0) by_demand_.push_back(flow);
     }
-    std::ranges::sort(by_demand_, {},
-                      [&](FlowIndex flow) { return std::pair{sated_at(flow), flow}; });
+    std::vector<double> levels(flows.size());
+    for (const FlowIndex flow : by_demand_) levels[flow] = sated_at(flow);
+    std::ranges::stable_sort(by_demand_, {}, [&](FlowIndex flow) { return levels[flow]; });
     list_members();
   }
 
@@ -126,7 +127,7 @@ class Filling {
         unmet += flows_[flow].demand - shares_.flow_rates[flow];
       }
       shares_.port_waits[port] =
-          std::max(0.0, std::min(unmet, capacities_[port] - shares_.port_rates[port]));
+          std::max(0.0, std::min(unmet, line_rates_[port] - shares_.port_rates[port]));
     }
   }
 
@@ -134,6 +135,7 @@ class Filling {
 
   std::span<const Flow> flows_;
   std::span<const double> capacities_;
+std::span<const double> line_rates_;
   std::vector<Link> links_;
   std::vector<FlowIndex> members_;  ///< The flows of each link, link after link.
   std::vector<FlowIndex> by_demand_;
@@ -144,8 +146,20 @@ class Filling {
 
 }  // namespace
 
-Shares share_links(std::span<const Flow> flows, std::span<const double> capacities) {
-  return Filling{flows, capacities}.run();
+Shares share_links(std::span<const Flow> flows, std::span<const double> capacities, std::span<const double> line_rates) {
+  // Most of the time nothing is full, and every flow simply has its demand.
+  Shares sated{.port_rates = std::vector<double>(capacities.size()),
+               .port_waits = std::vector<double>(capacities.size())};
+  sated.flow_rates.reserve(flows.size());
+  for (const Flow& flow : flows) {
+    sated.flow_rates.push_back(flow.demand);
+    if (flow.demand <= 0) continue;
+    for (const PortIndex port : flow.hops) {
+      sated.port_rates[port] += flow.demand;
+      if (sated.port_rates[port] > capacities[port]) return Filling{flows, capacities, line_rates}.run();
+    }
+  }
+  return sated;
 }
 
 }  // namespace weft::sim

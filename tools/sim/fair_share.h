@@ -23,7 +23,13 @@ struct Shares {
 /// Weighted max-min fairness in a lossless network. All flows speed up together until they have
 /// their demand or a link fills. The flows on a full link back up into every link before it, and
 /// since a link has one queue, whatever else crosses those links is held to the same pace.
-/// `capacities` is by PortIndex.
-Shares share_links(std::span<const Flow> flows, std::span<const double> capacities);
+/// `capacities` is by PortIndex, and so is `line_rates`: what a port could send if its far end took
+/// it all. A port waits for the difference, even when it is the root.
+Shares share_links(std::span<const Flow> flows, std::span<const double> capacities,
+                   std::span<const double> line_rates);
+
+inline Shares share_links(std::span<const Flow> flows, std::span<const double> capacities) {
+  return share_links(flows, capacities, capacities);
+}
 
 }  // namespace weft::sim

@@ -8,59 +8,24 @@ namespace weft::sim {
 namespace {
 
 constexpr std::chrono::seconds kReportPeriod{2};
-constexpr std::uint64_t kMessageBytes = 1 << 20;
-/// The part of its time that a job spends in MPI when nothing holds it up.
-constexpr double kUnhinderedMpiShare = 0.2;
-
-struct Volume {
-  std::uint64_t bytes = 0;
-  std::uint64_t messages = 0;
-};
-
-/// One rank during one period.
-struct Activity {
-  std::vector<PeerTraffic> peers;
-  Volume sent;
-  Volume received;
-  double wanted = 0;
-};
-
-/// Made-up calls that agree with the bytes. Time that the fabric took from a rank is time in MPI.
-std::vector<CallTotals> calls_for(const Activity& rank, Pattern pattern, Elapsed period) {
-  const std::uint64_t messages = rank.sent.messages + rank.received.messages;
-  if (messages == 0) return {};
-  const double pace =
-      rank.wanted > 0 ? std::min(1.0, static_cast<double>(rank.sent.bytes) / rank.wanted) : 1;
-  const auto part = [&](double share) {
-    return std::chrono::duration_cast<Elapsed>(period * share *
-                                               (1 - pace * (1 - kUnhinderedMpiShare)));
-  };
-  const std::uint64_t peers = std::max<std::size_t>(1, rank.peers.size());
-  const std::uint64_t rounds =
-      (std::max(rank.sent.messages, rank.received.messages) + peers - 1) / peers;
-  if (pattern == Pattern::kAllToAll) return {{"MPI_Alltoall", rounds, rank.sent.bytes, part(1)}};
-  std::vector<CallTotals> calls{
-      {"MPI_Irecv", rank.received.messages, rank.received.bytes, part(0.01)},
-      {"MPI_Isend", rank.sent.messages, rank.sent.bytes, part(0.02)},
-      {"MPI_Waitall", rounds, 0, part(0.97)}};
-  std::erase_if(calls, [](const CallTotals& call) { return call.count == 0; });
-  return calls;
-}
 
 }  // namespace
 
-JobRecords::JobRecords(Traffic traffic, Time epoch)
-    : traffic_(std::move(traffic)), epoch_(epoch), reported_(traffic_.streams().size()) {
+JobRecords::JobRecords(Traffic& traffic, Time epoch)
+    : traffic_(traffic), epoch_(epoch), reported_(traffic_.streams().size()) {
   const auto streams = traffic_.streams();
   const auto& workloads = traffic_.scenario().workloads;
   std::set<std::uint64_t> ids;
   for (std::size_t index = 0; index < workloads.size(); ++index) {
     if (!workloads[index].job) continue;
     ids.insert(workloads[index].job->id);
-    const auto own = std::ranges::equal_range(streams, index, {}, &Traffic::Stream::workload);
-    jobs_.push_back({.workload = index,
-                     .first_stream = static_cast<std::size_t>(own.begin() - streams.begin()),
-                     .end_stream = static_cast<std::size_t>(own.end() - streams.begin())});
+    JobState& job = jobs_.emplace_back(JobState{.workload = index});
+    for (std::size_t part = 0; part < workloads.size(); ++part) {
+      if (part != index && workloads[part].owner != workloads[index].job->id) continue;
+      for (const auto& stream : std::ranges::equal_range(streams, part, {}, &Traffic::Stream::workload)) {
+        job.streams.push_back(static_cast<std::size_t>(&stream - streams.data()));
+      }
+    }
   }
   if (!ids.empty()) id_stride_ = *ids.rbegin() - *ids.begin() + 1;
 }
@@ -127,51 +92,73 @@ void JobRecords::add_event(const JobState& job, Elapsed moment, std::string end_
                              .simulated = true});
 }
 
-void JobRecords::add_reports(JobState& job, Elapsed moment, RankState state) {
+std::vector<RankWork> JobRecords::take_work(const JobState& job) {
   const Workload& workload = workload_of(job);
-  const Elapsed since = std::exchange(job.reported_until, moment);
-  if (!workload.job->has_agent) return;
-
-  const auto kind = workload.pattern == Pattern::kAllToAll ? TrafficKind::kCollective
-                                                           : TrafficKind::kPointToPoint;
-  std::vector<Activity> ranks(workload.hosts.size());
-  for (std::size_t i = job.first_stream; i < job.end_stream; ++i) {
+  const std::uint64_t message_bytes = workload.job->message_bytes;
+  std::vector<RankWork> ranks(workload.hosts.size());
+  for (const std::size_t i : job.streams) {
     const Traffic::Stream& stream = traffic_.streams()[i];
     const Reported total{static_cast<std::uint64_t>(traffic_.bytes_delivered(i)),
                          traffic_.bytes_wanted(i)};
     const Reported before = std::exchange(reported_[i], total);
     const std::uint64_t bytes = total.delivered - before.delivered;
-    const std::uint64_t messages = (bytes + kMessageBytes - 1) / kMessageBytes;
-    Activity& sender = ranks[stream.from];
+    if (stream.workload != job.workload) {
+      const bool reads = stream.from >= ranks.size();
+      LustreIo& io = ranks[reads ? stream.to : stream.from].storage;
+      (reads ? io.read_bytes : io.written_bytes) += bytes;
+      continue;
+    }
+    RankWork& sender = ranks[stream.from];
     sender.wanted += total.wanted - before.wanted;
     if (bytes == 0) continue;
     if (sender.peers.empty() || sender.peers.back().peer != stream.to) {
-      sender.peers.push_back({.peer = stream.to, .kind = kind});
+      sender.peers.push_back({.peer = stream.to});
     }
     const auto add = [&](auto& volume) {
       volume.bytes += bytes;
-      volume.messages += messages;
+      volume.messages += (bytes + message_bytes - 1) / message_bytes;
     };
     add(sender.peers.back());
     add(sender.sent);
     add(ranks[stream.to].received);
   }
+  return ranks;
+}
 
+void JobRecords::add_reports(JobState& job, Elapsed moment, RankState state) {
+  const Workload& workload = workload_of(job);
+  const Elapsed since = std::exchange(job.reported_until, moment);
+  if (!workload.job->has_agent) return;
+
+  const JobKey key = key_of(job);
+  const TimeRange period{time_of(since), time_of(moment)};
+  const std::vector<RankWork> ranks = take_work(job);
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    NodeReport report{.job = key_of(job),
-                      .step = "0",
-                      .host = workload.hosts[rank],
-                      .user = workload.job->user,
-                      .program = workload.job->name,
-                      .library = "weft-sim",
-                      .world_size = static_cast<std::uint32_t>(ranks.size()),
-                      .period = {time_of(since), time_of(moment)},
-                      .simulated = true};
-    report.ranks.push_back({.rank = rank,
-                            .state = state,
-                            .calls = calls_for(ranks[rank], workload.pattern, moment - since),
-                            .peers = std::move(ranks[rank].peers)});
-    due_.emplace_back(std::move(report));
+    const RankPeriod of{workload, rank, ranks[rank], moment - since};
+    if (workload.pattern != Pattern::kNone) {
+      NodeReport report{.job = key,
+                        .step = "0",
+                        .host = workload.hosts[rank],
+                        .user = workload.job->user,
+                        .program = workload.job->name,
+                        .library = "weft-sim",
+                        .world_size = static_cast<std::uint32_t>(ranks.size()),
+                        .period = period,
+                        .simulated = true};
+      report.ranks.emplace_back(make_up_activity(of)).state = state;
+      due_.emplace_back(std::move(report));
+    }
+    const Usage usage = make_up_usage(of);
+    due_.emplace_back(UsageReport{.job = key,
+                                  .host = workload.hosts[rank],
+                                  .user = workload.job->user,
+                                  .program = workload.job->name,
+                                  .period = period,
+                                  .total = usage,
+                                  .ranks = {{rank, usage}},
+                                  .lustre = ranks[rank].storage,
+                                  .last = state != RankState::kRunning,
+                                  .simulated = true});
   }
 }
 

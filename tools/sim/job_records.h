@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/records.h"
+#include "tools/sim/rank_work.h"
 #include "tools/sim/traffic.h"
 
 namespace weft::sim {
@@ -11,22 +12,21 @@ namespace weft::sim {
 /// What a scheduler and the agents would say of a scenario's jobs. It reads no clock.
 class JobRecords {
  public:
-  /// `traffic` must not have advanced yet. `epoch` is when the scenario begins.
-  JobRecords(Traffic traffic, Time epoch);
+  /// It refers to `traffic`, which must not have advanced yet, and advances it. `epoch` is when the
+  /// scenario begins.
+  JobRecords(Traffic& traffic, Time epoch);
 
   /// The records that have fallen due since the last call.
   std::vector<Record> advance_to(Elapsed moment);
   /// Those, and then the last reports and the ends of the jobs still running, as cancelled.
   std::vector<Record> finish(Elapsed moment);
 
-  /// The fabric has changed, at the moment last advanced to.
-  void adopt(Traffic::Layout layout) { traffic_.adopt(std::move(layout)); }
+  
 
  private:
   struct JobState {
     std::size_t workload = 0;
-    std::size_t first_stream = 0;
-    std::size_t end_stream = 0;
+    std::vector<std::size_t> streams;  ///< With storage too.
     std::optional<std::uint64_t> run;
     Elapsed reported_until{};
   };
@@ -41,9 +41,11 @@ class JobRecords {
   JobKey key_of(const JobState& job) const;
   Time time_of(Elapsed moment) const;
   void add_event(const JobState& job, Elapsed moment, std::string end_state);
+  /// By rank, since the last call.
+  std::vector<RankWork> take_work(const JobState& job);
   void add_reports(JobState& job, Elapsed moment, RankState state);
 
-  Traffic traffic_;
+  Traffic& traffic_;
   Time epoch_;
   Elapsed next_step_{};
   std::uint64_t id_stride_ = 1;  ///< Between a job's runs. It keeps all ids apart.

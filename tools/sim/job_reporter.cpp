@@ -27,7 +27,8 @@ JobReporter::TemporaryFolder::~TemporaryFolder() {
 
 JobReporter::JobReporter(Traffic traffic, wire::ServerAddress server, Clock::time_point epoch)
     : epoch_(epoch),
-      records_(std::move(traffic), now() - std::chrono::floor<Milliseconds>(Clock::now() - epoch)),
+      traffic_(std::move(traffic)),
+records_(traffic_, now() - std::chrono::floor<Milliseconds>(Clock::now() - epoch)),
       sender_(std::move(server), spool_.path()),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -46,7 +47,7 @@ void JobReporter::run(const std::stop_token& stop) {
     lock.unlock();
     for (auto& [moment, layout] : changes) {
       send(records_.advance_to(moment));
-      records_.adopt(std::move(layout));
+      traffic_.adopt(std::move(layout));
     }
     send(records_.advance_to(Clock::now() - epoch_));
     std::this_thread::sleep_for(kStep - (Clock::now() - epoch_) % kStep);

@@ -38,6 +38,7 @@ class JobReporter {
   std::chrono::steady_clock::time_point epoch_;
   std::mutex mutex_;
   std::vector<std::pair<Elapsed, Traffic::Layout>> changes_;  ///< Guarded by `mutex_`.
+  Traffic traffic_;
   JobRecords records_;
   TemporaryFolder spool_;
   wire::Sender sender_;

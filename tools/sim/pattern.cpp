@@ -18,8 +18,13 @@ std::vector<std::uint32_t> grid_neighbours(std::uint32_t rank, std::uint32_t siz
 
 }  // namespace
 
-std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::uint32_t size) {
+std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::uint32_t size, std::uint32_t servers) {
   std::vector<std::uint32_t> peers;
+  const std::uint32_t clients = size - servers;
+  const auto add_all = [&](std::uint32_t first, std::uint32_t count) {
+    peers.resize(count);
+    std::iota(peers.begin(), peers.end(), first);
+  };
   switch (pattern) {
     case Pattern::kRing:
       peers = {(rank + 1) % size};
@@ -28,8 +33,15 @@ std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::ui
       peers = grid_neighbours(rank, size);
       break;
     case Pattern::kAllToAll:
-      peers.resize(size);
-      std::iota(peers.begin(), peers.end(), 0U);
+      add_all(0, size);
+      break;
+    case Pattern::kWrite:
+      if (rank < clients) add_all(clients, servers);
+      break;
+    case Pattern::kRead:
+      if (rank >= clients) add_all(0, clients);
+      break;
+    case Pattern::kNone:
       break;
     case Pattern::kIncast:
       peers = {0};

@@ -26,14 +26,21 @@ struct JobIdentity {
   std::string name;
   std::string user;
   bool has_agent = true;
+  std::uint64_t message_bytes = 1 << 20;
+  double mpi_share = 0.2;  ///< The part of its time that it spends in MPI when nothing holds it up.
+  double imbalance = 0;    ///< The part of their time that the other ranks wait for rank 0.
 };
 
-/// A job, or a bare flow that nobody reports.
+/// A job's MPI traffic, its traffic with storage, or a bare flow that nobody reports.
 struct Workload {
   std::optional<JobIdentity> job;
+  std::optional<std::uint64_t> owner;  ///< The id of the job whose storage traffic this is.
   std::size_t line = 0;            ///< In the scenario file.
   std::vector<std::string> hosts;  ///< By rank.
+  std::uint32_t servers = 0;       ///< How many of the hosts, at the end, are storage servers.
   Pattern pattern = Pattern::kRing;
+  std::size_t rails = SIZE_MAX;  ///< How many of a host's adapters it uses, at most.
+  bool on_fabric = true;         ///< Otherwise its bytes go by some other network.
   Elapsed start{};
   std::optional<Elapsed> duration;  ///< Empty: it never ends.
   std::optional<Elapsed> every;     ///< From one start to the next. Empty: it runs once.

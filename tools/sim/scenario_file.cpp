@@ -58,6 +58,22 @@ class Section {
     unfit(key, "a number from 0 to 1");
   }
 
+  std::uint64_t count(std::string_view key, std::uint64_t otherwise) const {
+    if (!has(key)) return otherwise;
+    const std::string expected = "a whole number from 1 to 4294967295";
+    const auto value = get<std::int64_t>(key, expected);
+    if (value < 1 || value > UINT32_MAX) unfit(key, expected);
+    return static_cast<std::uint64_t>(value);
+  }
+
+  /// Whether the key has the second of its two values.
+  bool is_second(std::string_view key, const std::string& first, const std::string& second) const {
+    const auto expected = fmt::format(R"("{}" or "{}")", first, second);
+    const std::string value = has(key) ? get<std::string>(key, expected) : first;
+    if (value != first && value != second) unfit(key, expected);
+    return value == second;
+  }
+
   std::optional<Elapsed> duration(std::string_view key, Elapsed shortest = kStep) const {
     if (!has(key)) return std::nullopt;
     const auto seconds = table_[key].value<double>();
@@ -118,8 +134,9 @@ Pattern read_pattern(const Section& job) {
                                                         {"halo", Pattern::kHalo},
                                                         {"all-to-all", Pattern::kAllToAll},
                                                         {"incast", Pattern::kIncast},
-                                                        {"pairs", Pattern::kPairs}};
-  const std::string expected = "ring, halo, all-to-all, incast or pairs, in quotes";
+                                                        {"pairs", Pattern::kPairs},
+{"none", Pattern::kNone}};
+  const std::string expected = "ring, halo, all-to-all, incast, pairs or none, in quotes";
   const auto found = kPatterns.find(job.get<std::string>("pattern", expected));
   if (found == kPatterns.end()) job.unfit("pattern", expected);
   return found->second;
@@ -164,7 +181,7 @@ void check_hosts(const Section& section, std::string_view key, const Workload& w
 }
 
 Workload read_job(const Section& section, std::set<std::int64_t>& ids) {
-  Workload workload = read_schedule(section, {"id", "name", "user", "hosts", "pattern", "agent"});
+  Workload workload = read_schedule(section, {"id", "name", "user", "hosts", "pattern", "agent", "message_bytes", "mpi_share", "imbalance", "rails", "transport"});
   const std::string expected = "a number from 1 to 4294967295 that no other job has";
   const auto id = section.get<std::int64_t>("id", expected);
   if (id < 1 || id > UINT32_MAX || !ids.insert(id).second) section.unfit("id", expected);
@@ -172,6 +189,11 @@ Workload read_job(const Section& section, std::set<std::int64_t>& ids) {
   if (section.has("name")) workload.job->name = section.text("name");
   if (section.has("user")) workload.job->user = section.text("user");
   if (section.has("agent")) workload.job->has_agent = section.get<bool>("agent", "true or false");
+  workload.job->message_bytes = section.count("message_bytes", workload.job->message_bytes);
+  workload.job->mpi_share = section.fraction("mpi_share", workload.job->mpi_share);
+  workload.job->imbalance = section.fraction("imbalance", 0);
+  workload.rails = section.count("rails", workload.rails);
+  workload.on_fabric = !section.is_second("transport", "infiniband", "tcp");
   workload.pattern = read_pattern(section);
   workload.hosts = section.hosts("hosts");
   check_hosts(section, "hosts", workload);
@@ -190,6 +212,27 @@ Workload read_flow(const Section& section) {
   return workload;
 }
 
+Workload read_storage(const Section& section, const std::vector<Workload>& others) {
+  section.allow_only({"job", "servers", "direction", "demand", "phases", "variation"});
+  Workload workload = read_schedule(section, {"job", "servers", "direction"});
+  const std::string expected = "the id of a job in this file";
+  workload.owner = section.get<std::int64_t>("job", expected);
+  const auto job = std::ranges::find_if(
+      others, [&](const Workload& other) { return other.job && other.job->id == workload.owner; });
+  if (job == others.end()) section.unfit("job", expected);
+  workload.start = job->start;
+  workload.duration = job->duration;
+  workload.every = job->every;
+  workload.pattern = section.is_second("direction", "write", "read") ? Pattern::kRead : Pattern::kWrite;
+  const auto servers = section.hosts("servers");
+  if (servers.empty()) section.unfit("servers", "at least one host");
+  workload.servers = static_cast<std::uint32_t>(servers.size());
+  workload.hosts = job->hosts;
+  workload.hosts.insert(workload.hosts.end(), servers.begin(), servers.end());
+  check_hosts(section, "servers", workload);
+  return workload;
+}
+
 toml::table parse(std::string_view contents, const std::string& source) try {
   return toml::parse(formats::plain_text(contents));
 } catch (const toml::parse_error& error) {
@@ -203,11 +246,14 @@ toml::table parse(std::string_view contents, const std::string& source) try {
 Scenario read_scenario(std::string_view contents, const std::string& source) {
   const toml::table document = parse(contents, source);
   const Section top{document, source};
-  top.allow_only({"job", "flow", "fault"});
+  top.allow_only({"job", "storage", "flow", "fault"});
   Scenario scenario{.source = source};
   std::set<std::int64_t> ids;
   for (const Section& job : top.sections("job", "each job the heading [[job]]")) {
     scenario.workloads.push_back(read_job(job, ids));
+  }
+  for (const Section& storage : top.sections("storage", "each the heading [[storage]]")) {
+    scenario.workloads.push_back(read_storage(storage, scenario.workloads));
   }
   for (const Section& flow : top.sections("flow", "each flow the heading [[flow]]")) {
     scenario.workloads.push_back(read_flow(flow));

@@ -1,17 +1,14 @@
 #include "tools/sim/simulation.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <cstdlib>
 #include <fstream>
 
-#include "formats/format_error.h"
-#include "formats/ibnetdiscover.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
-#include "runtime/log.h"
 #include "tools/sim/command.h"
-#include "tools/sim/fat_tree.h"
 #include "tools/sim/job_reporter.h"
 #include "tools/sim/scenario_file.h"
 #include "tools/sim/server.h"
@@ -20,41 +17,6 @@ namespace weft::sim {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string read_input(const std::string& path, const std::string& flag) try {
-  return read_file(path);
-} catch (const std::system_error& error) {
-  throw Failure(error.what(), "check the path after " + flag);
-}
-
-Fabric place_clients(const Topology& topology, std::optional<Guid> origin,
-                     const Settings& settings) {
-  if (!settings.origin) return Fabric{topology, origin};
-  const Node& node = topology.nodes()[find_nodes(topology, *settings.origin).front()];
-  if (node.kind != NodeKind::kAdapter || node.ports.empty()) {
-    throw Failure(*settings.origin + " is not a cabled adapter", "give --from a host");
-  }
-  return Fabric{topology, node.ports.front().guid};
-}
-
-Fabric load_fabric(const Settings& settings) {
-  if (!settings.topology_file) {
-    return place_clients(make_fat_tree(settings.hosts, settings.radix), {}, settings);
-  }
-  const std::string& path = *settings.topology_file;
-  try {
-    const auto file = formats::read_ibnetdiscover(read_input(path, "--topology"));
-    for (const std::string& warning : file.warnings) log::warning("{}: {}", path, warning);
-    return place_clients(file.topology, file.origin, settings);
-  } catch (const formats::FormatError& error) {
-    throw std::runtime_error(path + ": " + error.what());
-  }
-}
-
-Scenario load_scenario(const Settings& settings) {
-  if (!settings.scenario_file) return {};
-  return read_scenario(read_input(*settings.scenario_file, "--scenario"), *settings.scenario_file);
-}
 
 /// The stand-in goes last, because a sanitizer's runtime has to be first.
 std::string preload_list() {
@@ -84,8 +46,13 @@ void write_statistics(const std::string& path, const Statistics& statistics) {
 
 }  // namespace
 
+Scenario load_scenario(const Settings& settings) {
+  if (!settings.scenario_file) return {};
+  return read_scenario(read_input(*settings.scenario_file, "--scenario"), *settings.scenario_file);
+}
+
 int simulate(const Settings& settings) {
-  Fabric fabric = load_fabric(settings);
+  Fabric fabric = build_fabric(settings.fabric);
   Traffic traffic{fabric, load_scenario(settings)};
   CounterBank counters{fabric, traffic};
   FaultSchedule faults{fabric, traffic, counters, settings.timing.manager_delay};

@@ -6,15 +6,13 @@
 #include <vector>
 
 #include "tools/sim/exchange.h"
+#include "tools/sim/fabric_plan.h"
 #include "wire/http_client.h"
 
 namespace weft::sim {
 
 struct Settings {
-  std::optional<std::string> topology_file;  ///< Without it, a fat tree.
-  unsigned hosts = 0;
-  unsigned radix = 0;
-  std::optional<std::string> origin;  ///< The node that the clients run on.
+  FabricPlan fabric;
   Timing timing;
   std::optional<std::string> control_socket;
   std::optional<std::string> scenario_file;
@@ -23,6 +21,9 @@ struct Settings {
   wire::ServerAddress server;
   std::vector<std::string> command;
 };
+
+/// Empty if the settings name no file. Throws Failure.
+Scenario load_scenario(const Settings& settings);
 
 /// Runs the command on a simulated fabric, and returns its exit status. Throws Failure.
 int simulate(const Settings& settings);

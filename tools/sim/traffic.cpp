@@ -3,13 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include "model/hosts.h"
 #include "runtime/failure.h"
+#include "tools/sim/scatter.h"
 
 namespace weft::sim {
 namespace {
+
+/// Under adaptive routing, the least number of flows that a sender's traffic is divided into.
+constexpr std::uint32_t kFlowsPerSender = 16;
 
 /// A file may give the two ends different rates.
 double link_capacity(const Fabric& fabric, PortIndex port) {
@@ -21,49 +25,52 @@ double link_capacity(const Fabric& fabric, PortIndex port) {
 
 Traffic::Traffic(const Fabric& fabric, Scenario scenario)
     : scenario_(std::move(scenario)), demands_(scenario_.workloads.size()) {
-  add_streams(fabric);
+  const HostDirectory directory{fabric.topology()};
+  for (std::size_t i = 0; i < scenario_.workloads.size(); ++i) add_streams(fabric, directory, i);
   const std::size_t ports = fabric.topology().port_count();
   sent_.resize(ports);
   waited_.resize(ports);
-  delivered_.resize(flows_.size());
-  wanted_.resize(flows_.size());
-  wishes_.resize(flows_.size());
+  for (auto* each : {&delivered_, &wanted_, &wishes_, &rates_}) each->resize(streams_.size());
   shares_ = share_links(flows_, std::vector<double>(ports));
   adopt(lay_out(fabric));
   advance_to({});
 }
 
-void Traffic::add_streams(const Fabric& fabric) {
-  const Topology& topology = fabric.topology();
-  const HostDirectory directory{topology};
-  for (std::size_t index = 0; index < scenario_.workloads.size(); ++index) {
-    const Workload& workload = scenario_.workloads[index];
-    const auto place = fmt::format("{}: line {}", scenario_.source, workload.line);
-    std::vector<std::span<const PortIndex>> rails;
-    for (const std::string& host : workload.hosts) {
-      if (rails.emplace_back(directory.rails(host)).empty()) {
-        throw Failure(fmt::format("{}: the fabric has no host {}", place, host),
-                      "name hosts as their adapters' descriptions do");
-      }
+void Traffic::add_streams(const Fabric& fabric, const HostDirectory& directory, std::size_t index) {
+  const Workload& workload = scenario_.workloads[index];
+  const auto place = fmt::format("{}: line {}", scenario_.source, workload.line);
+  std::vector<std::span<const PortIndex>> rails;
+  for (const std::string& host : workload.hosts) {
+    const auto all = directory.rails(host);
+    if (all.empty()) {
+      throw Failure(fmt::format("{}: the fabric has no host {}", place, host),
+                    "name hosts as their adapters' descriptions do");
     }
-    const auto size = static_cast<std::uint32_t>(rails.size());
-    for (std::uint32_t from = 0; from < size; ++from) {
-      const auto peers = peers_of(workload.pattern, from, size);
-      for (const std::uint32_t to : peers) {
-        for (std::size_t rail = 0; rail < rails[from].size(); ++rail) {
-          // Switches take turns among their inputs, so many flows give a sender no larger claim.
-          const double weight = 1 / static_cast<double>(peers.size());
-          const PortIndex source = rails[from][rail];
-          const PortIndex destination = rails[to][rail % rails[to].size()];
-          if (!fabric.trace(fabric.arrival_at(source), topology.port(destination).lid)) {
-            throw Failure(fmt::format("{}: no route leads from {} to {}", place,
-                                      workload.hosts[from], workload.hosts[to]),
-                          "choose hosts that are cabled to one another");
-          }
-          const double link_rate = link_capacity(fabric, source);
-          streams_.push_back({index, from, to, source, destination, link_rate * weight});
-          flows_.push_back({.weight = weight});
+    rails.push_back(all.first(std::min(all.size(), workload.rails)));
+  }
+  const auto size = static_cast<std::uint32_t>(rails.size());
+  for (std::uint32_t from = 0; from < size; ++from) {
+    const auto peers = peers_of(workload.pattern, from, size, workload.servers);
+    const auto count = static_cast<std::uint32_t>(peers.size());
+    for (const std::uint32_t to : peers) {
+      for (std::size_t rail = 0; rail < rails[from].size(); ++rail) {
+        Stream stream{index, from, to, rails[from][rail], rails[to][rail % rails[to].size()]};
+        const Lid lid = fabric.topology().port(stream.destination).lid;
+        if (!fabric.trace(fabric.arrival_at(stream.source), lid)) {
+          throw Failure(fmt::format("{}: no route leads from {} to {}", place, workload.hosts[from],
+                                    workload.hosts[to]),
+                        "choose hosts that are cabled to one another");
         }
+        // What a server sends follows from what its clients ask for.
+        stream.full_demand = workload.pattern == Pattern::kRead
+                ? link_capacity(fabric, stream.destination) * static_cast<double>(rails[to].size()) /
+                      static_cast<double>(workload.servers * rails[from].size())
+                : link_capacity(fabric, stream.source) / count;
+        stream.first_flow = static_cast<std::uint32_t>(flows_.size());
+        if (fabric.routes_adaptively()) stream.flows = (kFlowsPerSender + count - 1) / count;
+        streams_.push_back(stream);
+        // Switches take turns among their inputs, so many flows give a sender no larger claim.
+        flows_.insert(flows_.end(), stream.flows, {.weight = 1.0 / (count * stream.flows)});
       }
     }
   }
@@ -71,26 +78,43 @@ void Traffic::add_streams(const Fabric& fabric) {
 
 Traffic::Layout Traffic::lay_out(const Fabric& fabric) const {
   const Topology& topology = fabric.topology();
-  Layout layout;
+  Layout layout{.bursts = fabric.conditions().bursts};
   for (PortIndex port = 0; port < topology.port_count(); ++port) {
-    layout.capacities.push_back(link_capacity(fabric, port) * kUsableCapacity);
+    layout.line_rates.push_back(link_capacity(fabric, port) * kUsableCapacity);
   }
+  layout.capacities = layout.line_rates;
+  for (const auto& [port, share] : fabric.conditions().drains) layout.capacities[port] *= share;
+  std::vector<PortIndex> destinations;
+  std::vector<PortIndex> hops;
   for (const Stream& stream : streams_) {
-    auto& hops = layout.routes.emplace_back(std::in_place);
+    auto& route = layout.routes.emplace_back(std::in_place);
+    if (!scenario_.workloads[stream.workload].on_fabric) continue;
+    hops.clear();
     const auto end = fabric.trace(fabric.arrival_at(stream.source),
-                                  topology.port(stream.destination).lid, &*hops);
-    if (!end || !fabric.trace(*end, topology.port(stream.source).lid)) hops.reset();
+                                  topology.port(stream.destination).lid, &hops);
+    if (end && fabric.trace(*end, topology.port(stream.source).lid)) {
+      route = hops;
+      destinations.push_back(stream.destination);
+    } else {
+      route.reset();
+    }
+  }
+  if (fabric.routes_adaptively()) {
+    layout.adaptive = std::make_shared<const AdaptiveRouting>(fabric, destinations);
   }
   return layout;
 }
 
 void Traffic::adopt(Layout layout) {
   close_totals();
-  capacities_ = std::move(layout.capacities);
+  layout_ = std::move(layout);
   routed_.clear();
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
-    routed_.push_back(layout.routes[i].has_value());
-    flows_[i].hops = std::move(layout.routes[i]).value_or(std::vector<PortIndex>{});
+  for (auto& route : std::exchange(layout_.routes, {})) {
+    const Stream& stream = streams_[routed_.size()];
+    routed_.push_back(route.has_value());
+    const auto own = std::span{flows_}.subspan(stream.first_flow, stream.flows);
+    own.front().hops = std::move(route).value_or(std::vector<PortIndex>{});
+    for (Flow& flow : own.subspan(1)) flow.hops = own.front().hops;
   }
   share_anew();
 }
@@ -119,7 +143,7 @@ void Traffic::close_totals() {
     sent_[port] = bytes_sent(port);
     waited_[port] = bytes_waited(port);
   }
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
     delivered_[i] = bytes_delivered(i);
     wanted_[i] = bytes_wanted(i);
   }
@@ -127,11 +151,32 @@ void Traffic::close_totals() {
 }
 
 void Traffic::share_anew() {
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
-    wishes_[i] = demands_[streams_[i].workload] * streams_[i].full_demand;
-    flows_[i].demand = routed_[i] ? wishes_[i] : 0;
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    const Stream& stream = streams_[i];
+    wishes_[i] = demands_[stream.workload] * stream.full_demand;
+    for (Flow& flow : std::span{flows_}.subspan(stream.first_flow, stream.flows)) {
+      flow.demand = routed_[i] ? wishes_[i] / stream.flows : 0;
+    }
   }
-  shares_ = share_links(flows_, capacities_);
+  if (layout_.adaptive) layout_.adaptive->spread(flows_, layout_.line_rates);
+  shares_ = share_links(flows_, layout_.capacities, layout_.line_rates);
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    const auto first = shares_.flow_rates.begin() + streams_[i].first_flow;
+    rates_[i] = std::accumulate(first, first + streams_[i].flows, 0.0);
+  }
+  if (layout_.bursts > 0) add_bursts();
+}
+
+/// Most ports get little of it and a few get four times the mean.
+void Traffic::add_bursts() {
+  const auto step = static_cast<std::uint64_t>(now_ / kStep);
+  for (PortIndex port = 0; port < sent_.size(); ++port) {
+    const double rate = shares_.port_rates[port];
+    const double luck = scattered_fraction(step << 32 | port);
+    double& wait = shares_.port_waits[port];
+    wait = std::min(wait + layout_.bursts * rate * 4 * luck * luck * luck,
+                    std::max(0.0, layout_.line_rates[port] - rate));
+  }
 }
 
 double Traffic::seconds_since_change() const {
@@ -147,7 +192,7 @@ double Traffic::bytes_waited(PortIndex port) const {
 }
 
 double Traffic::bytes_delivered(std::size_t stream) const {
-  return delivered_[stream] + shares_.flow_rates[stream] * seconds_since_change();
+  return delivered_[stream] + rates_[stream] * seconds_since_change();
 }
 
 double Traffic::bytes_wanted(std::size_t stream) const {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "model/hosts.h"
+#include "tools/sim/adaptive_routing.h"
 #include "tools/sim/fabric.h"
 #include "tools/sim/fair_share.h"
 #include "tools/sim/scenario.h"
@@ -24,11 +27,17 @@ class Traffic {
     PortIndex source = 0;
     PortIndex destination = 0;
     double full_demand = 0;  ///< In bytes per second, when the workload's demand is 1.
+    // Its flows. Under adaptive routing there are several, which may take different paths.
+    std::uint32_t first_flow = 0;
+    std::uint32_t flows = 1;
   };
 
   /// What the traffic needs to know of the fabric's state.
   struct Layout {
     std::vector<double> capacities;  ///< By PortIndex, in bytes per second.
+    std::vector<double> line_rates;  ///< The same, were no receiver slow.
+    double bursts = 0;
+    std::shared_ptr<const AdaptiveRouting> adaptive;  ///< Null where the tables give the path.
     /// By stream. One that has no route, there and back, sends nothing.
     std::vector<std::optional<std::vector<PortIndex>>> routes;
   };
@@ -54,27 +63,35 @@ class Traffic {
   const Scenario& scenario() const { return scenario_; }
   /// Ordered by workload, sender and receiver.
   std::span<const Stream> streams() const { return streams_; }
-  std::span<const PortIndex> route(std::size_t stream) const { return flows_[stream].hops; }
+  /// The path of its first flow.
+  std::span<const PortIndex> route(std::size_t stream) const { return flows_[streams_[stream].first_flow].hops; }
+
+  // How things stand at this moment.
+  std::span<const Flow> flows() const { return flows_; }
+  const Shares& shares() const { return shares_; }
+  std::span<const double> capacities() const { return layout_.capacities; }
 
  private:
-  void add_streams(const Fabric& fabric);
+  void add_streams(const Fabric& fabric, const HostDirectory& directory, std::size_t index);
   void take_step();
   /// Brings the totals up to the present, before anything that they depend on changes.
   void close_totals();
   void share_anew();
+void add_bursts();
   double seconds_since_change() const;
 
   Scenario scenario_;
-  std::vector<double> capacities_;
+  Layout layout_;  ///< Without its routes, which the flows have.
   std::vector<bool> routed_;  ///< By stream.
   std::vector<Stream> streams_;
-  std::vector<Flow> flows_;  ///< One for each stream.
+  std::vector<Flow> flows_;  
 
   Elapsed now_{};
   Elapsed next_step_{};
   Elapsed changed_{};            ///< When the demands last changed.
   std::vector<double> demands_;  ///< By workload.
   std::vector<double> wishes_;   ///< By stream, in bytes per second, with a route or without.
+  std::vector<double> rates_;  ///< By stream, in bytes per second.
   Shares shares_;
   // The totals at `changed_`.
   std::vector<double> sent_;

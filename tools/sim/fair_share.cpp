@@ -12,8 +12,13 @@ using FlowIndex = std::uint32_t;
 /// Progressive filling. The level is the rate of each flow still rising, per unit of weight.
 class Filling {
  public:
-  Filling(std::span<const Flow> flows, std::span<const double> capacities, std::span<const double> line_rates)
-      : flows_(flows), capacities_(capacities), line_rates_(line_rates), links_(capacities.size()), rising_(flows.size()) {
+  Filling(std::span<const Flow> flows, std::span<const double> capacities,
+          std::span<const double> line_rates)
+      : flows_(flows),
+        capacities_(capacities),
+        line_rates_(line_rates),
+        links_(capacities.size()),
+        rising_(flows.size()) {
     shares_.flow_rates.resize(flows.size());
     shares_.port_rates.resize(capacities.size());
     shares_.port_waits.resize(capacities.size());
@@ -135,7 +140,7 @@ class Filling {
 
   std::span<const Flow> flows_;
   std::span<const double> capacities_;
-std::span<const double> line_rates_;
+  std::span<const double> line_rates_;
   std::vector<Link> links_;
   std::vector<FlowIndex> members_;  ///< The flows of each link, link after link.
   std::vector<FlowIndex> by_demand_;
@@ -146,7 +151,8 @@ std::span<const double> line_rates_;
 
 }  // namespace
 
-Shares share_links(std::span<const Flow> flows, std::span<const double> capacities, std::span<const double> line_rates) {
+Shares share_links(std::span<const Flow> flows, std::span<const double> capacities,
+                   std::span<const double> line_rates) {
   // Most of the time nothing is full, and every flow simply has its demand.
   Shares sated{.port_rates = std::vector<double>(capacities.size()),
                .port_waits = std::vector<double>(capacities.size())};
@@ -156,7 +162,8 @@ Shares share_links(std::span<const Flow> flows, std::span<const double> capaciti
     if (flow.demand <= 0) continue;
     for (const PortIndex port : flow.hops) {
       sated.port_rates[port] += flow.demand;
-      if (sated.port_rates[port] > capacities[port]) return Filling{flows, capacities, line_rates}.run();
+      if (sated.port_rates[port] > capacities[port])
+        return Filling{flows, capacities, line_rates}.run();
     }
   }
   return sated;

@@ -86,9 +86,9 @@ Topology make_fat_tree(unsigned hosts, unsigned radix, unsigned oversubscription
         "change --fat-tree or --radix");
   }
   if (oversubscription == 0 || radix / 2 % oversubscription != 0) {
-    throw Failure(fmt::format("a leaf's {} hosts cannot share uplinks by {}", radix / 2,
-                              oversubscription),
-                  fmt::format("give an --oversubscription that divides {}", radix / 2));
+    throw Failure(
+        fmt::format("a leaf's {} hosts cannot share uplinks by {}", radix / 2, oversubscription),
+        fmt::format("give an --oversubscription that divides {}", radix / 2));
   }
   return Builder{radix, radix / 2 / oversubscription}.build(hosts);
 }

@@ -16,7 +16,7 @@ const FaultKinds& all_kinds() {
     kinds.merge(device_faults());
     kinds.merge(counter_faults());
     kinds.merge(routing_faults());
-kinds.merge(traffic_faults());
+    kinds.merge(traffic_faults());
     return kinds;
   }();
   return kKinds;

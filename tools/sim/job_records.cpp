@@ -22,7 +22,8 @@ JobRecords::JobRecords(Traffic& traffic, Time epoch)
     JobState& job = jobs_.emplace_back(JobState{.workload = index});
     for (std::size_t part = 0; part < workloads.size(); ++part) {
       if (part != index && workloads[part].owner != workloads[index].job->id) continue;
-      for (const auto& stream : std::ranges::equal_range(streams, part, {}, &Traffic::Stream::workload)) {
+      for (const auto& stream :
+           std::ranges::equal_range(streams, part, {}, &Traffic::Stream::workload)) {
         job.streams.push_back(static_cast<std::size_t>(&stream - streams.data()));
       }
     }

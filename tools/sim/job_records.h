@@ -21,8 +21,6 @@ class JobRecords {
   /// Those, and then the last reports and the ends of the jobs still running, as cancelled.
   std::vector<Record> finish(Elapsed moment);
 
-  
-
  private:
   struct JobState {
     std::size_t workload = 0;

@@ -28,7 +28,7 @@ JobReporter::TemporaryFolder::~TemporaryFolder() {
 JobReporter::JobReporter(Traffic traffic, wire::ServerAddress server, Clock::time_point epoch)
     : epoch_(epoch),
       traffic_(std::move(traffic)),
-records_(traffic_, now() - std::chrono::floor<Milliseconds>(Clock::now() - epoch)),
+      records_(traffic_, now() - std::chrono::floor<Milliseconds>(Clock::now() - epoch)),
       sender_(std::move(server), spool_.path()),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 

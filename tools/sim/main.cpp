@@ -13,7 +13,8 @@ void add_fabric_options(CLI::App& command, Settings& settings) {
   FabricPlan& plan = settings.fabric;
   command.fallthrough();
   std::vector<CLI::Option*> kinds{
-      command.add_option("--topology", plan.topology_file, "The fabric, as ibnetdiscover prints it")
+      command
+          .add_option("--topology", plan.topology_file, "The fabric, as ibnetdiscover prints it")
           ->type_name("FILE")};
   auto* const radix =
       command.add_option("--radix", plan.radix, "The ports on each switch of a generated fabric")

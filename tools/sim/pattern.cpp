@@ -18,7 +18,8 @@ std::vector<std::uint32_t> grid_neighbours(std::uint32_t rank, std::uint32_t siz
 
 }  // namespace
 
-std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::uint32_t size, std::uint32_t servers) {
+std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::uint32_t size,
+                                    std::uint32_t servers) {
   std::vector<std::uint32_t> peers;
   const std::uint32_t clients = size - servers;
   const auto add_all = [&](std::uint32_t first, std::uint32_t count) {

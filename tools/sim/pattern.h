@@ -18,6 +18,7 @@ enum class Pattern : std::uint8_t {
 
 /// The ranks that `rank` sends to, in order and without itself. The last `servers` of the `size`
 /// are storage servers.
-std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::uint32_t size, std::uint32_t servers = 0);
+std::vector<std::uint32_t> peers_of(Pattern pattern, std::uint32_t rank, std::uint32_t size,
+                                    std::uint32_t servers = 0);
 
 }  // namespace weft::sim

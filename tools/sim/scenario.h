@@ -35,9 +35,9 @@ struct JobIdentity {
 struct Workload {
   std::optional<JobIdentity> job;
   std::optional<std::uint64_t> owner;  ///< The id of the job whose storage traffic this is.
-  std::size_t line = 0;            ///< In the scenario file.
-  std::vector<std::string> hosts;  ///< By rank.
-  std::uint32_t servers = 0;       ///< How many of the hosts, at the end, are storage servers.
+  std::size_t line = 0;                ///< In the scenario file.
+  std::vector<std::string> hosts;      ///< By rank.
+  std::uint32_t servers = 0;           ///< How many of the hosts, at the end, are storage servers.
   Pattern pattern = Pattern::kRing;
   std::size_t rails = SIZE_MAX;  ///< How many of a host's adapters it uses, at most.
   bool on_fabric = true;         ///< Otherwise its bytes go by some other network.

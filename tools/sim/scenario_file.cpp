@@ -130,12 +130,9 @@ class Section {
 };
 
 Pattern read_pattern(const Section& job) {
-  static const std::map<std::string, Pattern> kPatterns{{"ring", Pattern::kRing},
-                                                        {"halo", Pattern::kHalo},
-                                                        {"all-to-all", Pattern::kAllToAll},
-                                                        {"incast", Pattern::kIncast},
-                                                        {"pairs", Pattern::kPairs},
-{"none", Pattern::kNone}};
+  static const std::map<std::string, Pattern> kPatterns{
+      {"ring", Pattern::kRing},     {"halo", Pattern::kHalo},   {"all-to-all", Pattern::kAllToAll},
+      {"incast", Pattern::kIncast}, {"pairs", Pattern::kPairs}, {"none", Pattern::kNone}};
   const std::string expected = "ring, halo, all-to-all, incast, pairs or none, in quotes";
   const auto found = kPatterns.find(job.get<std::string>("pattern", expected));
   if (found == kPatterns.end()) job.unfit("pattern", expected);
@@ -181,7 +178,9 @@ void check_hosts(const Section& section, std::string_view key, const Workload& w
 }
 
 Workload read_job(const Section& section, std::set<std::int64_t>& ids) {
-  Workload workload = read_schedule(section, {"id", "name", "user", "hosts", "pattern", "agent", "message_bytes", "mpi_share", "imbalance", "rails", "transport"});
+  Workload workload =
+      read_schedule(section, {"id", "name", "user", "hosts", "pattern", "agent", "message_bytes",
+                              "mpi_share", "imbalance", "rails", "transport"});
   const std::string expected = "a number from 1 to 4294967295 that no other job has";
   const auto id = section.get<std::int64_t>("id", expected);
   if (id < 1 || id > UINT32_MAX || !ids.insert(id).second) section.unfit("id", expected);
@@ -223,7 +222,8 @@ Workload read_storage(const Section& section, const std::vector<Workload>& other
   workload.start = job->start;
   workload.duration = job->duration;
   workload.every = job->every;
-  workload.pattern = section.is_second("direction", "write", "read") ? Pattern::kRead : Pattern::kWrite;
+  workload.pattern =
+      section.is_second("direction", "write", "read") ? Pattern::kRead : Pattern::kWrite;
   const auto servers = section.hosts("servers");
   if (servers.empty()) section.unfit("servers", "at least one host");
   workload.servers = static_cast<std::uint32_t>(servers.size());

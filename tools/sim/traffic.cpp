@@ -63,9 +63,10 @@ void Traffic::add_streams(const Fabric& fabric, const HostDirectory& directory, 
         }
         // What a server sends follows from what its clients ask for.
         stream.full_demand = workload.pattern == Pattern::kRead
-                ? link_capacity(fabric, stream.destination) * static_cast<double>(rails[to].size()) /
-                      static_cast<double>(workload.servers * rails[from].size())
-                : link_capacity(fabric, stream.source) / count;
+                                 ? link_capacity(fabric, stream.destination) *
+                                       static_cast<double>(rails[to].size()) /
+                                       static_cast<double>(workload.servers * rails[from].size())
+                                 : link_capacity(fabric, stream.source) / count;
         stream.first_flow = static_cast<std::uint32_t>(flows_.size());
         if (fabric.routes_adaptively()) stream.flows = (kFlowsPerSender + count - 1) / count;
         streams_.push_back(stream);

@@ -64,7 +64,9 @@ class Traffic {
   /// Ordered by workload, sender and receiver.
   std::span<const Stream> streams() const { return streams_; }
   /// The path of its first flow.
-  std::span<const PortIndex> route(std::size_t stream) const { return flows_[streams_[stream].first_flow].hops; }
+  std::span<const PortIndex> route(std::size_t stream) const {
+    return flows_[streams_[stream].first_flow].hops;
+  }
 
   // How things stand at this moment.
   std::span<const Flow> flows() const { return flows_; }
@@ -77,21 +79,21 @@ class Traffic {
   /// Brings the totals up to the present, before anything that they depend on changes.
   void close_totals();
   void share_anew();
-void add_bursts();
+  void add_bursts();
   double seconds_since_change() const;
 
   Scenario scenario_;
-  Layout layout_;  ///< Without its routes, which the flows have.
+  Layout layout_;             ///< Without its routes, which the flows have.
   std::vector<bool> routed_;  ///< By stream.
   std::vector<Stream> streams_;
-  std::vector<Flow> flows_;  
+  std::vector<Flow> flows_;
 
   Elapsed now_{};
   Elapsed next_step_{};
   Elapsed changed_{};            ///< When the demands last changed.
   std::vector<double> demands_;  ///< By workload.
   std::vector<double> wishes_;   ///< By stream, in bytes per second, with a route or without.
-  std::vector<double> rates_;  ///< By stream, in bytes per second.
+  std::vector<double> rates_;    ///< By stream, in bytes per second.
   Shares shares_;
   // The totals at `changed_`.
   std::vector<double> sent_;

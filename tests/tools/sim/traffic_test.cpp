@@ -85,6 +85,10 @@ TEST(Scenario, NamesTheLineOfEachMistake) {
            {whole + "start = -1", "line 5: 'start' is not valid"},
            {whole + "every = '1m'", "line 5: a run would start before"},
            {whole + "phases = [{demand = 1}]", "line 5: 'duration' is missing"},
+           {whole + "rails = 0", "line 5: 'rails' is not valid"},
+           {whole + "transport = 'udp'", "line 5: 'transport' is not valid"},
+           {whole + "[[storage]]\njob = 2\nservers = 'n008'", "line 6: 'job' is not valid"},
+           {whole + "[[storage]]\njob = 1\nservers = 'n004'", "line 7: n004 is named twice"},
            {whole + whole, "line 6: 'id' is not valid"},
            {"[[job]]\nid = 1\npattern = 'star'", "line 3: 'pattern' is not valid"},
            {"[[fault]]\nnode = 'n001'", "line 1: 'kind' is missing"},
@@ -140,6 +144,8 @@ TEST(JobRecords, TellEachRunsStoryWithTheBytesThatWereDelivered) {
     if (const auto* event = std::get_if<JobEvent>(&record)) {
       EXPECT_TRUE(event->simulated);
       story.push_back(event->key.id + "@" + std::to_string(unix_ms(event->at)) + event->state);
+    } else if (const auto* usage = std::get_if<UsageReport>(&record)) {
+      EXPECT_NE(usage->job.id, "9");
     } else if (const auto& report = std::get<NodeReport>(record); report.host == "n003") {
       story.push_back(report.job.id + ":" + std::to_string(report.period.length().count()));
       reported += report.ranks.at(0).peers.at(0).bytes;
@@ -149,7 +155,6 @@ TEST(JobRecords, TellEachRunsStoryWithTheBytesThatWereDelivered) {
   }
   EXPECT_THAT(story, ElementsAre("7@0", "9@0", "7:2000", "7:1000", "7@3000completed", "10@4000",
                                  "10:2000", "10:500", "10@6500cancelled", "9@6500cancelled"));
-  traffic.advance_to(6500ms);
   EXPECT_NEAR(static_cast<double>(reported), traffic.bytes_sent(2), 1);
   EXPECT_GT(traffic.bytes_waited(2), 0);
 }

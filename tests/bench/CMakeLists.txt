@@ -5,5 +5,3 @@ if(TARGET weft_fabric)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   weft_sanitize(weft-bare-loop)
 endif()
-
-add_subdirectory(accuracy)

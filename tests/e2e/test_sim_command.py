@@ -62,7 +62,7 @@ def test_an_installed_copy_finds_its_library(tmp_path):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (("--", "true"), "--topology or --fat-tree is required"),
+    (("--", "true"), "--dragonfly-plus is required"),
     (TREE, "a command after --"),
     ((*TREE, "--"), "a command after --"),
     ((*TREE, "ibnetdiscover", "-p"), "a command after --"),

@@ -44,7 +44,7 @@ void add_fabric_options(CLI::App& command, Settings& settings) {
 
 void require_fabric(const FabricPlan& plan) {
   if (plan.topology_file || plan.fat_tree || plan.dragonfly || plan.dragonfly_plus) return;
-  throw CLI::RequiredError("--topology or --fat-tree, --dragonfly or --dragonfly-plus");
+  throw CLI::RequiredError("--topology, --fat-tree, --dragonfly or --dragonfly-plus");
 }
 
 void refuse_extras(const CLI::App& app) {

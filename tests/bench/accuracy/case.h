@@ -37,7 +37,9 @@ inline constexpr std::array<std::string_view, 13> kTroubleNames{
     "degraded-link", "calm",       "busy"};
 
 constexpr bool is_healthy(Trouble trouble) { return trouble >= Trouble::kCalm; }
-constexpr std::string_view to_string(Trouble trouble) { return kTroubleNames[std::size_t(trouble)]; }
+constexpr std::string_view to_string(Trouble trouble) {
+  return kTroubleNames[std::size_t(trouble)];
+}
 
 /// Five seeds in eight are congested, and their kinds take turns.
 Trouble trouble_of(std::uint64_t seed);

@@ -90,9 +90,9 @@ class Drawing {
     ids_.pop_back();
     // Drawn in any case, so that both kinds of routing see the same dice.
     const bool lacks_agent = dice_.chance(0.5) && case_.adaptive;
-    return {.job = sim::JobIdentity{.id = id,
-                                    .has_agent = !lacks_agent,
-                                    .mpi_share = dice_.between(0.1, 0.6)},
+    return {.job =
+                sim::JobIdentity{
+                    .id = id, .has_agent = !lacks_agent, .mpi_share = dice_.between(0.1, 0.6)},
             .hosts = std::move(hosts),
             .pattern = pattern,
             .variation = dice_.between(0, 0.2)};
@@ -129,8 +129,8 @@ class Drawing {
   }
 
   void add_bystanders() {
-    const auto left_free = static_cast<std::size_t>(dice_.between(0.03, 0.3) *
-                                                    static_cast<double>(hosts_.size()));
+    const auto left_free =
+        static_cast<std::size_t>(dice_.between(0.03, 0.3) * static_cast<double>(hosts_.size()));
     while (free_.size() >= left_free + 4 && !ids_.empty()) {
       const std::size_t size = size_up_to(0.2, 4);
       const Pattern pattern =
@@ -207,7 +207,8 @@ class Drawing {
 
   void add_noise() {
     const double bursts = dice_.one_of({0.0, 0.005, 0.01, 0.02, 0.03});
-    if (bursts > 0) case_.scenario.faults.push_back({"bursts", {{"share", std::to_string(bursts)}}});
+    if (bursts > 0)
+      case_.scenario.faults.push_back({"bursts", {{"share", std::to_string(bursts)}}});
     case_.noise = {.lost_samples = dice_.one_of({0.0, 0.0, 0.005, 0.02, 0.05}),
                    .lost_reports = dice_.one_of({0.0, 0.0, 0.01, 0.03}),
                    .jitter = Milliseconds{dice_.one_of({0, 1, 3, 10})},

@@ -60,7 +60,8 @@ std::vector<PortRates> late_rates(const Topology& topology, const std::vector<Re
   }
   std::vector<PortRates> rates(topology.port_count());
   for (PortIndex port = 0; port < rates.size(); ++port) {
-    if (last[port]) rates[port] = rates_between(*first[port], *last[port], port_scale(topology, port));
+    if (last[port])
+      rates[port] = rates_between(*first[port], *last[port], port_scale(topology, port));
   }
   return rates;
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <boost/json/serialize.hpp>
 
 namespace weft::accuracy {
@@ -57,8 +56,8 @@ void print_jobs(const Case& drawn, const Truth& truth, const Answer& answer) {
     const char* const part = drawn.culprits.contains(job)  ? "culprit"
                              : truth.victims.contains(job) ? "victim"
                                                            : "";
-    fmt::print("  job {} {:7} lost {:3.0f}%, gains {:4.0f}% lately, {:11} | {:11} {:3.0f}%", job, part,
-               100 * known.loss, 100 * known.late_gain, to_string(known.verdicts.front()),
+    fmt::print("  job {} {:7} lost {:3.0f}%, gains {:4.0f}% lately, {:11} | {:11} {:3.0f}%", job,
+               part, 100 * known.loss, 100 * known.late_gain, to_string(known.verdicts.front()),
                to_string(said.verdict), 100 * said.slowdown.value_or(0));
     fmt::print(" (other {:.1f} own {:.1f} placement {:.1f} link {:.1f} untraced {:.1f} s){}\n",
                lost.other_job.count(), lost.own_pattern.count(), lost.placement.count(),
@@ -109,13 +108,16 @@ void print_case(const Case& drawn, const Truth& truth, const Answer& answer) {
              fmt::join(drawn.site->flags, " "), Seconds{drawn.onset}.count(),
              100 * noise.lost_samples, 100 * noise.lost_reports,
              noise.lost_sweep ? std::to_string(*noise.lost_sweep) : "none");
-  for (const TrueRoot& root : std::span{truth.roots}.first(std::min(kMostShown, truth.roots.size()))) {
+  for (const TrueRoot& root :
+       std::span{truth.roots}.first(std::min(kMostShown, truth.roots.size()))) {
     fmt::print("  true root {} {} holds back {:.1f} GB/s{}\n", name_of(topology, root.port),
                to_string(root.kind), root.held_back / 1e9, root.worst ? ", the worst" : "");
   }
-  for (const auto& tree : std::span{answer.trees}.first(std::min(kMostShown, answer.trees.size()))) {
-    fmt::print("  tree      {} {} loses {:.1f} GB/s; culprits{}; victims", name_of(topology, tree.root),
-               to_string(tree.kind), tree.lost / 1e9, describe(tree.culprits));
+  for (const auto& tree :
+       std::span{answer.trees}.first(std::min(kMostShown, answer.trees.size()))) {
+    fmt::print("  tree      {} {} loses {:.1f} GB/s; culprits{}; victims",
+               name_of(topology, tree.root), to_string(tree.kind), tree.lost / 1e9,
+               describe(tree.culprits));
     for (const Victim& each : tree.victims) fmt::print(" {}:{:.0f}%", each.job.id, 100 * each.loss);
     fmt::print("\n");
   }

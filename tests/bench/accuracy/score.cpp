@@ -74,7 +74,8 @@ class Marker {
 
   void mark_culprit(const Baselines& baselines) {
     if (truth_.top_culprits.empty()) return;
-    count(Measure::kCulpritBaseline, truth_.top_culprits.contains(baselines.sends_most.value_or(0)));
+    count(Measure::kCulpritBaseline,
+          truth_.top_culprits.contains(baselines.sends_most.value_or(0)));
     const bool names_one = !answer_.trees.empty() && !answer_.trees.front().culprits.empty();
     const JobId said = names_one ? id_of(answer_.trees.front().culprits.front().job) : 0;
     if (!count(Measure::kCulprit, truth_.top_culprits.contains(said))) {
@@ -144,7 +145,8 @@ Score& Score::operator+=(const Score& more) {
   return *this;
 }
 
-Marks mark(const Case& drawn, const Truth& truth, const Answer& answer, const Baselines& baselines) {
+Marks mark(const Case& drawn, const Truth& truth, const Answer& answer,
+           const Baselines& baselines) {
   return Marker{drawn, truth, answer}.run(baselines);
 }
 

@@ -14,8 +14,8 @@ std::string hostlist(std::span<const std::string> hosts) {
 }
 
 std::string heading_of(const sim::Workload& workload) {
-  constexpr std::array kPatterns{"ring", "halo", "all-to-all", "incast", "pairs",
-                                 "none", "write", "read"};
+  constexpr std::array kPatterns{"ring",  "halo", "all-to-all", "incast",
+                                 "pairs", "none", "write",      "read"};
   const char* const pattern = kPatterns.at(std::size_t(workload.pattern));
   const std::span hosts{workload.hosts};
   if (workload.owner) {
@@ -24,9 +24,10 @@ std::string heading_of(const sim::Workload& workload) {
   }
   std::string text =
       workload.job
-          ? fmt::format("[[job]]\nid = {}\nhosts = {}\npattern = \"{}\"\nagent = {}\nmpi_share = {}\n",
-                        workload.job->id, hostlist(hosts), pattern, workload.job->has_agent,
-                        workload.job->mpi_share)
+          ? fmt::format(
+                "[[job]]\nid = {}\nhosts = {}\npattern = \"{}\"\nagent = {}\nmpi_share = {}\n",
+                workload.job->id, hostlist(hosts), pattern, workload.job->has_agent,
+                workload.job->mpi_share)
           : fmt::format("[[flow]]\nfrom = {}\nto = {}\n", hostlist(hosts.subspan(1)),
                         hostlist(hosts.first(1)));
   text += "start = " + quoted(workload.start) + "\n";

@@ -94,8 +94,9 @@ Scenario without(Scenario scenario, const std::function<bool(JobId)>& is_taken_a
 }
 
 Scenario mended(Scenario scenario) {
-  std::erase_if(scenario.faults,
-                [](const sim::Fault& fault) { return fault.kind == "link-degrade" || fault.kind == "slow-receiver"; });
+  std::erase_if(scenario.faults, [](const sim::Fault& fault) {
+    return fault.kind == "link-degrade" || fault.kind == "slow-receiver";
+  });
   return scenario;
 }
 
@@ -133,10 +134,9 @@ class RootFinder {
     for (TrueRoot& root : roots) {
       const TrueRoot& first = roots.front();
       // Adaptive routing makes one bottleneck of the links that leave or enter a switch together.
-      const bool beside = adaptive && root.kind == first.kind &&
-                          first.kind == RootKind::kOversubscribed &&
-                          (root.port.guid == first.port.guid ||
-                           far_node(root.port) == far_node(first.port));
+      const bool beside =
+          adaptive && root.kind == first.kind && first.kind == RootKind::kOversubscribed &&
+          (root.port.guid == first.port.guid || far_node(root.port) == far_node(first.port));
       root.worst = beside || root.held_back >= kTie * first.held_back;
     }
     return roots;
@@ -190,7 +190,8 @@ std::set<JobId> top_culprits(const Case& drawn, const Outcome& actual) {
   return {top.begin(), top.end()};
 }
 
-/// `if_mended` is what the job delivers among the others once degraded links and slow receivers are mended.
+/// `if_mended` is what the job delivers among the others once degraded links and slow receivers are
+/// mended.
 std::vector<Verdict> verdicts_of(const Case& drawn, JobId job, Bytes actual, double if_mended) {
   if (actual.wanted <= kVictimGain * actual.delivered) return {Verdict::kNotNetwork};
   const Scenario alone = without(drawn.scenario, [&](JobId other) { return other != job; });
@@ -245,9 +246,13 @@ std::optional<Truth> find_truth(const Case& drawn) {
   }
   if (!healthy && truth.victims.empty() && !drawn.may_hurt_only_itself()) return std::nullopt;
   truth.top_culprits = top_culprits(drawn, actual);
-  const Outcome if_mended = drawn.trouble == Trouble::kDegradedLink ? relieved : drawn.trouble == Trouble::kSlowReceiver ? play(drawn, mended(drawn.scenario)) : actual;
+  const Outcome if_mended = drawn.trouble == Trouble::kDegradedLink ? relieved
+                            : drawn.trouble == Trouble::kSlowReceiver
+                                ? play(drawn, mended(drawn.scenario))
+                                : actual;
   for (auto& [job, known] : truth.jobs) {
-    known.verdicts = verdicts_of(drawn, job, actual.whole.at(job), if_mended.whole.at(job).delivered);
+    known.verdicts =
+        verdicts_of(drawn, job, actual.whole.at(job), if_mended.whole.at(job).delivered);
   }
   return truth;
 }

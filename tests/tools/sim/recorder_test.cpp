@@ -93,8 +93,8 @@ TEST(AdaptiveRouting, ClearsACollisionOfTheTablesAndAvoidsADeadLink) {
   for (PortNumber uplink = 5; uplink <= 8; ++uplink) {
     EXPECT_THAT(*spread.rates("leaf01", uplink).utilization, DoubleNear(0.4, 0.11));
   }
-  const Played broken{topology, collision + R"(fault = [{kind="link-down", node="leaf01", port=5}])",
-                      true};
+  const Played broken{topology,
+                      collision + R"(fault = [{kind="link-down", node="leaf01", port=5}])", true};
   double carried = 0;
   for (PortNumber uplink = 6; uplink <= 8; ++uplink) {
     carried += *broken.rates("leaf01", uplink).utilization;

@@ -4,10 +4,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 
-#include "cli/command.h"
-#include "collectors/scheduler/slurm_hook.h"
+#include "collectors/scheduler/hook_event.h"
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/log.h"
@@ -34,22 +32,13 @@ void leave_in_time() {
   ::setitimer(ITIMER_REAL, &deadline, nullptr);
 }
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-wire::Spool open_spool(const HookSettings& settings) {
-  return wire::Spool{settings.state_directory / "hook-spool"};
-}
-
 void complain(std::string_view message) {
   std::fputs(fmt::format("weft hook: {}\n", log::one_line(message)).c_str(), stderr);
 }
 
 /// Empty if the event could not be written, which is no reason not to send it.
-std::optional<wire::Spool> spool_event(const HookSettings& settings, const JobEvent& event) try {
-  wire::Spool spool = open_spool(settings);
+std::optional<wire::Spool> spool_event(const Common& settings, const JobEvent& event) try {
+  wire::Spool spool = hook_spool(settings);
   spool.append({event});
   return spool;
 } catch (const std::exception& error) {
@@ -57,56 +46,39 @@ std::optional<wire::Spool> spool_event(const HookSettings& settings, const JobEv
   return std::nullopt;
 }
 
-}  // namespace
-
-void run_hook(const HookSettings& settings) noexcept try {
+/// Slurm requeues the job or drains the node if a hook fails or hangs, so whatever happens this
+/// process exits with status 0 within two seconds. Trouble goes to standard error.
+void run_hook(const Common& settings) noexcept try {
   leave_in_time();
   const wire::Deadline deadline = Clock::now() + kTimeToSend;
-  const JobEvent event = scheduler::slurm_hook_event(variable, now());
-  auto spool = spool_event(settings, event);
+  const auto event = scheduler::hook_event(scheduler::own_variable, now());
+  if (!event) return;
+  auto spool = spool_event(settings, *event);
   wire::HttpClient client{settings.server};
   const wire::Obstacle obstacle =
       spool ? wire::drain(*spool, client, deadline)
-            : wire::deliver(client, wire::encode({wire::new_sender_id(), 1, {event}}), deadline);
+            : wire::deliver(client, wire::encode({wire::new_sender_id(), 1, {*event}}), deadline);
   if (obstacle) complain(*obstacle + (spool ? " (kept for the next hook or weft sync)" : ""));
 } catch (const std::exception& error) {
   complain(error.what());
 }
 
-void run_sync(const HookSettings& settings) {
-  wire::HttpClient client{settings.server};
-  wire::Spool spool = open_spool(settings);
-  const std::size_t waiting = spool.size();
-  if (const auto obstacle = wire::drain(spool, client, Clock::now() + 5min)) {
-    throw std::runtime_error(
-        fmt::format("{} ({} of {} events stay in the spool)", *obstacle, spool.size(), waiting));
-  }
-  fmt::print("sent {} spooled event{}\n", waiting, waiting == 1 ? "" : "s");
+}  // namespace
+
+wire::Spool hook_spool(const Common& common) {
+  return wire::Spool{common.state_directory / "hook-spool"};
 }
 
 Command hook_command() {
   return {.name = "hook",
-          .summary = "Open or close a job, as Slurm's prolog or epilog",
+          .summary = "Open or close a job, as a scheduler's prolog or epilog",
           .examples = {"weft hook --server http://monitor:9810 --token-file ingest.token"},
           .run =
               [](const Call& call) {
-                run_hook({call.server, call.state_directory});
+                run_hook(call);
                 return kFine;
               },
           .status_on_failure = 0,
-          .takes_fabric = false,
-          .takes_json = false};
-}
-
-Command sync_command() {
-  return {.name = "sync",
-          .summary = "Send what the hooks have spooled",
-          .examples = {"weft sync"},
-          .run =
-              [](const Call& call) {
-                run_sync({call.server, call.state_directory});
-                return kFine;
-              },
           .takes_fabric = false,
           .takes_json = false};
 }

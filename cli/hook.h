@@ -1,21 +1,11 @@
 #pragma once
 
-#include <filesystem>
-
-#include "wire/http_client.h"
+#include "cli/command.h"
+#include "wire/spool.h"
 
 namespace weft::cli {
 
-struct HookSettings {
-  wire::ServerAddress server;
-  std::filesystem::path state_directory = "/var/lib/weft";
-};
-
-/// `weft hook`. Slurm requeues the job or drains the node if a hook fails or hangs, so whatever
-/// happens this process exits with status 0 within two seconds. Trouble goes to standard error.
-void run_hook(const HookSettings& settings) noexcept;
-
-/// `weft sync`: sends what the hooks had to leave in the spool. Throws if some of it stays there.
-void run_sync(const HookSettings& settings);
+/// Where `weft hook` and `weft sync` keep what weftd has not taken yet. Throws Failure.
+wire::Spool hook_spool(const Common& common);
 
 }  // namespace weft::cli

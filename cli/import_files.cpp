@@ -1,13 +1,14 @@
 #include "cli/import_files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
 #include <map>
-#include <set>
 
 #include "cli/terminal.h"
 #include "formats/format_error.h"
@@ -19,16 +20,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<std::string> files_below(const fs::path& directory) {
-  std::set<std::string> files;
-  for (fs::recursive_directory_iterator entry{directory}, end; entry != end; ++entry) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file()) {
-      files.insert(entry->path());
-    }
+bool is_stream(const std::string& path) { return path == "-" || !fs::is_regular_file(path); }
+
+std::string read_standard_input() {
+  std::string contents;
+  std::array<char, 1 << 16> buffer{};
+  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), stdin)) {
+    contents.append(buffer.data(), size);
   }
-  return files;
+  if (std::ferror(stdin) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot read standard input");
+  }
+  return contents;
+}
+
+/// A pipe can be read only once, and is needed twice: to recognise it, and to import it.
+const std::string& contents_of_stream(const std::string& path) {
+  static std::map<std::string, std::string> streams;
+  if (!streams.contains(path)) {
+    streams.emplace(path, path == "-" ? read_standard_input() : read_file(path));
+  }
+  return streams.at(path);
 }
 
 [[noreturn]] void refuse_unknown(const std::string& name, std::string_view contents) {
@@ -42,14 +54,14 @@ std::set<std::string> files_below(const fs::path& directory) {
   const auto lines = std::ranges::count(contents, '\n') + (contents.ends_with('\n') ? 0 : 1);
   throw Failure(
       fmt::format("{}: line {}: the file ends without a node or a forwarding table", name, lines),
-      "give the output of ibnetdiscover, dump_fts or ibroute");
+      "give the output of ibnetdiscover, dump_fts or ibroute; for jobs, of sacct, squeue or qstat");
 }
 
 class Gatherer {
  public:
   void add_path(const std::string& path) {
     if (path == "-" || !fs::is_directory(path)) {
-      const std::string name = path == "-" ? "standard input" : path;
+      const std::string name = input_name(path);
       const std::string contents = read_input(path);
       if (!add_file(name, contents)) refuse_unknown(name, contents);
       return;
@@ -57,15 +69,13 @@ class Gatherer {
     const std::set<std::string> files = files_below(path);
     std::vector<std::string> others;
     for (const std::string& file : files) {
-      if (!add_file(file, read_file(file))) others.push_back(fs::path{file}.filename());
+      if (!add_file(file, read_file(file))) others.push_back(file);
     }
     if (others.size() == files.size()) {
       throw Failure(path + " holds no topology and no forwarding table",
                     "give the output of ibnetdiscover, dump_fts or ibroute");
     }
-    if (others.empty()) return;
-    found_.warnings.push_back(fmt::format("{}: passed over {} of other kinds: {}", path,
-                                          counted(others.size(), "file"), listed(others, 4)));
+    if (!others.empty()) found_.warnings.push_back(passed_over(path, others));
   }
 
   ImportedFiles finish() && {
@@ -132,17 +142,44 @@ ImportedFiles read_import_files(const std::vector<std::string>& paths) {
   return std::move(gatherer).finish();
 }
 
-std::string read_input(const std::string& path) {
-  if (path != "-") return read_file(path);
-  std::string contents;
-  std::array<char, 1 << 16> buffer{};
-  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), stdin)) {
-    contents.append(buffer.data(), size);
-  }
-  if (std::ferror(stdin) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot read standard input");
-  }
-  return contents;
+bool describes_fabric(const std::string& path) {
+  const std::string contents = read_input(path);
+  return formats::holds_topology(contents) || formats::holds_forwarding_tables(contents);
 }
+
+std::set<std::string> files_below(const std::string& directory) {
+  std::set<std::string> files;
+  for (fs::recursive_directory_iterator entry{directory}, end; entry != end; ++entry) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file()) {
+      files.insert(entry->path());
+    }
+  }
+  return files;
+}
+
+std::string passed_over(const std::string& directory, std::vector<std::string> files) {
+  for (std::string& file : files) file = fs::path{file}.filename();
+  return fmt::format("{}: passed over {} of other kinds: {}", directory,
+                     counted(files.size(), "file"), listed(files, 4));
+}
+
+std::string read_input(const std::string& path) {
+  return is_stream(path) ? contents_of_stream(path) : read_file(path);
+}
+
+std::string read_head(const std::string& path) {
+  constexpr std::size_t kHead = 1 << 16;
+  if (is_stream(path)) return contents_of_stream(path).substr(0, kHead);
+  std::string head(kHead, '\0');
+  const FileDescriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  const ssize_t size = file ? ::read(file.get(), head.data(), head.size()) : -1;
+  if (size < 0) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
+  head.resize(static_cast<std::size_t>(size));
+  return head;
+}
+
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 }  // namespace weft::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,18 @@ struct ImportedFiles {
 /// tables is passed over with a warning. Throws if a file is refused, naming it and the line.
 ImportedFiles read_import_files(const std::vector<std::string>& paths);
 
+bool describes_fabric(const std::string& path);
+
+/// Without hidden ones.
+std::set<std::string> files_below(const std::string& directory);
+/// A warning about files of a directory that were not read.
+std::string passed_over(const std::string& directory, std::vector<std::string> files);
+
 /// A file, or standard input for `-`. Throws std::system_error.
 std::string read_input(const std::string& path);
+/// Its first 64 KiB.
+std::string read_head(const std::string& path);
+/// What to call it in a message.
+std::string input_name(const std::string& path);
 
 }  // namespace weft::cli

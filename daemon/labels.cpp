@@ -15,4 +15,13 @@ void Labels::set(Guid node, const Label& label) {
   on_change_();
 }
 
+void Labels::settle(std::map<Guid, AdapterHome> homes) {
+  const std::lock_guard lock{mutex_};
+  Naming naming = *live_.naming();
+  if (naming.homes == homes) return;
+  naming.homes = std::move(homes);
+  live_.rename(std::move(naming));
+  on_change_();
+}
+
 }  // namespace weft::daemon

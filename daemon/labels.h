@@ -18,6 +18,8 @@ class Labels : public web::LabelBook {
 
   std::map<Guid, Label> all() override { return live_.naming()->labels; }
   void set(Guid node, const Label& label) override;
+  /// Replaces the naming's homes, which are stored already.
+  void settle(std::map<Guid, AdapterHome> homes);
 
  private:
   LiveState& live_;

@@ -1,1 +1,1 @@
-weft_library(weft_formats USES weft_model)
+weft_library(weft_formats USES weft_model HIDES Boost::json)

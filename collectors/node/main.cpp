@@ -2,6 +2,7 @@
 #include <sys/utsname.h>
 
 #include "collectors/node/rank_server.h"
+#include "model/naming.h"
 #include "runtime/command_line.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
@@ -19,6 +20,7 @@ struct Settings {
   std::string host;
   std::chrono::nanoseconds interval = 2s;
   wire::ServerAddress server;
+  HostWatch::Settings watch;
 };
 
 std::string own_host_name() {
@@ -44,10 +46,14 @@ int serve(const Settings& settings) {
   const RankSocket socket{settings.socket};
   const FileDescriptor claim = claim_state_directory(state, "weft-node");
   wire::Sender sender{settings.server, state / "spool"};
-  Launches launches{settings.host,
-                    [&](std::vector<Record> records) { sender.send(std::move(records)); }};
+  const auto ship = [&](std::vector<Record> records) { sender.send(std::move(records)); };
+  Launches launches{settings.host, ship};
+  HostWatch::Settings watch = settings.watch;
+  watch.node = {settings.host, std::filesystem::absolute(settings.socket).lexically_normal(),
+                host_key(settings.host) == host_key(own_host_name())};
+  HostWatch host{std::move(watch), ship};
   log::info("listening on {} as {}", settings.socket, settings.host);
-  RankServer{socket, launches, settings.interval}.run(stop);
+  RankServer{socket, launches, host, settings.interval}.run(stop);
   return 0;
 }
 
@@ -57,18 +63,27 @@ int serve(const Settings& settings) {
 int main(int argc, char** argv) {
   using namespace weft;
   node::Settings settings{.host = node::own_host_name()};
-  CLI::App app{"Ships what the MPI ranks on this host count to weftd.", "weft-node"};
+  CLI::App app{"Reports this host's jobs and adapters to weftd.", "weft-node"};
   app.add_option("--socket", settings.socket, "Where ranks connect: their WEFT_NODE_SOCKET")
       ->type_name("PATH")
       ->capture_default_str();
   app.add_option("--state-dir", settings.state_directory, "Where reports wait while weftd is away")
       ->type_name("DIR")
       ->required();
-  app.add_option("--hostname", settings.host, "This host's name, as its adapters give it")
+  app.add_option("--hostname", settings.host, "This host's name, as the scheduler has it")
       ->type_name("NAME")
       ->capture_default_str();
-  add_duration_option(app, "--interval", settings.interval, "The time between reports",
+  add_duration_option(app, "--interval", settings.interval, "The time between reports of MPI calls",
                       std::chrono::milliseconds{100});
+  add_duration_option(app, "--usage-interval", settings.watch.interval,
+                      "The time between reports of CPU, memory and Lustre",
+                      std::chrono::milliseconds{100});
+  app.add_option("--proc-dir", settings.watch.proc, "The host's /proc")
+      ->check(CLI::ExistingDirectory)
+      ->capture_default_str();
+  app.add_option("--sys-dir", settings.watch.sys, "The host's /sys")
+      ->check(CLI::ExistingDirectory)
+      ->capture_default_str();
   add_server_options(app, settings.server.url, settings.server.token_file);
   return run_program(app, argc, argv, [&] { return node::serve(settings); });
 }

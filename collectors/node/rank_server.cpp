@@ -61,6 +61,7 @@ void RankServer::wait_and_serve(const StopSignal& stop, Clock::time_point until)
     if (watched[i].revents == 0) {
       if (!connection.ticket && moment > connection.greeting_due) connection.caller.socket = {};
     } else if (connection.ticket) {
+      sight(connection);
       connection.caller.socket = {};
       endings_due_ = std::min(endings_due_, moment + kEndingDelay);
     } else {
@@ -91,16 +92,22 @@ void RankServer::accept_callers() {
 }
 
 void RankServer::greet(Connection& connection) {
-  auto& [socket, uid] = connection.caller;
+  auto& [socket, uid, pid] = connection.caller;
   try {
     if (const auto greeting = read_greeting(socket.get())) {
       connection.ticket = launches_.admit(uid, greeting->segment.get(), greeting->resumed, now());
       acknowledge(socket.get());
+      sight(connection);
     }
   } catch (const BadSegment& cause) {
     refuse(uid, cause.what());
   }
   if (!connection.ticket) socket = {};
+}
+
+void RankServer::sight(const Connection& connection) {
+  const auto& [job, rank] = *connection.ticket;
+  host_.sight_rank(connection.caller.pid, {job, connection.caller.uid}, rank);
 }
 
 /// Agents try again and again, so most refusals are only counted.

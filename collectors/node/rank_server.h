@@ -3,6 +3,7 @@
 #include <chrono>
 #include <vector>
 
+#include "collectors/node/host_watch.h"
 #include "collectors/node/launches.h"
 #include "collectors/node/rank_socket.h"
 #include "runtime/stop_signal.h"
@@ -12,8 +13,9 @@ namespace weft::node {
 /// weft-node's one loop: it admits ranks, sees them go, and has their launches reported.
 class RankServer {
  public:
-  RankServer(const RankSocket& socket, Launches& launches, std::chrono::nanoseconds interval)
-      : socket_(socket), launches_(launches), interval_(interval) {}
+  RankServer(const RankSocket& socket, Launches& launches, HostWatch& host,
+             std::chrono::nanoseconds interval)
+      : socket_(socket), launches_(launches), host_(host), interval_(interval) {}
 
   /// Makes a last report before it returns.
   void run(const StopSignal& stop);
@@ -30,10 +32,12 @@ class RankServer {
   void wait_and_serve(const StopSignal& stop, Clock::time_point until);
   void accept_callers();
   void greet(Connection& connection);
+  void sight(const Connection& connection);
   void refuse(std::uint32_t uid, std::string_view cause);
 
   const RankSocket& socket_;
   Launches& launches_;
+  HostWatch& host_;
   std::chrono::nanoseconds interval_;
   std::vector<Connection> connections_;
   Clock::time_point endings_due_ = Clock::time_point::max();

@@ -68,7 +68,7 @@ std::optional<RankSocket::Caller> RankSocket::accept() const {
   ucred peer{};
   socklen_t size = sizeof peer;
   if (!socket || ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return {};
-  return Caller{std::move(socket), peer.uid};
+  return Caller{std::move(socket), peer.uid, peer.pid};
 }
 
 std::optional<Greeting> read_greeting(int socket) {

@@ -13,7 +13,8 @@ class RankSocket {
  public:
   struct Caller {
     FileDescriptor socket;
-    std::uint32_t uid;  ///< From the kernel.
+    std::uint32_t uid;  ///< From the kernel, as is the pid.
+    pid_t pid;
   };
 
   /// Replaces a socket that nobody listens on. Throws Failure.

@@ -1,1 +1,1 @@
-weft_library(weft_scheduler USES weft_model weft_runtime)
+weft_library(weft_scheduler USES weft_formats weft_model weft_runtime HIDES CURL::libcurl)

@@ -1,12 +1,13 @@
-"""weft hook and weft sync, by hand and under a real Slurm."""
+"""weft hook, its spool, and the scripts in deploy/. test_slurm.py has them under a real Slurm."""
 
+import json
+import os
 import socket
 
 import pytest
 
-from harness.paths import BIN, ROOT
-from harness.processes import complaint, eventually, free_port, run
-from harness.slurm import Slurm
+from harness.paths import BIN, LIB, ROOT
+from harness.processes import complaint, free_port, run
 
 WEFT = BIN / "weft"
 JOB = {"SLURM_CLUSTER_NAME": "lab", "SLURM_JOB_ID": "57", "SLURM_JOB_NAME": "melt",
@@ -46,7 +47,8 @@ def test_no_trouble_fails_the_hook_or_loses_the_event(server, settings):
         }
         for number, (cause, trouble) in enumerate(troubles.items()):
             assert cause in hook("prolog_slurmctld", settings | trouble, SLURM_JOB_ID=number)
-    assert "4 events stay in the spool" in complaint(WEFT, "sync", env=settings | troubles["cannot reach"])
+    assert "4 batches stay in the spool" in complaint(
+        WEFT, "sync", "--source=none", env=settings | troubles["cannot reach"])
     assert server.get("/jobs")["jobs"] == []
 
     assert "cannot spool" in hook("prolog_slurmctld", settings, WEFT_STATE_DIR="/proc/weft", SLURM_JOB_ID=4)
@@ -61,27 +63,67 @@ def test_outside_slurm_a_mistake_gets_one_line():
     assert "WEFT_SERVER" in complaint(WEFT, "sync")
 
 
-def test_slurm_runs_the_hook_and_sync_delivers_what_it_spooled(server, settings, tmp_path):
-    (tmp_path / "defaults").write_text(
-        f"PATH={BIN}\n" + "".join(f"{name}='{value}'\n" for name, value in settings.items()))
-    script = tmp_path / "hook.sh"
-    script.write_text(f"#!/bin/sh\nWEFT_DEFAULTS={tmp_path}/defaults exec {ROOT}/deploy/slurm/weft-hook\n")
-    script.chmod(0o755)
-    hooks = dict.fromkeys(("PrologSlurmctld", "EpilogSlurmctld", "Prolog", "Epilog"), script)
+def test_an_array_task_is_found_by_either_id(server, settings):
+    hook("prolog_slurmctld", settings, SLURM_ARRAY_JOB_ID=50, SLURM_ARRAY_TASK_ID=3)
+    assert server.get("/jobs/50_3")["id"] == "57"
+    assert server.get("/jobs/57")["aliases"] == ["50_3"]
 
-    with Slurm(3, hooks) as slurm:
-        good = slurm.submit("true", "--nodelist=n[1-2]", "--job-name=<b>good</b>")
-        bad = slurm.submit("exit 3", "--nodelist=n3")
-        again = slurm.submit('[ "$SLURM_RESTART_COUNT" ] || sleep 100', "--nodelist=n3", "--requeue")
-        eventually(lambda: slurm.run("squeue", "--noheader", "--format=%T", "--job", again) == "RUNNING")
-        slurm.run("scontrol", "requeue", again)
-        slurm.wait_until_empty()
-        assert slurm.node_states() == {"idle"}, "the hooks could not reach weftd, and drained nothing"
 
-    run(WEFT, "sync", env=settings)
-    jobs = {(job["id"], job["attempt"]): job for job in server.get("/jobs")["jobs"]}
-    assert {key: job["state"] for key, job in jobs.items()} == {
-        (good, 0): "completed", (bad, 0): "failed", (again, 0): "requeued", (again, 1): "completed"}
-    job = jobs[good, 0]
-    assert (job["name"], job["user"], job["hosts"]) == ("<b>good</b>", "root", ["n1", "n2"])
-    assert (job["cluster"], job["partition"]) == ("lab", "main")
+def test_the_script_leaves_a_weft_that_is_missing_or_never_starts(tmp_path):
+    (tmp_path / "defaults").write_text(f"PATH={tmp_path}\n")
+    env = {"WEFT_DEFAULTS": tmp_path / "defaults"}
+    assert "not found" in run(ROOT / "deploy/slurm/weft-hook", env=env).stderr
+    os.mkfifo(tmp_path / "never")
+    (tmp_path / "weft").write_text(f"#!/bin/sh\nread line <{tmp_path}/never\n")
+    (tmp_path / "weft").chmod(0o755)
+    assert run(ROOT / "deploy/slurm/weft-hook", env=env, timeout=30).stdout == ""
+
+
+def test_the_task_prolog_adds_the_agent_once_unless_the_user_declines(tmp_path):
+    agent = LIB / "libweft-mpi.so"
+    (tmp_path / "defaults").write_text(f"WEFT_AGENT={agent}\necho export OOPS=1\n")
+
+    def exports(**env):
+        result = run(ROOT / "deploy/slurm/weft-task-prolog", env={"WEFT_DEFAULTS": tmp_path / "defaults"} | env)
+        assert result.stderr == ""
+        return result.stdout
+
+    assert exports() == f"export LD_PRELOAD={agent}\n"
+    assert exports(LD_PRELOAD="libm.so.6") == f"export LD_PRELOAD=libm.so.6:{agent}\n"
+    assert exports(LD_PRELOAD=agent) == exports(WEFT_DISABLE=1) == ""
+
+
+# No PBS is packaged, so this stands in for the module that pbs_mom gives its hooks.
+PBS_MODULE = """
+import json, os, types
+EXECJOB_BEGIN, EXECJOB_LAUNCH, EXECJOB_EPILOGUE, LOG_WARNING = "begin", "launch", "epilogue", 2
+given = json.loads(os.environ["EVENT"])
+def logmsg(level, text): print(text)
+def accept(): print(json.dumps(given["env"])); raise SystemExit
+def event():
+    job = types.SimpleNamespace(in_ms_mom=lambda: True, **given["job"])
+    return types.SimpleNamespace(type=given["type"], job=job, env=given["env"], accept=accept)
+"""
+
+
+def test_the_pbs_hook_reports_runs_and_preloads_the_agent(server, settings, tmp_path):
+    (tmp_path / "pbs.py").write_text(PBS_MODULE)
+    defaults = settings | {"PATH": BIN, "WEFT_AGENT": LIB / "libweft-mpi.so"}
+    (tmp_path / "defaults").write_text("".join(f"{name}='{value}'\n" for name, value in defaults.items()))
+
+    def happen(kind, **more):
+        job = {"id": "12[3].head.lab", "Job_Name": "melt", "euser": "ada", "queue": "workq",
+               "exec_host": "a/0*4+a/1*4+b/0*8", "Exit_status": None} | more
+        return json.loads(run("/usr/bin/python3", ROOT / "deploy/pbs/weft_hook.py", env={
+            "PYTHONPATH": tmp_path, "WEFT_DEFAULTS": tmp_path / "defaults",
+            "EVENT": json.dumps({"type": kind, "job": job, "env": {}})}).stdout)
+
+    happen("begin", run_count=1)
+    assert happen("launch") == {"LD_PRELOAD": str(LIB / "libweft-mpi.so")}
+    happen("epilogue", run_count=1, Exit_status=-11)
+    happen("begin", run_count=2)
+    happen("epilogue", run_count=2, Exit_status=-29)
+    assert [(job["cluster"], job["id"], job["attempt"], job["state"], job["user"], job["hosts"])
+            for job in server.get("/jobs")["jobs"]] == [
+        ("head", "12[3].head.lab", 1, "timeout", "ada", ["a", "b"]),
+        ("head", "12[3].head.lab", 0, "requeued", "ada", ["a", "b"])]

@@ -1,4 +1,4 @@
-"""A private Slurm cluster with nodes n1..nN, in a network namespace of its own."""
+"""A private Slurm cluster: a controller and nodes n1..nN, each a host in namespaces of its own."""
 
 import contextlib
 import os
@@ -8,20 +8,47 @@ from pathlib import Path
 
 import pytest
 
-from .processes import Background, environment, eventually, run
+from .namespaces import Host
+from .paths import BIN, LIB, ROOT
+from .processes import environment, eventually, run
+
+HOOK = ROOT / "deploy" / "slurm" / "weft-hook"
+HOOKS = dict.fromkeys(("PrologSlurmctld", "EpilogSlurmctld", "Prolog", "Epilog"), HOOK)
+TASK_PROLOG = {"TaskProlog": ROOT / "deploy" / "slurm" / "weft-task-prolog"}
+
+# More ranks than cores, as root, and by TCP between nodes.
+JOB_ENVIRONMENT = {
+    "OMP_NUM_THREADS": 1, "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
+    "OMPI_MCA_mpi_yield_when_idle": 1, "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "eth0",
+    "UCX_TLS": "self,sm,tcp", "PMIX_MCA_gds": "hash",
+}
+
+
+def need(*programs, packages):
+    for program in programs:
+        if not shutil.which(program, path=environment()["PATH"]):
+            pytest.skip(f"{program} is absent: install {packages}")
 
 
 class Slurm:
-    """A context manager. Its programs cannot reach this namespace's loopback, and so no weftd."""
+    """A context manager. Weft is installed as docs/slurm.md says, with a weft-node on each node.
 
-    def __init__(self, nodes, settings):
-        for program in ("slurmctld", "slurmd", "sbatch", "munged", "ip"):
-            if not shutil.which(program, path=environment()["PATH"]):
-                pytest.skip(f"{program} is absent: install slurmctld, slurmd, slurm-client and munge")
-        if os.geteuid() != 0 or run("unshare", "--net", "--uts", "true", status=None).returncode:
-            pytest.skip("a private Slurm cluster needs root and network namespaces")
+    Reports reach `server` by each host's loopback, so a node's eth0 carries only the cluster's traffic.
+    `settings` go into slurm.conf, by default the hooks and the task prolog. `before_slurm` is called
+    with the cluster once its hosts and MUNGE are up."""
+
+    def __init__(self, nodes, server, settings=None, weft_node=True, before_slurm=None):
+        need("slurmctld", "slurmd", "sbatch", "munged", "ip",
+             packages="slurmctld, slurmd, slurm-client, munge and iproute2")
+        if os.geteuid() != 0 or run(*"unshare --net --uts --pid --fork --mount-proc true".split(),
+                                    status=None).returncode:
+            pytest.skip("a private Slurm cluster needs root and namespaces")
         self.nodes = [f"n{number}" for number in range(1, nodes + 1)]
-        self.settings = settings
+        self.server = server
+        self.settings = HOOKS | TASK_PROLOG if settings is None else settings
+        self.weft_node = weft_node
+        self.before_slurm = before_slurm
         self.stack = contextlib.ExitStack()
 
     def __enter__(self):
@@ -30,7 +57,9 @@ class Slurm:
             self.directory = Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="weft-slurm")))
             self.directory.chmod(0o755)
             self.env = {"SLURM_CONF": self.directory / "slurm.conf"}
+            self.weft_env = self.server.sender_environment() | {"WEFT_STATE_DIR": "/run/weft-hook"}
             self._configure()
+            self._connect_hosts()
             self._start_daemons()
             self.stack = self.stack.pop_all()
         return self
@@ -40,47 +69,91 @@ class Slurm:
 
     def _configure(self):
         here = self.directory
-        (here / "state").mkdir()
+        for name in ("state", "default", "output"):
+            (here / name).mkdir()
+        (here / "output").chmod(0o1777)
         (here / "munge.key").touch(0o600)
         (here / "munge.key").write_bytes(os.urandom(128))
+        defaults = self.weft_env | {"PATH": f"{BIN}:/usr/bin:/bin", "WEFT_AGENT": LIB / "libweft-mpi.so"}
+        (here / "default" / "weft").write_text("".join(f"{k}='{v}'\n" for k, v in defaults.items()))
+        self.addresses = {name: f"10.77.0.{i}" for i, name in enumerate([*self.nodes, "ctl"], 1)}
+        (here / "hosts").write_text("127.0.0.1 localhost\n" + "".join(
+            f"{address} {name}\n" for name, address in self.addresses.items()))
         settings = {
-            "ClusterName": "lab", "SlurmctldHost": "localhost(127.0.0.1)", "SlurmUser": "root",
-            "AuthInfo": f"socket={here}/munge.sock,cred_expire=5", "StateSaveLocation": here / "state",
-            "SlurmdSpoolDir": here / "spool-%n", "SlurmctldPidFile": here / "slurmctld.pid",
-            "SlurmdPidFile": here / "%n.pid", "MailProg": "/bin/true",
-            "ProctrackType": "proctrack/linuxproc", "SlurmdParameters": "config_overrides",
-            "SchedulerParameters": "batch_sched_delay=0,sched_interval=1", **self.settings}
+            "ClusterName": "lab", "SlurmctldHost": "ctl", "SlurmUser": "root",
+            "AuthInfo": f"socket={here}/munge.sock,cred_expire=5", "AccountingStoragePass": here / "munge.sock",
+            "StateSaveLocation": here / "state",
+            "SlurmdSpoolDir": "/run/slurmd", "TmpFS": "/dev/shm", "MailProg": "/bin/true",
+            "ProctrackType": "proctrack/linuxproc", "TaskPlugin": "task/none",
+            "SelectType": "select/cons_tres", "SelectTypeParameters": "CR_CPU",
+            "SlurmdParameters": "config_overrides", "KillWait": 2,
+            "SchedulerParameters": "batch_sched_delay=0,sched_interval=1,bf_interval=1", **self.settings}
         lines = [f"{key}={value}" for key, value in settings.items()]
-        lines += [f"NodeName={node} NodeHostname={node} NodeAddr=127.0.0.1 Port={7000 + i}"
-                  for i, node in enumerate(self.nodes)]
-        lines += ["PartitionName=main Nodes=ALL Default=YES", ""]
+        lines += [f"NodeName={','.join(self.nodes)} CPUs=2", "PartitionName=main Nodes=ALL Default=YES", ""]
         (here / "slurm.conf").write_text("\n".join(lines))
 
+    def _connect_hosts(self):
+        mounts = {"/etc/hosts": self.directory / "hosts", "/etc/default": self.directory / "default"}
+        self.hosts = {name: self.stack.enter_context(Host(name, self.directory, mounts))
+                      for name in self.addresses}
+        self.controller = self.hosts["ctl"]
+
+        def configure(host, *commands):
+            run("nsenter", "--target", host.pid, "--net", "sh", "-ec", ";".join(f"ip {c}" for c in commands))
+
+        configure(self.controller, "link add eth0 type bridge", *(
+            command for node in self.nodes for command in (
+                f"link add {node} type veth peer name eth0 netns {self.hosts[node].pid}",
+                f"link set {node} master eth0 up")))
+        for name, host in self.hosts.items():
+            configure(host, f"address add {self.addresses[name]}/24 dev eth0", "link set eth0 up")
+            host.relay(int(self.server.address.split(":")[1]))
+
     def _start_daemons(self):
-        # Slurm resolves names only if the namespace has an address beyond 127.0.0.1.
-        munge = self._start("munged", "unshare", "--net", "--uts", "sh", "-ec", """
-            hostname localhost; ip link set lo up; ip address add 127.0.0.2/8 dev lo
-            exec munged -F -S "$PWD/munge.sock" --key-file "$PWD/munge.key" \
-                --pid-file "$PWD/munged.pid" --seed-file "$PWD/munge.seed" """)
-        eventually((self.directory / "munge.sock").exists)
-        self.enter = ("nsenter", "--target", munge.process.pid, "--net", "--uts")
-        self._start("slurmctld", *self.enter, "slurmctld", "-D")
+        here = self.directory
+        self.controller.start("munged", "munged", "-F", "-S", here / "munge.sock", "--key-file",
+                              here / "munge.key", "--pid-file", "/run/munged.pid", "--seed-file", "/run/seed")
+        eventually((here / "munge.sock").exists)
+        if self.before_slurm:
+            self.before_slurm(self)
+        self.controller.start("slurmctld", "slurmctld", "-D", env=self.env)
         for node in self.nodes:
-            self._start(node, *self.enter, "slurmd", "-D", "-N", node)
+            self.hosts[node].start("slurmd", "slurmd", "-D", env=self.env)
+            if self.weft_node:
+                started = self.hosts[node].start(
+                    "weft-node", BIN / "weft-node", "--state-dir", "/run/weft-node", "--interval", "1s",
+                    "--usage-interval", "1s", env=self.weft_env)
+                eventually(lambda: "listening" in started.output())
         eventually(lambda: self.node_states() == {"idle"}, timeout=60)
 
-    def _start(self, name, *command):
-        return self.stack.enter_context(
-            Background(*command, log=self.directory / f"{name}.log", env=self.env, cwd=self.directory))
+    def run(self, *command, env=None):
+        """On the controller."""
+        return self.controller.run(*command, env=self.env | (env or {})).stdout.strip()
 
-    def run(self, *command):
-        return run(*self.enter, *command, env=self.env, cwd=self.directory).stdout.strip()
+    def sync(self, *arguments, **options):
+        return self.controller.run(BIN / "weft", "sync", *arguments, env=self.env | self.weft_env, **options)
 
     def node_states(self):
         return set(self.run("sinfo", "--noheader", "--format=%T").split())
 
-    def submit(self, script, *options):
-        return self.run("sbatch", "--parsable", "--output=/dev/null", *options, "--wrap", script)
+    def sent_bytes(self, node):
+        return self.hosts[node].sent_bytes()
 
-    def wait_until_empty(self):
-        eventually(lambda: not self.run("squeue", "--noheader"), timeout=120, pause=0.3)
+    def submit(self, script, *options, env=None):
+        """Returns the job's id."""
+        return self.run("sbatch", "--parsable", f"--output={self.directory}/output/%j", "--wrap", script,
+                        *options, env=JOB_ENVIRONMENT | (env or {}))
+
+    def states(self, job):
+        """Of the job's parts that are still in the queue."""
+        rows = self.run("squeue", "--noheader", "--Format=JobID,ArrayJobID,HetJobID,State").splitlines()
+        return {row.split()[-1] for row in rows if job in row.split()}
+
+    def wait_until_running(self, job):
+        eventually(lambda: self.states(job) == {"RUNNING"}, timeout=120, pause=0.3)
+
+    def finish(self, job):
+        """Waits for the job to leave the queue, and returns its output."""
+        eventually(lambda: not self.states(job), timeout=300, pause=0.3)
+        output = self.directory / "output" / job
+        return output.read_text(errors="replace") if output.exists() else ""

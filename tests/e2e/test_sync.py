@@ -1,0 +1,137 @@
+"""weft sync on its own, against a real Slurm that has no hooks."""
+
+import json
+import os
+
+import pytest
+
+from harness.paths import BIN
+from harness.processes import eventually, run
+from harness.server import Server
+from harness.slurm import Slurm, need
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+def jwt_settings(tmp_path_factory):
+    key = tmp_path_factory.mktemp("jwt") / "key"
+    key.touch(0o600)
+    key.write_bytes(os.urandom(32))
+    return {"AuthAltTypes": "auth/jwt", "AuthAltParameters": f"jwt_key={key}"}
+
+
+@pytest.fixture(scope="module")
+def slurm(server, tmp_path_factory):
+    with Slurm(2, server, jwt_settings(tmp_path_factory), weft_node=False) as cluster:
+        yield cluster
+
+
+def start_slurmrestd(slurm):
+    """The options that make weft sync ask it."""
+    need("slurmrestd", packages="slurmrestd")
+    token = slurm.directory / "slurm.jwt"
+    token.write_text(slurm.run("scontrol", "token") + "\n")
+    slurm.controller.start(
+        "slurmrestd", "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "slurmrestd", "-a", "jwt",
+        "127.0.0.1:6820", env=slurm.env | {"SLURM_JWT": "daemon", "SLURMRESTD_SECURITY":
+                                           "disable_unshare_sysv,disable_unshare_files"})
+    eventually(lambda: ":6820" in slurm.run("ss", "--listening", "--tcp", "--numeric"))
+    return "--slurmrestd", "http://127.0.0.1:6820", "--slurm-token-file", token
+
+
+def attempts(server, job):
+    return sorted((one["attempt"], one["state"]) for one in server.get("/jobs")["jobs"] if one["id"] == job)
+
+
+def test_squeue_is_enough_and_only_changes_are_sent(server, slurm):
+    again = slurm.submit("sleep 300", "--nodelist=n1", "--requeue")
+    array = slurm.submit("exit $SLURM_ARRAY_TASK_ID", "--array=0-1", "--nodelist=n2")
+    held = slurm.submit("true", "--hold", "--array=1-5")
+    slurm.wait_until_running(again)
+    slurm.finish(array)
+    assert "squeue on lab: 1 running, 2 ended, 3 new or changed" in slurm.sync().stdout
+    assert [server.get(f"/jobs/{array}_{task}")["state"] for task in (0, 1)] == ["completed", "failed"]
+    assert attempts(server, again) == [(0, "running")] and attempts(server, held) == []
+    assert json.loads(slurm.sync("--json").stdout)["sources"][0]["changed"] == 0
+
+    slurm.run("scontrol", "requeuehold", again)
+    eventually(lambda: slurm.sync() and attempts(server, again) == [(0, "requeued")], pause=0.5)
+    slurm.run("scancel", again, held)
+
+
+def test_a_job_that_slurm_has_forgotten_is_closed_and_other_clusters_are_not(server, slurm, tmp_path):
+    (tmp_path / "old.txt").write_text(
+        "Cluster|JobID|State|Start|End|NodeList\n"
+        "lab|9001|RUNNING|2024-01-01T00:00:00|Unknown|n1\n"
+        "other|9001|RUNNING|2024-01-01T00:00:00|Unknown|x1\n")
+    run(BIN / "weft", "import", tmp_path / "old.txt", env=server.sender_environment())
+    slurm.sync()
+    assert [server.get("/jobs/9001", cluster=name)["state"] for name in ("lab", "other")] == [
+        "unknown", "running"]
+
+
+def test_slurmrestd_is_enough(server, slurm):
+    options = start_slurmrestd(slurm)
+    job = slurm.submit("sleep 300", "--nodelist=n2", "--job-name=by rest")
+    slurm.wait_until_running(job)
+    assert "slurmrestd on lab" in slurm.sync(*options).stdout
+    found = server.get(f"/jobs/{job}")
+    assert (found["name"], found["user"], found["hosts"], found["end"]) == ("by rest", "root", ["n2"], None)
+    slurm.run("scancel", job)
+    slurm.finish(job)
+    slurm.sync(*options)
+    assert attempts(server, job) == [(0, "cancelled")]
+    assert "answered 401" in slurm.sync(*options[:2], status=1).stderr
+
+
+def test_complaints(slurm):
+    assert "keeps no accounts" in slurm.sync("--source=sacct", status=1).stderr
+    assert "cannot run qstat" in slurm.sync("--source=qstat", status=1).stderr
+    assert "cannot reach unix:" in slurm.sync(f"--slurmrestd=unix:{slurm.directory}/none", status=1).stderr
+
+
+def start_accounting(slurm):
+    here = slurm.directory
+    options = ("--no-defaults", f"--datadir={here}/mysql", "--user=root", "--innodb-flush-log-at-trx-commit=0")
+    slurm.run("mariadb-install-db", *options, "--skip-test-db")
+    slurm.controller.start("mariadb", "mariadbd", *options, "--skip-grant-tables", "--socket=/run/mysql.sock",
+                           "--bind-address=127.0.0.1")
+    eventually(lambda: ":3306" in slurm.run("ss", "--listening", "--tcp", "--numeric"), timeout=120)
+    (here / "slurmdbd.conf").touch(0o600)
+    (here / "slurmdbd.conf").write_text(
+        f"DbdHost=ctl\nSlurmUser=root\nAuthInfo=socket={here}/munge.sock\nPidFile=/run/slurmdbd.pid\n"
+        "StorageType=accounting_storage/mysql\nStorageHost=127.0.0.1\nStorageUser=root\n"
+        + "".join(f"{key}={value}\n" for key, value in slurm.settings.items() if key.startswith("AuthAlt")))
+    slurm.controller.start("slurmdbd", "slurmdbd", "-D", env=slurm.env)
+    eventually(lambda: ":6819" in slurm.run("ss", "--listening", "--tcp", "--numeric"), timeout=120)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("way", ["sacct", "clusters", "slurmrestd"])
+def test_accounting_fills_in_what_the_queue_no_longer_shows(tmp_path, tmp_path_factory, way):
+    need("slurmdbd", "mariadbd", packages="slurmdbd and mariadb-server")
+    settings = jwt_settings(tmp_path_factory) | {
+        "AccountingStorageType": "accounting_storage/slurmdbd", "AccountingStorageHost": "ctl"}
+    with Server(tmp_path) as server, Slurm(2, server, settings, False, start_accounting) as slurm:
+        again = slurm.submit('[ "$SLURM_RESTART_COUNT" ] || sleep 300', "--nodelist=n1", "--requeue")
+        parts = slurm.submit("exit 1", "--nodelist=n1", ":", "--nodelist=n2")
+        slurm.wait_until_running(again)
+        slurm.run("scontrol", "requeue", again)
+        slurm.finish(again)
+        slurm.finish(parts)
+        options = start_slurmrestd(slurm) if way == "slurmrestd" else {
+            "sacct": ["--source=sacct"], "clusters": ["--cluster=lab"]}[way]
+
+        def has_everything():
+            assert slurm.sync(*options).stderr == ""
+            assert attempts(server, again) == [(0, "requeued"), (1, "completed")]
+            assert attempts(server, parts) == [(0, "failed")]
+            return True
+
+        eventually(has_everything, pause=1)
+        assert server.get(f"/jobs/{parts}+1")["hosts"] == ["n1", "n2"]
+        assert len(server.get("/jobs")["jobs"]) == 3

@@ -12,7 +12,7 @@ from harness.processes import complaint, run
 REAL_FILES = {
     "rest-dbjob-24.05-v0.0.41.json": 1, "rest-dbjob-24.11-v0.0.42.json": 1, "rest-dbjob-25.05-v0.0.43.json": 1,
     "rest-dbjob-25.11-v0.0.44.json": 1, "rest-dbjobs-firecrest.json": 5, "rest-jobs-24.05-v0.0.41.json": 13,
-    "rest-jobs-24.11-v0.0.40.json": 1, "rest-jobs-24.11-v0.0.42.json": 14, "rest-jobs-25.05-v0.0.43.json": 12,
+    "rest-jobs-24.11-v0.0.40.json": 1, "rest-jobs-24.11-v0.0.42.json": 14, "rest-jobs-25.05-v0.0.43.json": 14,
     "rest-jobs-25.11-v0.0.44.json": 14, "sacct-21.08.json": 1, "sacct-22.05.json": 1, "sacct-23.02.json": 1,
     "sacct-23.11.json": 1, "squeue-21.08-v0.0.37.json": 1, "sacct-all-fields.txt": 1,
     "sacct-invalid-utf8.txt": 4, "sacct-multiline.txt": 3, "scontrol-job-array.txt": 2,

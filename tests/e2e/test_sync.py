@@ -1,5 +1,6 @@
 """weft sync on its own, against a real Slurm that has no hooks."""
 
+import glob
 import json
 import os
 
@@ -18,6 +19,8 @@ def server(tmp_path_factory):
 
 
 def jwt_settings(tmp_path_factory):
+    if not glob.glob("/usr/lib/*/slurm-wlm/auth_jwt.so"):
+        pytest.skip("Slurm cannot make tokens: install slurm-wlm-jwt-plugin")
     key = tmp_path_factory.mktemp("jwt") / "key"
     key.touch(0o600)
     key.write_bytes(os.urandom(32))

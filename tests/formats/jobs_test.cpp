@@ -32,7 +32,9 @@ TEST(JobTable, KeepsDelimitersAndLineBreaksInNames) {
 }
 
 TEST(JobTable, ReadsTerminalLogsAndSpreadsheets) {
-  EXPECT_EQ(only_job("$ sacct -P -o JobID,State,Start,End,NodeList\r\n" + kHeader + "1|a" + kRest).id, "1");
+  EXPECT_EQ(
+      only_job("$ sacct -P -o JobID,State,Start,End,NodeList\r\n" + kHeader + "1|a" + kRest).id,
+      "1");
   const ListedJob job = only_job(
       "JobID,JobName,State,Start,Elapsed,NodeList\n"
       "5_2,\"a,\"\"b\"\"\",CANCELLED by 7,2023-11-14T22:13:20Z,1-00:00:01,\"n[1,3]\"\n");
@@ -49,7 +51,9 @@ TEST(JobTable, ReadsAlignedColumns) {
       "3       two words OUT_OF_ME+ 1700000000 1700000060         n1\n");
   EXPECT_EQ(job.name, "two words");
   EXPECT_EQ(job.state, "out_of_memory");
-  EXPECT_EQ(only_job(" JOBID NAME ST START_TIME END_TIME NODELIST\n 4 a b R 1700000000 N/A n1\n").name, "a b");
+  EXPECT_EQ(
+      only_job(" JOBID NAME ST START_TIME END_TIME NODELIST\n 4 a b R 1700000000 N/A n1\n").name,
+      "a b");
 }
 
 TEST(JobTable, NamesTheRowsThatItLeavesOut) {
@@ -81,9 +85,10 @@ TEST(JobRecords, AreNotMisledByUsersWords) {
 }
 
 TEST(JobJson, ReadsOldAndNewShapesAlike) {
-  for (const std::string fields :
-       {R"("job_state": "TIMEOUT", "start_time": 1700000000, "array_job_id": 5, "array_task_id": 0)",
-        R"("state": {"current": ["TIMEOUT"]}, "time": {"start": {"set": true, "number": 1700000000}},
+  for (
+      const std::string fields :
+      {R"("job_state": "TIMEOUT", "start_time": 1700000000, "array_job_id": 5, "array_task_id": 0)",
+       R"("state": {"current": ["TIMEOUT"]}, "time": {"start": {"set": true, "number": 1700000000}},
            "array": {"job_id": 5, "task_id": {"set": true, "number": 0}},
            "het": {"job_id": 4, "job_offset": {"set": false, "number": 0}})"}) {
     const ListedJob job = only_job(R"({"jobs": [{"job_id": 6, )" + fields + "}]}");
@@ -94,9 +99,11 @@ TEST(JobJson, ReadsOldAndNewShapesAlike) {
 }
 
 TEST(JobJson, IsRefusedIfCutOrAnError) {
-  EXPECT_THAT([] { read_jobs("{\"jobs\": [\n{\"job_id\": 6"); }, refuses("line 2: the JSON is cut"));
-  EXPECT_THAT([] { read_jobs(R"({"meta": {"slurm": {}}, "jobs": [], "errors": [{"error": "down"}]})"); },
-              refuses("down"));
+  EXPECT_THAT([] { read_jobs("{\"jobs\": [\n{\"job_id\": 6"); },
+              refuses("line 2: the JSON is cut"));
+  EXPECT_THAT(
+      [] { read_jobs(R"({"meta": {"slurm": {}}, "jobs": [], "errors": [{"error": "down"}]})"); },
+      refuses("down"));
 }
 
 TEST(Qstat, IsReadThoughItIsNotQuiteJson) {

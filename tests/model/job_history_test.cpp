@@ -71,9 +71,11 @@ TEST(JobRoster, ClosesWhatItLacksUntilTheTruthIsKnown) {
   const JobEvent prolog = hook(Kind::kStarted, 100);
   const auto with = [&](const auto&... more) { return outline(after(prolog, more...)); };
   EXPECT_THAT(with(JobRoster{"lab", at(500)}), ElementsAre("7/0 unknown"));
-  EXPECT_THAT(with(JobRoster{"lab", at(500)}, account(100, 200, "failed")), ElementsAre("7/0 failed"));
+  EXPECT_THAT(with(JobRoster{"lab", at(500)}, account(100, 200, "failed")),
+              ElementsAre("7/0 failed"));
   EXPECT_THAT(with(JobRoster{"lab", at(500), {{"lab", "7", 1}}}), ElementsAre("7/0 requeued"));
-  EXPECT_THAT(with(JobRoster{"lab", at(101)}, JobRoster{"other", at(500)}), ElementsAre("7/0 running"));
+  EXPECT_THAT(with(JobRoster{"lab", at(101)}, JobRoster{"other", at(500)}),
+              ElementsAre("7/0 running"));
 }
 
 TEST(JobOwner, KeepsTheIdWhoeverIsHeardOfFirst) {

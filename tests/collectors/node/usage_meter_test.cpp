@@ -29,8 +29,8 @@ class Meter : public testing::Test {
 
   void set(int pid, int parent, int cpu, int children_cpu = 0, int born = 10'000) {
     write(fmt::format("{}/stat", pid),
-          fmt::format("{} (a) b) S {} 0 0 0 -1 0 0 0 0 0 {} 0 {} 0 20 0 1 0 {} 999 5\n", pid, parent,
-                      cpu, children_cpu, born));
+          fmt::format("{} (a) b) S {} 0 0 0 -1 0 0 0 0 0 {} 0 {} 0 20 0 1 0 {} 999 5\n", pid,
+                      parent, cpu, children_cpu, born));
   }
 
   void name(int pid, const std::string& job, const std::string& more = "SLURMD_NODENAME=n1") {

@@ -56,6 +56,7 @@ class Slurm:
             # MUNGE wants every directory above its socket open to all.
             self.directory = Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="weft-slurm")))
             self.directory.chmod(0o755)
+            self.stack.callback(self._show_logs)
             self.env = {"SLURM_CONF": self.directory / "slurm.conf"}
             self.weft_env = self.server.sender_environment() | {"WEFT_STATE_DIR": "/run/weft-hook"}
             self._configure()
@@ -66,6 +67,11 @@ class Slurm:
 
     def __exit__(self, *_):
         self.stack.close()
+
+    def _show_logs(self):
+        """pytest shows this if a test has failed."""
+        for log in sorted(self.directory.glob("*-*.log")):
+            print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-15:], sep="\n")
 
     def _configure(self):
         here = self.directory

@@ -80,13 +80,7 @@ class Sync {
   void ask_slurmrestd() {
     for (const Source& source :
          scheduler::rest_sources({call_.text("--slurmrestd"), call_.text("--slurm-token-file")})) {
-      try {
-        ask(source);
-      } catch (const Failure& cause) {
-        // slurmrestd offers accounting even where the cluster keeps none.
-        if (results_.empty()) throw;
-        warn(fmt::format("going without accounting: {}", cause.what()));
-      }
+      attempt([&] { ask(source); });
     }
   }
 

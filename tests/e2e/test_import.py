@@ -155,7 +155,7 @@ def test_slurm_takes_the_exported_tree(export_odd):
             super()._configure()
             saved(self.directory, "topology.conf", export_odd("slurm"))
 
-    with SlurmWithTree(7, {"TopologyPlugin": "topology/tree"}) as slurm:
+    with SlurmWithTree(7, settings={"TopologyPlugin": "topology/tree"}) as slurm:
         shown = [dict(word.split("=") for word in line.split())
                  for line in slurm.run("scontrol", "show", "topology").splitlines()]
         assert "n[1-7]" in slurm.run("sh", "-c", "sbatch --test-only --nodes 7 --wrap true 2>&1")

@@ -38,11 +38,13 @@ def start_slurmrestd(slurm):
     need("slurmrestd", packages="slurmrestd")
     token = slurm.directory / "slurm.jwt"
     token.write_text(slurm.run("scontrol", "token") + "\n")
-    slurm.controller.start(
+    daemon = slurm.controller.start(
         "slurmrestd", "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "slurmrestd", "-a", "jwt",
-        "127.0.0.1:6820", env=slurm.env | {"SLURM_JWT": "daemon", "SLURMRESTD_SECURITY":
-                                           "disable_unshare_sysv,disable_unshare_files"})
-    eventually(lambda: ":6820" in slurm.run("ss", "--listening", "--tcp", "--numeric"))
+        "-s", "v0.0.38,dbv0.0.38" if "AccountingStorageType" in slurm.settings else "v0.0.37,v0.0.38",
+        "127.0.0.1:6820", env=slurm.env | {
+            "SLURM_JWT": "daemon", "SLURMRESTD_SECURITY": "disable_unshare_sysv,disable_unshare_files"})
+    eventually(lambda: not daemon.running() or ":6820" in slurm.run("ss", "--listening", "--tcp", "--numeric"))
+    assert daemon.running(), daemon.output()
     return "--slurmrestd", "http://127.0.0.1:6820", "--slurm-token-file", token
 
 

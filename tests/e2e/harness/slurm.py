@@ -38,7 +38,7 @@ class Slurm:
     `settings` go into slurm.conf, by default the hooks and the task prolog. `before_slurm` is called
     with the cluster once its hosts and MUNGE are up."""
 
-    def __init__(self, nodes, server, settings=None, weft_node=True, before_slurm=None):
+    def __init__(self, nodes, server=None, settings=None, weft_node=True, before_slurm=None):
         need("slurmctld", "slurmd", "sbatch", "munged", "ip",
              packages="slurmctld, slurmd, slurm-client, munge and iproute2")
         if os.geteuid() != 0 or run(*"unshare --net --uts --pid --fork --mount-proc true".split(),
@@ -47,7 +47,7 @@ class Slurm:
         self.nodes = [f"n{number}" for number in range(1, nodes + 1)]
         self.server = server
         self.settings = HOOKS | TASK_PROLOG if settings is None else settings
-        self.weft_node = weft_node
+        self.weft_node = weft_node and server
         self.before_slurm = before_slurm
         self.stack = contextlib.ExitStack()
 
@@ -58,7 +58,8 @@ class Slurm:
             self.directory.chmod(0o755)
             self.stack.callback(self._show_logs)
             self.env = {"SLURM_CONF": self.directory / "slurm.conf"}
-            self.weft_env = self.server.sender_environment() | {"WEFT_STATE_DIR": "/run/weft-hook"}
+            self.weft_env = {"WEFT_STATE_DIR": "/run/weft-hook"}
+            self.weft_env |= self.server.sender_environment() if self.server else {}
             self._configure()
             self._connect_hosts()
             self._start_daemons()
@@ -113,7 +114,8 @@ class Slurm:
                 f"link set {node} master eth0 up")))
         for name, host in self.hosts.items():
             configure(host, f"address add {self.addresses[name]}/24 dev eth0", "link set eth0 up")
-            host.relay(int(self.server.address.split(":")[1]))
+            if self.server:
+                host.relay(int(self.server.address.split(":")[1]))
 
     def _start_daemons(self):
         here = self.directory

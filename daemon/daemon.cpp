@@ -9,14 +9,17 @@
 #include "daemon/job_queries.h"
 #include "daemon/labels.h"
 #include "daemon/maintenance.h"
+#include "daemon/node_news.h"
 #include "daemon/private_postgres.h"
 #include "daemon/replay.h"
 #include "daemon/token_files.h"
 #include "daemon/triage_desk.h"
+#include "daemon/usage_queries.h"
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "runtime/log.h"
+#include "storage/adapter_store.h"
 #include "storage/label_store.h"
 #include "storage/migrations.h"
 #include "web/api.h"
@@ -60,6 +63,7 @@ void serve(const Settings& settings) {
                                                : postgres.emplace(state, stop).url()};
   prepare(database);
   naming.labels = database.transact(storage::load_labels);
+  naming.homes = database.transact(storage::load_homes);
   LiveState live{std::move(naming)};
   restore(database, live, now());
   HealthWatch health{policy, live, database};
@@ -72,6 +76,9 @@ void serve(const Settings& settings) {
   TriageDesk triage{policy.errors_per_hour, health, database};
   Ingest ingest{live, health, database, wake_streams};
   web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, std::move(tokens)};
+  UsageQueries usage{database};
+  api.add(web::usage_routes(usage));
+  const std::jthread node_news = follow_node_news(database, labels);
   JobFinder finder{live, database};
   api.add(web::job_search_routes(finder));
   const std::jthread maintenance = start_maintenance(database, health);

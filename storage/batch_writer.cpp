@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "storage/adapter_store.h"
 #include "storage/counter_store.h"
 #include "storage/fabric_store.h"
 #include "storage/report_store.h"
+#include "storage/usage_store.h"
 
 namespace weft::storage {
 namespace {
@@ -42,12 +44,15 @@ struct RecordWriter {
   void operator()(const Sweep& sweep) const { store_sweep(sql, sweep); }
   void operator()(const JobEvent& event) const { update_job(sql, event); }
   void operator()(const NodeReport& report) const { store_report(sql, report); }
-  void operator()(const auto& /*record*/) const {}
+  void operator()(const JobRoster& roster) const { close_missing_jobs(sql, roster); }
+  void operator()(const UsageReport& report) const { store_usage(sql, report); }
+  void operator()(const HostAdapters& record) const { store_adapters(sql, record); }
 };
 
 std::string_view job_id(const Record* record) {
   if (const auto* event = std::get_if<JobEvent>(record)) return event->key.id;
   if (const auto* report = std::get_if<NodeReport>(record)) return report->job.id;
+  if (const auto* usage = std::get_if<UsageReport>(record)) return usage->job.id;
   return {};
 }
 

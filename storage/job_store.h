@@ -4,6 +4,7 @@
 
 #include "model/job_search.h"
 #include "model/node_report.h"
+#include "model/usage.h"
 #include "storage/sql.h"
 
 namespace weft::storage {
@@ -20,6 +21,8 @@ struct StoredJob {
 /// other writers away from the job until the transaction ends.
 StoredJob update_job(Connection& sql, const JobEvent& event);
 StoredJob update_job(Connection& sql, const NodeReport& report);
+StoredJob update_job(Connection& sql, const UsageReport& report);
+void close_missing_jobs(Connection& sql, const JobRoster& roster);
 
 std::optional<StoredJob> find_job(Connection& sql, const JobSelector& selector);
 /// Those that ran at some time within `range`, the latest start first.

@@ -7,6 +7,7 @@ json::object job_json(const Job& job) {
                                      {"user", null_if_empty(job.user)},
                                      {"account", null_if_empty(job.account)},
                                      {"partition", null_if_empty(job.partition)},
+                                     {"aliases", to_json(job.aliases)},
                                      {"hosts", to_json(job.hosts)},
                                      {"start", to_json(job.start)},
                                      {"end", to_json(job.end)},

@@ -1,9 +1,8 @@
 #include "collectors/node/launches.h"
 
-#include <pwd.h>
-
 #include <algorithm>
 
+#include "collectors/node/user_name.h"
 #include "runtime/log.h"
 
 namespace weft::node {
@@ -15,14 +14,6 @@ constexpr std::size_t kNodeAllowance = 4 * kUserAllowance;
 constexpr std::size_t kFullBatch = 16 << 20;
 /// How far back a rank may date its start.
 constexpr std::chrono::days kOldestStart{30};
-
-std::string user_name(std::uint32_t uid) {
-  std::vector<char> buffer(16384);
-  passwd entry{};
-  passwd* found = nullptr;
-  ::getpwuid_r(uid, &entry, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? found->pw_name : std::to_string(uid);
-}
 
 std::size_t weight(const RankActivity& activity) {
   constexpr std::size_t kItem = 64;
@@ -67,7 +58,7 @@ Launches::Ticket Launches::admit(std::uint32_t uid, int segment, bool resumed, T
                            .period = {from, from}};
   }
   log::debug("rank {} of job {} is here", rank.rank, rank.job.id);
-  auto ticket = std::make_shared<const Presence>();
+  auto ticket = std::make_shared<const Presence>(Presence{rank.job, rank.rank});
   place->second.members.push_back({std::move(reader), ticket});
   return ticket;
 }

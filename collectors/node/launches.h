@@ -15,7 +15,10 @@ class Launches {
   using Ship = std::function<void(std::vector<Record>)>;
 
   /// A rank is alive for as long as someone holds its ticket.
-  struct Presence {};
+  struct Presence {
+    JobKey job;
+    Rank rank = 0;
+  };
   using Ticket = std::shared_ptr<const Presence>;
 
   Launches(std::string host, Ship ship);

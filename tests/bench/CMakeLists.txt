@@ -5,3 +5,7 @@ if(TARGET weft_fabric)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   weft_sanitize(weft-bare-loop)
 endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/recorded_diagnosis.h)
+  add_subdirectory(accuracy)
+endif()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/hosts.h"
+#include "runtime/failure.h"
 #include "tools/sim/fabric_plan.h"
 
 namespace weft::accuracy {
@@ -31,6 +32,11 @@ Site make_site(std::string name, std::string family, std::vector<std::string> fl
                const sim::FabricPlan& plan) {
   Site site{std::move(name), std::move(family), std::move(flags), sim::build_fabric(plan)};
   site.hosts = hosts_of(site.fabric);
+  constexpr std::size_t kFewestHosts = 64;
+  if (site.hosts.size() < kFewestHosts) {
+    throw Failure(fmt::format("{} has only {} named hosts", site.name, site.hosts.size()),
+                  "check --topologies");
+  }
   return site;
 }
 
@@ -58,7 +64,7 @@ std::vector<Site> make_sites(const std::optional<std::string>& topologies) {
                             {"--dragonfly-plus", "144", "--radix", "12"},
                             {.dragonfly_plus = 144, .radix = 12}));
   if (!topologies) return sites;
-  for (const char* file : {"avakas.ports", "plafrim.ports", "psmn-x5-qdr-ddr.topo",
+  for (const char* file : {"avakas.ports", "plafrim.ports", "plafrim2-subnet0.ports",
                            "stage-qdr-fdr10.topo", "dgx-ndr-rails.topo"}) {
     const std::string path = *topologies + "/" + file;
     sites.push_back(make_site(file, "real", {"--topology", path}, {.topology_file = path}));

@@ -166,7 +166,8 @@ std::map<PortIndex, std::set<std::size_t>> jobs_by_port(const Traffic& before,
   for (std::size_t i = 0; i < after.streams().size(); ++i) {
     const std::size_t workload = after.streams()[i].workload;
     if (after.bytes_delivered(i) == before.bytes_delivered(i)) continue;
-    if (!after.scenario().workloads[workload].job->has_agent) continue;
+    const auto& job = after.scenario().workloads[workload].job;
+    if (!job || !job->has_agent) continue;
     for (const PortIndex port : after.route(i)) jobs[port].insert(workload);
   }
   return jobs;

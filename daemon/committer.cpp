@@ -7,15 +7,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPatience = 5s;
+constexpr Milliseconds kPatience = 5s;
+/// A server that drops packets makes every try last as long as a connection may take.
+constexpr Milliseconds kPatienceInOutage = 250ms;
 constexpr const char* kNoAnswer = "the database is slow to answer";
 
 }  // namespace
 
 void Committer::commit(const std::shared_ptr<const Batch>& batch) {
   if (any_overdue()) throw Unavailable(kNoAnswer);
+  const Milliseconds patience = database_.outage() ? kPatienceInOutage : kPatience;
   auto done = std::async(std::launch::async, [this, batch] { writer_.commit(*batch); });
-  if (done.wait_for(kPatience) == std::future_status::ready) return done.get();
+  if (done.wait_for(patience) == std::future_status::ready) return done.get();
   const std::lock_guard lock{mutex_};
   overdue_.push_back(std::move(done));
   throw Unavailable(kNoAnswer);

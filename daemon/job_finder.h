@@ -12,6 +12,8 @@ class JobFinder : public web::JobIndex {
       : live_(live), database_(database) {}
 
   JobPage search(const JobSearch& search) override;
+  std::vector<Guid> switches_named(const std::string& name) override;
+  JobSummary summary(const JobSelector& selector) override;
 
  private:
   const LiveState& live_;

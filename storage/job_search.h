@@ -5,6 +5,11 @@
 
 namespace weft::storage {
 
-JobPage search_jobs(Connection& sql, const JobSearch& search);
+JobPage search_jobs(Connection& sql, const JobSearch& search, Time now);
+
+/// A join that gives each row of `jobs` the columns suffered, caused and lost, and what a row holds
+/// in those, the first at `index`.
+std::string congestion_join();
+std::optional<CongestionTimes> congestion_in(const Row& row, std::size_t index);
 
 }  // namespace weft::storage

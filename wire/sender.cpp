@@ -1,16 +1,48 @@
 #include "wire/sender.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+
+#include "runtime/clock.h"
 #include "runtime/log.h"
+#include "runtime/pause.h"
+#include "wire/skew.h"
 
 namespace weft::wire {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = Deadline::clock;
+using Outcome = Attempt::Outcome;
 
 constexpr auto kRequestTimeout = 60s;
 constexpr auto kRetryPause = 1s;
+constexpr auto kPauseAfterRefusals = 10s;
+constexpr Milliseconds kShortestDeferral = 20ms;
+constexpr Milliseconds kLongestDeferral = 10s;
 constexpr auto kFarewell = 2s;
 constexpr std::size_t kMostFresh = 4;
+
+/// Thousands of senders with nothing to tell must cost the server little.
+Milliseconds status_period(const SenderStatus& last, const SenderStatus& present) {
+  const auto troubles = [](const SenderStatus& status) {
+    return std::tuple{status.dropped, status.damaged, status.disk_error,
+                      status.waiting_batches > kMostFresh};
+  };
+  const bool skew_changed = present.skew && (!last.skew || abs(*present.skew - *last.skew) > 1s);
+  if (troubles(last) != troubles(present) || skew_changed) return 1s;
+  return present.waiting_batches > kMostFresh ? 5s : 30s;
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 }  // namespace
 
@@ -23,20 +55,30 @@ Sender::Sender(ServerAddress server, const std::filesystem::path& spool_director
 Sender::~Sender() {
   thread_.request_stop();
   thread_.join();
-  if (const auto obstacle = drain(spool_, client_, Deadline::clock::now() + kFarewell)) {
+  const Deadline deadline = Clock::now() + kFarewell;
+  Obstacle obstacle = in_touch_ ? std::nullopt : report(false, deadline, {});
+  if (!obstacle) obstacle = drain(spool_, client_, deadline);
+  if (in_touch_) report(true, deadline, {});
+  if (!obstacle || spool_.size() == 0) return;
+  try {
+    spool_.write_held();
     log::warning("{} batches stay in the spool for the next start: {}", spool_.size(), *obstacle);
+  } catch (const std::system_error& error) {
+    log::error("the batches that were held in memory are lost: {}; {}", error.what(), *obstacle);
   }
 }
 
 void Sender::send(std::vector<Record> records) {
   const std::lock_guard lock{mutex_};
-  Parcel parcel{.name = {}, .batch = spool_.seal(std::move(records))};
+  Parcel parcel{.batch = spool_.seal(std::move(records))};
   try {
+    spool_.write_held();
     parcel.name = spool_.keep(parcel.batch);
-    disk_failing_ = false;
+    if (!std::exchange(disk_error_, {}).empty()) log::info("the spool can be written again");
   } catch (const std::system_error& error) {
-    if (!std::exchange(disk_failing_, true)) {
-      log::error("{}; until that is mended, what weftd cannot take at once is lost", error.what());
+    parcel.name = spool_.hold(parcel.batch);
+    if (std::exchange(disk_error_, error.code().message()).empty()) {
+      log::error("{}; until that is mended, batches wait in memory", error.what());
     }
   }
   if (fresh_.size() == kMostFresh) fresh_.pop_front();
@@ -45,41 +87,120 @@ void Sender::send(std::vector<Record> records) {
 }
 
 void Sender::run(const std::stop_token& stop) {
-  Deadline backlog_due;
-  while (const auto parcel = next_parcel(stop, backlog_due)) {
-    const Obstacle obstacle =
-        deliver(client_, parcel->batch, Deadline::clock::now() + kRequestTimeout, stop);
-    if (!obstacle && !parcel->name.empty()) {
-      const std::lock_guard lock{mutex_};
-      spool_.remove(parcel->name);
+  while (!stop.stop_requested()) {
+    if (auto parcel = in_touch_ ? next_parcel(stop) : std::nullopt) {
+      post(std::move(*parcel), stop);
+    } else if (const Obstacle obstacle = report(false, Clock::now() + kRequestTimeout, stop)) {
+      if (!stop.stop_requested()) note(obstacle);
+      pause_for(kRetryPause, stop);
     }
-    backlog_due = obstacle ? Deadline::clock::now() + kRetryPause : Deadline{};
-    if (!stop.stop_requested()) note(obstacle);
   }
 }
 
-std::optional<Sender::Parcel> Sender::next_parcel(const std::stop_token& stop,
-                                                  Deadline backlog_due) {
+std::optional<Sender::Parcel> Sender::next_parcel(const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
-  const auto has_fresh = [this] { return !fresh_.empty(); };
   while (!stop.stop_requested()) {
-    if (has_fresh()) {
+    const Deadline status_due = reported_at_ + status_period(reported_, status());
+    if (Clock::now() >= status_due) break;
+    if (!fresh_.empty()) {
       Parcel parcel = std::move(fresh_.front());
       fresh_.pop_front();
       return parcel;
     }
-    const auto name = spool_.oldest();
-    if (!name) {
-      wakeup_.wait(lock, stop, has_fresh);
-    } else if (Deadline::clock::now() < backlog_due) {
-      wakeup_.wait_until(lock, stop, backlog_due, has_fresh);
-    } else if (auto batch = spool_.read(*name)) {
-      return Parcel{*name, std::move(*batch)};
-    } else {
-      spool_.pass_over(*name);
-    }
+    if (auto parcel = next_of_backlog()) return parcel;
+    const Deadline wake = spool_.size() == 0 ? status_due : std::min(status_due, backlog_due_);
+    wakeup_.wait_until(lock, stop, wake, [this] { return !fresh_.empty(); });
   }
   return std::nullopt;
+}
+
+std::optional<Sender::Parcel> Sender::next_of_backlog() {
+  if (Clock::now() < backlog_due_) return std::nullopt;
+  while (const auto name = spool_.oldest(last_refused_)) {
+    if (auto batch = spool_.read(*name)) return Parcel{*name, std::move(*batch), Urgency::kBacklog};
+    spool_.pass_over(*name);
+  }
+  if (!std::exchange(last_refused_, {}).empty()) backlog_due_ = Clock::now() + kPauseAfterRefusals;
+  return std::nullopt;
+}
+
+void Sender::post(Parcel parcel, const std::stop_token& stop) {
+  std::unique_lock lock{mutex_};
+  const Milliseconds correction = spool_.correction_for(parcel.name);
+  lock.unlock();
+  const Attempt attempt = post_batch(client_, corrected(std::move(parcel.batch), correction),
+                                     parcel.urgency, Clock::now() + kRequestTimeout, stop);
+  if (stop.stop_requested() && attempt.obstacle) return;
+  const bool of_backlog = parcel.urgency == Urgency::kBacklog;
+  switch (attempt.outcome) {
+    case Outcome::kDamaged:
+      ++damaged_;
+      [[fallthrough]];
+    case Outcome::kTaken:
+      lock.lock();
+      spool_.remove(parcel.name);
+      if (of_backlog) deferral_ /= 2;
+      break;
+    case Outcome::kRefused:
+      if (of_backlog) last_refused_ = parcel.name;
+      break;
+    case Outcome::kDeferred:
+      // At random, or the senders that an outage has lined up would all come back together.
+      deferral_ = std::clamp(2 * deferral_, kShortestDeferral, kLongestDeferral);
+      backlog_due_ =
+          Clock::now() + deferral_ * std::uniform_int_distribution{50, 150}(random_) / 100;
+      return;
+    case Outcome::kUnheard:
+      in_touch_ = false;
+      [[fallthrough]];
+    case Outcome::kFailed:
+      backlog_due_ = Clock::now() + kRetryPause;
+  }
+  note(attempt.obstacle);
+}
+
+/// The caller holds the mutex.
+SenderStatus Sender::status() {
+  return {.waiting_batches = spool_.size(),
+          .waiting_bytes = spool_.bytes(),
+          .limit_bytes = spool_.limit_bytes(),
+          .longest_wait = spool_.longest_wait(),
+          .dropped = spool_.dropped(),
+          .damaged = damaged_,
+          .disk_error = disk_error_,
+          .skew = correction_ ? std::optional{clock_step() - *correction_} : std::nullopt};
+}
+
+Obstacle Sender::report(bool leaving, Deadline deadline, const std::stop_token& stop) {
+  if (stop.stop_requested()) return std::nullopt;
+  {
+    const std::lock_guard lock{mutex_};
+    reported_ = status();
+  }
+  std::error_code no_working_directory;
+  reported_.program = program_invocation_short_name;
+  reported_.host = host_name();
+  reported_.spool = std::filesystem::absolute(spool_.directory(), no_working_directory);
+  reported_.version = WEFT_VERSION;
+  reported_.leaving = leaving;
+  const Time asked = now();
+  const Attempt attempt = report_status(client_, reported_, deadline, stop);
+  if (attempt.server_clock) compare_clocks({asked, now()}, *attempt.server_clock);
+  reported_at_ = Clock::now();
+  in_touch_ = !attempt.obstacle;
+  return attempt.obstacle;
+}
+
+void Sender::compare_clocks(TimeRange exchange, Time server) {
+  const Milliseconds present = correction_.value_or(0ms);
+  const Milliseconds chosen = choose_correction(present, exchange, server);
+  if (chosen != present) {
+    log::warning("the clock here differs from weftd's; times are corrected by {:+.1f} s",
+                 Seconds{chosen}.count());
+  }
+  if (std::exchange(correction_, chosen) == chosen) return;
+  const std::lock_guard lock{mutex_};
+  spool_.set_correction(chosen);
 }
 
 /// Logs changes only, so that an outage takes two lines however long it lasts.

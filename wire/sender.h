@@ -4,6 +4,7 @@
 #include <deque>
 #include <filesystem>
 #include <mutex>
+#include <random>
 #include <thread>
 #include <vector>
 
@@ -12,12 +13,13 @@
 namespace weft::wire {
 
 /// Spools batches and delivers them from a thread of its own. New batches go ahead of a backlog,
-/// so the live view stays current while an outage is made good.
+/// so the live view stays current while an outage is made good. Now and then it tells the server
+/// how its spool is doing, and compares their clocks.
 class Sender {
  public:
   /// Throws Failure if the settings cannot work. A server that is down is no failure.
   Sender(ServerAddress server, const std::filesystem::path& spool_directory,
-         std::uint64_t spool_limit_bytes = kDefaultSpoolBytes);
+         std::uint64_t spool_limit_bytes = spool_limit());
   /// Spends up to two seconds on what is left. The rest stays in the spool for the next start.
   ~Sender();
 
@@ -26,22 +28,39 @@ class Sender {
 
  private:
   struct Parcel {
-    std::string name;  ///< In the spool; empty if the disk refused it.
+    std::string name;  ///< In the spool.
     std::string batch;
+    Urgency urgency = Urgency::kLive;
   };
 
   void run(const std::stop_token& stop);
-  std::optional<Parcel> next_parcel(const std::stop_token& stop, Deadline backlog_due);
+  /// Empty when a status is due instead, or the thread is to stop.
+  std::optional<Parcel> next_parcel(const std::stop_token& stop);
+  std::optional<Parcel> next_of_backlog();
+  void post(Parcel parcel, const std::stop_token& stop);
+  Obstacle report(bool leaving, Deadline deadline, const std::stop_token& stop);
+  SenderStatus status();
+  void compare_clocks(TimeRange exchange, Time server);
   void note(const Obstacle& obstacle);
 
+  // These belong to the thread.
   HttpClient client_;
   Obstacle last_obstacle_;
+  bool in_touch_ = false;  ///< The server has not been away since the clocks were compared.
+  std::optional<Milliseconds> correction_;
+  std::uint64_t damaged_ = 0;
+  SenderStatus reported_;
+  Deadline reported_at_;
+  Deadline backlog_due_;
+  std::string last_refused_;  ///< The backlog goes on after this one, and then starts over.
+  Milliseconds deferral_{};
+  std::minstd_rand random_{std::random_device{}()};
 
   std::mutex mutex_;
   std::condition_variable_any wakeup_;
   Spool spool_;
   std::deque<Parcel> fresh_;  ///< Not tried yet. What overflows it waits in the spool.
-  bool disk_failing_ = false;
+  std::string disk_error_;
 
   std::jthread thread_;
 };

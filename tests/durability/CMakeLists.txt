@@ -1,0 +1,5 @@
+add_executable(weft-ledger ledger.cpp)
+target_link_libraries(weft-ledger PRIVATE weft_storage weft_wire)
+target_compile_options(weft-ledger PRIVATE -O0)
+set_target_properties(weft-ledger PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+weft_sanitize(weft-ledger)

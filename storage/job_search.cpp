@@ -137,6 +137,7 @@ std::string links_at(Connection& sql, const std::vector<Guid>& nodes,
                      std::optional<PortNumber> port) {
   if (nodes.empty()) return "{}";
   std::vector<std::string> guids;
+  guids.reserve(nodes.size());
   for (const Guid node : nodes) guids.push_back(to_string(node));
   return sql
       .query(

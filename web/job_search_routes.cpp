@@ -97,7 +97,8 @@ JobSearch search_in(JobIndex& index, const Arguments& arguments) {
   search.limit = arguments.number("limit", 1, kLargestPage).value_or(search.limit);
   if (const auto cursor = arguments.text("cursor")) {
     search.after = parse_cursor(*cursor, search);
-    if (!search.after) arguments.reject("cursor", "the 'next' of a reply with the same order");
+    if (!search.after)
+      arguments.reject("cursor", "the 'next' of an earlier reply with the same order");
   }
   return search;
 }

@@ -11,15 +11,15 @@ from harness.paths import ROOT
 from harness.postgres import psql, select
 from harness.processes import eventually
 from harness.server import Server
-from harness.simulated import N1, SCENARIO
+from harness.simulated import SCENARIO
 
 MANUAL = (ROOT / "docs" / "sql.md").read_text()
-LEAF1, SPINE1 = "0x0002c90300b00010", "0x0002c90300a00010"
+SPINE1, N2 = "0x0002c90300a00010", "0x0002c90300c00020"
 
 
 @pytest.fixture(scope="module")
 def story(tmp_path_factory):
-    """The server, and times when the fabric was whole, had lost an uplink and n1, and had the uplink back."""
+    """The server, and times when the fabric was whole, had lost an uplink and n2, and had the uplink back."""
     def links():
         return len(server.get("/fabrics/lab/topology")["links"])
 
@@ -33,11 +33,11 @@ def story(tmp_path_factory):
 
     directory, moments = tmp_path_factory.mktemp("changes"), []
     with Server(directory) as server, FaultyFabric(server, directory, scenario=SCENARIO) as fabric:
-        eventually(lambda: server.get("/status")["fabrics"] and server.get("/fabrics/lab/health")["fabric"]["last_sweep"])
+        eventually(lambda: any(fabric["last_sweep"] for fabric in server.get("/status")["fabrics"]))
         whole = links()
         note_the_moment()
         fabric.inject("link-down", node="leaf1", port=7)
-        fabric.inject("link-down", node="leaf1", port=1)
+        fabric.inject("link-down", node="leaf1", port=2)
         eventually(lambda: links() == whole - 2 and "leaf1" in [switch["name"] for switch in rerouted()])
         note_the_moment()
         fabric.inject("link-up", node="leaf1", port=7)
@@ -55,10 +55,10 @@ def test_diff_compares_any_two_times(story):
     server, (whole, broken, mended) = story
     weft = Weft(server, "viewer")
     assert differences(weft, "--from", whole, "--to", broken) == [
-        ("link_removed", SPINE1), ("link_removed", LEAF1), ("node_removed", N1)]
+        ("link_removed", SPINE1), ("link_removed", N2), ("node_removed", N2)]
     assert differences(weft, "--from", broken, "--to", mended) == [("link_added", SPINE1)]
     assert differences(weft, "--from", mended, "--to", broken) == [("link_removed", SPINE1)]
-    assert differences(weft, "--from", whole) == [("link_removed", LEAF1), ("node_removed", N1)]
+    assert differences(weft, "--from", whole) == [("link_removed", N2), ("node_removed", N2)]
     assert "is the same at both times" in weft.text("diff", "--from", whole, "--to", whole)
     assert re.search(r"routes_changed +leaf1 +- +\d+ entries differ", weft.text("diff", "--from", whole, status=1))
 
@@ -83,8 +83,8 @@ def test_each_change_is_listed_once_at_its_time(story):
                       for one in server.get("/fabrics/lab/changes", **query)["changes"])
     assert changes(to=whole) == []
     assert changes(from_=whole, to=broken) == [
-        ("link_removed", "leaf1", 1, None, "4x EDR", None), ("link_removed", "spine1", 1, "leaf1", "4x EDR", None),
-        ("node_removed", "n1 mlx5_0", None, None, "n1 mlx5_0", None)]
+        ("link_removed", "leaf1", 2, None, "4x EDR", None), ("link_removed", "spine1", 1, "leaf1", "4x EDR", None),
+        ("node_removed", "n2 mlx5_0", None, None, "n2 mlx5_0", None)]
     assert changes(from_=broken, to=mended) == [("link_added", "spine1", 1, "leaf1", None, "4x EDR")]
     assert server.get("/fabrics/lab/changes", limit=3)["truncated"]
 

@@ -5,6 +5,7 @@ namespace weft::cli {
 // Each is in the file of its name.
 Command health_command();
 Command events_command();
+Command jobs_command();
 Command cables_command();
 Command silence_command();
 Command check_command();
@@ -24,6 +25,7 @@ std::vector<Command> commands() {
   return {
       health_command(),
       events_command(),
+      jobs_command(),
       cables_command(),
       silence_command(),
       check_command(),

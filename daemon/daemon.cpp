@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "daemon/change_log.h"
 #include "daemon/fabric_queries.h"
 #include "daemon/health_queries.h"
 #include "daemon/ingest.h"
@@ -11,7 +12,9 @@
 #include "daemon/maintenance.h"
 #include "daemon/node_news.h"
 #include "daemon/private_postgres.h"
+#include "daemon/reception.h"
 #include "daemon/replay.h"
+#include "daemon/summarizer.h"
 #include "daemon/token_files.h"
 #include "daemon/triage_desk.h"
 #include "daemon/usage_queries.h"
@@ -81,6 +84,10 @@ void serve(const Settings& settings) {
   const std::jthread node_news = follow_node_news(database, labels);
   JobFinder finder{live, database};
   api.add(web::job_search_routes(finder));
+  api.add(web::change_routes(fabrics, change_log(database)));
+  Reception reception{ingest, postgres.has_value()};
+  api.add(web::self_routes(reception));
+  const Summarizer summarizer{live, database};
   const std::jthread maintenance = start_maintenance(database, health);
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

@@ -10,7 +10,7 @@ declare -A groups=(
     libspdlog-dev libfmt-dev libopenmpi-dev openmpi-bin libmpich-dev mpich"
   [serve]="postgresql"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-pytest-xdist groff-base
-    python3-jsonschema python3-websockets
+    python3-jsonschema python3-websockets libfaketime
     python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
     graphviz iproute2 procps chromium fonts-dejavu-core"

@@ -6,6 +6,7 @@
 #include "storage/counter_store.h"
 #include "storage/fabric_store.h"
 #include "storage/report_store.h"
+#include "storage/summary_store.h"
 #include "storage/usage_store.h"
 
 namespace weft::storage {
@@ -69,6 +70,7 @@ bool BatchWriter::commit(const Batch& batch) {
   return database_.transact([&](Connection& sql) {
     if (!claim_number(sql, batch)) return false;
     for (const Record* record : records) std::visit(RecordWriter{sql}, *record);
+    note_news(sql, batch);
     return true;
   });
 }

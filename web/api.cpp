@@ -81,11 +81,7 @@ void Api::add_service_routes() {
       [this](const Request&, const Arguments& arguments) {
         return Response{.stream = feed_.watch(arguments.text("fabric"))};
       });
-  add("POST", kApiPrefix + "/ingest", Permission::kSend,
-      [this](const Request& request, const Arguments&) {
-        sources_.batches.ingest(request.body);
-        return no_content();
-      });
+
   add("GET", kApiPrefix + "/session", Permission::kRead,
       [this](const Request& request, const Arguments&) {
         const bool is_admin = access_.role(request, now()) == Role::kAdmin;

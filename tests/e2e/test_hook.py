@@ -72,11 +72,11 @@ def test_an_array_task_is_found_by_either_id(server, settings):
 def test_the_script_leaves_a_weft_that_is_missing_or_never_starts(tmp_path):
     (tmp_path / "defaults").write_text(f"PATH={tmp_path}\n")
     env = {"WEFT_DEFAULTS": tmp_path / "defaults"}
-    assert "not found" in run(ROOT / "deploy/slurm/weft-hook", env=env).stderr
+    assert "No such file" in run(ROOT / "deploy/slurm/weft-hook", env=env).stderr
     os.mkfifo(tmp_path / "never")
     (tmp_path / "weft").write_text(f"#!/bin/sh\nread line <{tmp_path}/never\n")
     (tmp_path / "weft").chmod(0o755)
-    assert run(ROOT / "deploy/slurm/weft-hook", env=env, timeout=30).stdout == ""
+    assert run("env", "--block-signal", ROOT / "deploy/slurm/weft-hook", env=env, timeout=30).stdout == ""
 
 
 def test_the_task_prolog_adds_the_agent_once_unless_the_user_declines(tmp_path):

@@ -69,9 +69,9 @@ def test_hpcc_under_mpirun(server, slurm):
 
 def test_mpi4py_in_two_steps_of_a_heterogeneous_job(server, slurm):
     ring = f"{SRUN} --het-group=0,1 /usr/bin/python3 -m mpi4py.bench ringtest -n 4096 -l 20"
-    job = slurm.submit(f"{ring}; {ring}", "--nodelist=n3", ":", "--nodelist=n1")
+    job = slurm.submit(f"{ring}; {ring}", "--nodelist=n1", ":", "--nodelist=n3")
     assert slurm.finish(job).count("time for 20 loops") == 2
-    assert_placed(server, job, ["n3", "n1"])
+    assert_placed(server, job, ["n1", "n3"])
     eventually(lambda: mpi.edges(server, job, "p2p", by="host") == {
         ("n1", "n3"): 2 * 20 * 4096, ("n3", "n1"): 2 * 20 * 4096})
     slurm.sync()

@@ -72,7 +72,7 @@ class Slurm:
     def _show_logs(self):
         """pytest shows this if a test has failed."""
         for log in sorted(self.directory.glob("*-*.log")):
-            print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-15:], sep="\n")
+            print(f"--- {log.name}", *log.read_text(errors="replace").splitlines()[-8:], sep="\n")
 
     def _configure(self):
         here = self.directory
@@ -162,6 +162,6 @@ class Slurm:
 
     def finish(self, job):
         """Waits for the job to leave the queue, and returns its output."""
-        eventually(lambda: not self.states(job), timeout=300, pause=0.3)
+        eventually(lambda: not self.states(job), timeout=120, pause=0.3)
         output = self.directory / "output" / job
         return output.read_text(errors="replace") if output.exists() else ""

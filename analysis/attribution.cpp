@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/traffic/paths.h"
+#include "analysis/traffic/rails.h"
+
 namespace weft::analysis {
 namespace {
 
@@ -10,46 +13,34 @@ namespace {
 /// exceed the counters by more than this, the traffic went some other way, and no share is true.
 constexpr double kMostOverreport = 2;
 
-struct Rail {
-  PortIndex port;
-  double fraction;  ///< Of its host's traffic.
-};
+/// Lays one job after another along the forwarding tables.
+class Layer {
+ public:
+  Layer(const FabricLayout& layout, const Routes& routes, std::span<const double> counted)
+      : layout_(layout),
+        counted_(counted),
+        graph_(layout.topology),
+        paths_(graph_, routes),
+        loads_(counted.size()) {}
 
-/// No agent sees which rail a message took, so a host's traffic is split as its counters are.
-std::vector<Rail> weigh_rails(std::span<const PortIndex> ports, std::span<const double> counted) {
-  double total = 0;
-  for (const PortIndex port : ports) total += counted[port];
-  std::vector<Rail> rails;
-  for (const PortIndex port : ports) {
-    rails.push_back({port, total > 0 ? counted[port] / total : 1.0 / double(ports.size())});
-  }
-  return rails;
-}
-
-std::unordered_map<PortIndex, Volume> lay_along_routes(const JobFlows& job,
-                                                       const FabricLayout& layout,
-                                                       const RouteTracer& tracer,
-                                                       std::span<const double> counted) {
-  std::vector<std::vector<Rail>> rails;
-  rails.reserve(job.hosts.size());
-  for (const auto& host : job.hosts)
-    rails.push_back(weigh_rails(layout.hosts.rails(host), counted));
-
-  std::unordered_map<PortIndex, Volume> on_port;
-  std::vector<PortIndex> hops;
-  for (const HostFlow& flow : job.flows) {
-    const auto& from = rails[flow.from];
-    const auto& to = rails[flow.to];
-    if (to.empty()) continue;
-    for (std::size_t rail = 0; rail < from.size(); ++rail) {
-      if (from[rail].fraction == 0) continue;
-      // A route that breaks off still loads the ports before the break.
-      tracer.trace(from[rail].port, to[rail % to.size()].port, hops);
-      for (const PortIndex hop : hops) on_port[hop].add(flow.volume, from[rail].fraction);
+  std::unordered_map<PortIndex, Volume> lay(const JobFlows& job) {
+    const RailSplit rails{job, layout_.hosts, counted_};
+    std::unordered_map<PortIndex, Volume> on_port;
+    for (const auto part : {&Volume::recent, &Volume::compared, &Volume::modelled}) {
+      paths_.lay(rails.split([part](const Volume& volume) { return volume.*part; }), loads_);
+      for (const PortIndex port : loads_.touched()) on_port[port].*part = loads_[port];
+      loads_.clear();
     }
+    return on_port;
   }
-  return on_port;
-}
+
+ private:
+  const FabricLayout& layout_;
+  std::span<const double> counted_;
+  SwitchGraph graph_;
+  Paths paths_;
+  Tally loads_;
+};
 
 /// On entry each share holds the job's bytes in the compared window.
 void settle_shares(PortUse& use, double counted) {
@@ -68,12 +59,12 @@ void settle_shares(PortUse& use, double counted) {
 
 Attribution attribute(const FabricLayout& layout, const Routes& routes,
                       std::span<const JobFlows> jobs, std::span<const double> counted) {
-  const RouteTracer tracer{*layout.topology, routes};
+  Layer layer{layout, routes, counted};
   Attribution result{.jobs = {}, .ports = std::vector<PortUse>(counted.size())};
   for (const JobFlows& job : jobs) {
     const auto index = static_cast<std::uint32_t>(result.jobs.size());
     result.jobs.push_back(job.job);
-    for (const auto& [port, volume] : lay_along_routes(job, layout, tracer, counted)) {
+    for (const auto& [port, volume] : layer.lay(job)) {
       const Basis basis = volume.modelled > volume.recent / 2 ? Basis::kModelled : Basis::kMeasured;
       result.ports[port].jobs.push_back({index, basis, volume.recent, volume.compared});
     }

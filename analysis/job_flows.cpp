@@ -43,22 +43,28 @@ class FlowSum {
     for (const NodeReport* report : reports) placement_.learn(*report);
   }
 
-  void add(const NodeReport& report, const Windows& windows) {
-    const double recent = fraction_within(report.period, windows.recent);
-    const double compared = fraction_within(report.period, windows.compared);
+  /// Each of the report's bytes counts as `recent` in the one window and `compared` in the other.
+  void add(const NodeReport& report, double recent, double compared) {
     if (recent == 0) return;
+    const Sender sender{placement_.host_of(report), &placement_.launch_of(report)};
     for (const RankActivity& rank : report.ranks) {
       for (const PeerTraffic& peer : rank.peers) {
         const Volume per_byte{recent, compared, peer.basis == Basis::kMeasured ? 0 : recent};
-        add(report, peer.peer, per_byte, static_cast<double>(peer.bytes));
+        add(sender, peer.peer, per_byte, static_cast<double>(peer.bytes));
       }
       for (const CollectiveTraffic& traffic : rank.collectives) {
-        const CollectiveKey key{report.step, rank.rank, traffic.group, traffic.operation,
+        const auto bytes = static_cast<double>(traffic.bytes);
+        if (is_mesh(traffic)) {
+          meshes_[{sender.launch, traffic.group}][sender.host].add({recent, compared, recent},
+                                                                   bytes);
+          continue;
+        }
+        const CollectiveKey key{sender.launch, rank.rank, traffic.group, traffic.operation,
                                 traffic.root};
-        auto [sum, is_new] = collectives_.try_emplace(key, CollectiveSum{&report, traffic, {}});
+        auto [sum, is_new] = collectives_.try_emplace(key, CollectiveSum{sender, traffic, {}});
         if (!is_new) sum->second.traffic.calls += traffic.calls;
         if (!is_new) sum->second.traffic.bytes += traffic.bytes;
-        sum->second.volume.add({recent, compared, recent}, static_cast<double>(traffic.bytes));
+        sum->second.volume.add({recent, compared, recent}, bytes);
       }
     }
   }
@@ -67,34 +73,68 @@ class FlowSum {
     for (const auto& entry : collectives_) {
       const CollectiveSum& sum = entry.second;
       expand_collective(sum.traffic, std::get<1>(entry.first), [&](Rank peer, double multiple) {
-        add(*sum.report, peer, sum.volume, multiple);
+        add(sum.sender, peer, sum.volume, multiple);
       });
     }
-    JobFlows result{job, placement_.hosts(), {}};
+    JobFlows result{job, placement_.hosts()};
     for (const auto& [pair, volume] : pairs_)
-      result.flows.push_back({pair.first, pair.second, volume});
+      result.flows.push_back({Host(pair >> 32), Host(pair), volume});
+    for (const auto& [key, sent] : meshes_)
+      result.meshes.push_back(mesh_of(*std::get<0>(key), std::get<1>(key), sent));
     return result;
   }
 
  private:
+  using Host = Placement::Host;
+  using Launch = Placement::Launch;
+
+  struct Sender {
+    Host host;
+    const Launch* launch;
+  };
+
   // Expanding a collective is the costly part, so its reports are added up first.
   using CollectiveKey =
-      std::tuple<const std::string&, Rank, const RankGroup&, Collective, std::uint32_t>;
+      std::tuple<const Launch*, Rank, const RankGroup&, Collective, std::uint32_t>;
   struct CollectiveSum {
-    const NodeReport* report;
+    Sender sender;
     CollectiveTraffic traffic;
     Volume volume;
   };
 
-  void add(const NodeReport& report, Rank peer, const Volume& volume, double factor) {
-    const auto from = placement_.host_of(report);
-    const auto to = placement_.host_of(report, peer);
-    if (to && *to != from && factor > 0) pairs_[{from, *to}].add(volume, factor);
+  static bool is_mesh(const CollectiveTraffic& traffic) {
+    constexpr std::uint64_t kLargestListedGroup = 8;
+    return traffic.operation == Collective::kAlltoall &&
+           group_size(traffic.group) > kLargestListedGroup;
+  }
+
+  static HostMesh mesh_of(const Launch& launch, const RankGroup& group,
+                          const std::map<Host, Volume>& sent) {
+    const auto size = static_cast<double>(group_size(group));
+    std::map<Host, HostMesh::Member> members;
+    for (const RankRun& run : group) {
+      for (std::uint32_t i = 0; i < run.count; ++i) {
+        const auto place = launch.find(run.first + i * static_cast<Rank>(run.stride));
+        if (place != launch.end()) members[place->second].ranks += 1 / size;
+      }
+    }
+    for (const auto& [host, volume] : sent) members[host].volume = volume;
+    HostMesh mesh;
+    for (const auto& [host, member] : members)
+      mesh.members.push_back({host, member.ranks, member.volume});
+    return mesh;
+  }
+
+  void add(Sender sender, Rank peer, const Volume& volume, double factor) {
+    const auto to = sender.launch->find(peer);
+    if (to != sender.launch->end() && to->second != sender.host && factor > 0)
+      pairs_[std::uint64_t{sender.host} << 32 | to->second].add(volume, factor);
   }
 
   Placement placement_;
   std::map<CollectiveKey, CollectiveSum> collectives_;
-  std::map<std::pair<Placement::Host, Placement::Host>, Volume> pairs_;
+  std::map<std::tuple<const Launch*, const RankGroup&>, std::map<Host, Volume>> meshes_;
+  std::unordered_map<std::uint64_t, Volume> pairs_;  ///< By sender and receiver, 32 bits each.
 };
 
 }  // namespace
@@ -114,10 +154,22 @@ std::vector<JobFlows> job_flows(std::span<const SharedReport> reports, const Win
   std::vector<JobFlows> jobs;
   for (const auto& [job, its_reports] : by_job) {
     FlowSum sum{its_reports};
-    for (const NodeReport* report : its_reports) sum.add(*report, windows);
+    for (const NodeReport* report : its_reports) {
+      sum.add(*report, fraction_within(report->period, windows.recent),
+              fraction_within(report->period, windows.compared));
+    }
     jobs.push_back(sum.finish(job));
   }
   return jobs;
+}
+
+JobFlows job_rates(const JobKey& job, std::span<const NodeReport* const> reports) {
+  FlowSum sum{reports};
+  for (const NodeReport* report : reports) {
+    const double seconds = Seconds{report->period.length()}.count();
+    if (seconds > 0) sum.add(*report, 1 / seconds, 0);
+  }
+  return sum.finish(job);
 }
 
 }  // namespace weft::analysis

@@ -45,13 +45,29 @@ struct HostFlow {
   Volume volume;
 };
 
+/// An all-to-all among many hosts, whose pairs are too many to list. Each member's volume is split
+/// among the members as their ranks are, and its own part stays on the host.
+struct HostMesh {
+  struct Member {
+    std::uint32_t host = 0;
+    double ranks = 0;  ///< As a fraction of the group's.
+    Volume volume;
+  };
+
+  std::vector<Member> members;
+};
+
 struct JobFlows {
   JobKey job;
   std::vector<std::string> hosts;
   std::vector<HostFlow> flows;  ///< Between different hosts only.
+  std::vector<HostMesh> meshes;
 };
 
 /// What each job sent between hosts. A report's traffic is taken as even over its period.
 std::vector<JobFlows> job_flows(std::span<const SharedReport> reports, const Windows& windows);
+
+/// One job's traffic in bytes a second, as Volume::recent: each report counts over its own period.
+JobFlows job_rates(const JobKey& job, std::span<const NodeReport* const> reports);
 
 }  // namespace weft::analysis

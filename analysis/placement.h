@@ -24,6 +24,11 @@ class Placement {
     for (const RankActivity& rank : report.ranks) launch[rank.rank] = host->second;
   }
 
+  using Launch = std::unordered_map<Rank, Host>;
+
+  /// The ranks of the report's launch, which must have been learnt.
+  const Launch& launch_of(const NodeReport& report) const { return launches_.at(report.step); }
+
   const std::vector<std::string>& hosts() const { return hosts_; }
 
   /// The report must have been learnt.
@@ -39,7 +44,7 @@ class Placement {
  private:
   std::vector<std::string> hosts_;
   std::unordered_map<std::string, Host> numbers_;
-  std::map<std::string, std::unordered_map<Rank, Host>> launches_;
+  std::map<std::string, Launch> launches_;
 };
 
 }  // namespace weft::analysis

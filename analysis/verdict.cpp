@@ -8,8 +8,7 @@
 namespace weft::analysis {
 namespace {
 
-/// A job that would run a tenth faster has lost this much of its time.
-constexpr double kLeastSlowdown = 0.09;
+
 /// The network is cleared only if this much of the job's life was seen.
 constexpr double kLeastCoverage = 0.5;
 constexpr double kLeastBlame = 0.05;

@@ -1,0 +1,116 @@
+#include "analysis/congestion/harm.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace weft::analysis {
+namespace {
+
+/// A port is a root's victim if that explains this much of its wait.
+constexpr double kLeastPart = 0.1;
+
+class HarmMeter {
+ public:
+  explicit HarmMeter(const Evidence& evidence) : in_(evidence), readings_(evidence.readings) {
+    harm_.jobs.resize(in_.tenants.size());
+    for (JobIndex job = 0; job < in_.tenants.size(); ++job) {
+      std::size_t known = 0;
+      for (const Tenant::Seat& seat : in_.tenants[job].seats) {
+        if (!std::isnan(readings_.sent[seat.port] + readings_.lost[seat.port])) ++known;
+        if (waits(readings_, seat.port)) seated_.emplace(seat.port, job);
+      }
+      harm_.jobs[job].watched = 2 * known > in_.tenants[job].seats.size();
+    }
+  }
+
+  Harm measure() && {
+    std::map<PortIndex, double> lost_by_feeders;
+    for (PortIndex port = 0; port < readings_.size(); ++port) {
+      if (in_.graph.owner(port) == kNoSwitch) charge_sender(port);
+      for (const auto& [root, part] : in_.jam.roots_of(port)) {
+        Harm::Root& found = harm_.roots[root];
+        if (root != port && part >= kLeastPart) found.victim_ports.push_back(port);
+        if (in_.graph.beyond(port) == in_.graph.owner(root))
+          lost_by_feeders[root] += part * readings_.lost[port];
+      }
+    }
+    // Where adapters do not count their wait, the root's own feeders still tell.
+    for (const auto& [root, lost] : lost_by_feeders) {
+      if (harm_.roots[root].lost == 0) harm_.roots[root].lost = lost;
+    }
+    return std::move(harm_);
+  }
+
+ private:
+  struct Owner {
+    JobIndex job;
+    double share;
+  };
+
+  std::vector<Owner> owners_of(PortIndex port) const {
+    std::vector<Owner> owners;
+    for (const JobRate& load : in_.loads.on(port))
+      owners.push_back({load.job, load.rate / readings_.sent[port]});
+    if (!owners.empty()) return owners;
+    // An adapter that is blocked altogether sends nothing to know its jobs by.
+    const auto jobs = static_cast<double>(seated_.count(port));
+    for (auto [seat, end] = seated_.equal_range(port); seat != end; ++seat)
+      owners.push_back({seat->second, 1 / jobs});
+    return owners;
+  }
+
+  /// An adapter that fills its own degraded link never waits. It is taken to want what the other
+  /// hosts of its job do, or with no others to go by, a healthy link's worth.
+  double lost_to_own_link(PortIndex port, std::span<const Owner> owners) const {
+    const auto degraded = in_.degraded.find(port);
+    if (degraded == in_.degraded.end() || !is_full(readings_, port)) return 0;
+    std::vector<double> wants;
+    for (const Owner& owner : owners) {
+      for (const Tenant::Seat& seat : in_.tenants[owner.job].seats) {
+        const double want = readings_.sent[seat.port] + readings_.lost[seat.port];
+        if (seat.port != port && want > readings_.sent[port] / 10) wants.push_back(want);
+      }
+    }
+    std::ranges::sort(wants);
+    const double want = wants.empty() ? degraded->second : wants[wants.size() / 2];
+    return std::max(0.0, std::min(want, degraded->second) - readings_.capacity[port]);
+  }
+
+  void charge_sender(PortIndex port) {
+    if (std::isnan(readings_.sent[port])) return;
+    const std::vector<Owner> owners = owners_of(port);
+    const double waited = waits(readings_, port) ? readings_.lost[port] : 0;
+    const double pinched = lost_to_own_link(port, owners);
+    const double wanted = readings_.sent[port] + waited + pinched;
+    const auto charge = [&](PortIndex root, double lost) {
+      if (lost <= 0) return;
+      harm_.roots[root].lost += lost;
+      for (const auto& [job, share] : owners) {
+        Harm::AtRoot& at_root = harm_.jobs[job].roots[root];
+        at_root.lost += share * lost;
+        at_root.wanted += share * wanted * lost / (waited + pinched);
+      }
+    };
+    double untraced = waited;
+    for (const auto& [root, part] : in_.jam.roots_of(port)) {
+      charge(root, waited * part);
+      untraced -= waited * part;
+    }
+    charge(port, pinched);
+    for (const auto& [job, share] : owners) {
+      harm_.jobs[job].wanted += share * wanted;
+      harm_.jobs[job].untraced += share * std::max(0.0, untraced);
+    }
+  }
+
+  const Evidence& in_;
+  const Readings& readings_;
+  std::unordered_multimap<PortIndex, JobIndex> seated_;  ///< Only of adapters that wait.
+  Harm harm_;
+};
+
+}  // namespace
+
+Harm measure_harm(const Evidence& evidence) { return HarmMeter{evidence}.measure(); }
+
+}  // namespace weft::analysis

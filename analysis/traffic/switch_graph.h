@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "model/topology.h"
+
+namespace weft::analysis {
+
+/// A dense number for each switch.
+using SwitchIndex = std::uint32_t;
+inline constexpr SwitchIndex kNoSwitch = std::numeric_limits<SwitchIndex>::max();
+inline constexpr PortIndex kNoPort = std::numeric_limits<PortIndex>::max();
+
+/// A topology's switches in flat arrays, for walks of millions of hops. It remembers the distances
+/// that it has worked out, so it is for one thread at a time.
+class SwitchGraph {
+ public:
+  explicit SwitchGraph(std::shared_ptr<const Topology> topology);
+
+  const Topology& topology() const { return *topology_; }
+  SwitchIndex size() const { return static_cast<SwitchIndex>(nodes_.size()); }
+  const Node& node(SwitchIndex at) const { return topology_->nodes()[nodes_[at]]; }
+
+  /// The switch that the port leads to, if any.
+  SwitchIndex beyond(PortIndex port) const { return beyond_[port]; }
+  /// The switch that the port belongs to, if any.
+  SwitchIndex owner(PortIndex port) const { return beyond_[topology_->peer(port)]; }
+  bool joins_switches(PortIndex port) const {
+    return beyond(port) != kNoSwitch && owner(port) != kNoSwitch;
+  }
+
+  std::ranges::iota_view<PortIndex, PortIndex> ports(SwitchIndex at) const {
+    const PortIndex first = topology_->first_port(nodes_[at]);
+    return {first, first + static_cast<PortIndex>(node(at).ports.size())};
+  }
+
+  /// kNoPort if its link is not up.
+  PortIndex numbered(SwitchIndex at, PortNumber number) const {
+    return number < stride_ ? numbered_[at * stride_ + number] : kNoPort;
+  }
+
+  /// Each switch's hops from `target`; 255 if there is no way.
+  std::span<const std::uint8_t> distances_to(SwitchIndex target);
+
+ private:
+  std::shared_ptr<const Topology> topology_;
+  std::vector<NodeIndex> nodes_;
+  std::vector<SwitchIndex> beyond_;
+  std::size_t stride_ = 0;
+  std::vector<PortIndex> numbered_;
+  std::vector<std::vector<std::uint8_t>> distances_;
+};
+
+}  // namespace weft::analysis

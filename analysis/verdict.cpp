@@ -8,7 +8,6 @@
 namespace weft::analysis {
 namespace {
 
-
 /// The network is cleared only if this much of the job's life was seen.
 constexpr double kLeastCoverage = 0.5;
 constexpr double kLeastBlame = 0.05;

@@ -70,8 +70,8 @@ analysis::Workload JobBoard::workload(Time now) {
   std::erase_if(jobs_, [](const auto& entry) { return entry.second.empty(); });
   std::erase_if(reports_, [&](const auto& entry) {
     const TimeRange period = entry.second->period;
-    const bool fresh = abs(now - period.to) <= std::clamp<Milliseconds>(3 * period.length(),
-                                                                        kReportLife, kAfterlife);
+    const auto life = std::clamp<Milliseconds>(3 * period.length(), kReportLife, kAfterlife);
+    const bool fresh = period.to >= now - life && period.from <= now + kAfterlife;
     if (fresh) workload.reports.push_back(entry.second);
     return !fresh;
   });

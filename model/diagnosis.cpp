@@ -9,7 +9,8 @@ namespace {
 using Entry = PortShares::Entry;
 
 /// Both lists of jobs are in order of key, so the entries stay in order.
-std::vector<Entry> renumbered(const PortShares& part, const std::map<JobKey, std::uint32_t>& numbers,
+std::vector<Entry> renumbered(const PortShares& part,
+                              const std::map<JobKey, std::uint32_t>& numbers,
                               std::vector<PortShares::Sender>& jobs) {
   std::vector<std::uint32_t> number;
   number.reserve(part.jobs.size());

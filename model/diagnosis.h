@@ -52,6 +52,9 @@ struct PortShares {
   bool operator==(const PortShares&) const = default;
 };
 
+/// Shares are kept in slices, each of which ends with the first sweep after a multiple of this.
+inline constexpr Milliseconds kShareSlice = std::chrono::seconds{10};
+
 /// The two together. An entry's basis is that of the greater part.
 PortShares operator+(const PortShares& a, const PortShares& b);
 

@@ -118,10 +118,12 @@ std::optional<Pass> Diagnostician::examine(const FabricView& view, const Workloa
   const Estimate traffic = estimate(view, tenants);
   const Jam jam{*graph_, readings_, traffic.turns};
   const auto slow_links = degraded_ports(view.topology(), degraded);
-  const Evidence evidence{*view.layout, *graph_, readings_, tenants, traffic.loads, jam, slow_links};
+  const Evidence evidence{*view.layout,  *graph_, readings_, tenants,
+                          traffic.loads, jam,     slow_links};
   Findings findings = find_congestion(evidence);
 
-  const auto unknown = std::ranges::count_if(readings_.lost, [](double x) { return std::isnan(x); });
+  const auto unknown =
+      std::ranges::count_if(readings_.lost, [](double x) { return std::isnan(x); });
   diagnosed_ = 2 * unknown < readings_.size() ? std::optional{end} : std::nullopt;
   Pass pass{interval, book_.observe(interval, findings.sightings), std::move(findings.tolls),
             shares_of(evidence, interval)};

@@ -28,8 +28,8 @@ struct Tenant {
   std::vector<JobIndex> lookalikes;
 };
 
-/// The jobs that have a host on the fabric: those that a scheduler listed, and those that only their
-/// agents have spoken for. `reports` has the latest of each launch and host.
+/// The jobs that have a host on the fabric: those that a scheduler listed, and those that only
+/// their agents have spoken for. `reports` has the latest of each launch and host.
 std::vector<Tenant> find_tenants(const HostDirectory& hosts, TimeRange interval,
                                  std::span<const std::shared_ptr<const Job>> jobs,
                                  std::span<const SharedReport> reports);

@@ -74,3 +74,21 @@ CREATE TABLE diagnosed_spans (
   until timestamptz NOT NULL,
   PRIMARY KEY (fabric, started)
 );
+
+-- Whose bytes the ports of one shard sent, during about ten seconds: docs/formats/port-shares.md.
+CREATE TABLE port_shares (
+  fabric text NOT NULL,
+  shard integer NOT NULL,
+  until timestamptz NOT NULL,
+  block bytea NOT NULL,
+  PRIMARY KEY (fabric, shard, until)
+);
+ALTER TABLE port_shares ALTER block SET STORAGE EXTERNAL;
+
+-- The job that a key meant at some time, allowing for clocks and for a cluster that was not known.
+CREATE FUNCTION job_serial(of_cluster text, of_id text, of_attempt bigint, at timestamptz)
+RETURNS bigint LANGUAGE sql STABLE RETURN (
+  SELECT serial FROM jobs
+  WHERE id = of_id AND attempt = of_attempt AND (of_cluster IN (cluster, '') OR cluster = '')
+    AND started <= at + interval '1 minute'
+  ORDER BY started <= at DESC, cluster = of_cluster DESC, started DESC LIMIT 1);

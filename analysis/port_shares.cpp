@@ -13,7 +13,8 @@ namespace {
 using Entry = PortShares::Entry;
 
 /// A job with an agent is guessed at until its first report, and whenever it speeds up between two.
-/// Unreported traffic is believed only if it is this part of the job's, and this part of the port's.
+/// Unreported traffic is believed only if it is this part of the job's, and this part of the
+/// port's.
 constexpr double kLeastUnreported = 0.25;
 constexpr double kLeastShareBesideAgent = 0.1;
 
@@ -88,8 +89,8 @@ class Overlay {
       listed->bytes += load.bytes;
       if (listed->share) *listed->share = std::min(1.0, *listed->share + *load.share);
     }
-    const bool all_known = std::ranges::all_of(
-        use.jobs, [](const JobLoad& load) { return load.share.has_value(); });
+    const bool all_known =
+        std::ranges::all_of(use.jobs, [](const JobLoad& load) { return load.share.has_value(); });
     if (all_known || use.unexplained) use.unexplained = std::max(0.0, 1 - shared(use.jobs));
     std::ranges::stable_sort(use.jobs, std::greater{}, &JobLoad::bytes);
   }
@@ -153,8 +154,9 @@ JobSeries JobSeriesBuilder::finish() const {
   JobSeries series{step_, times_, {}, rates(unexplained_)};
   std::multimap<double, JobSeries::Layer, std::greater<>> by_size;
   for (const auto& [job, layer] : layers_) {
-    const Basis basis =
-        std::ranges::max_element(layer.by_basis, {}, [](const auto& part) { return part.second; })->first;
+    const Basis basis = std::ranges::max_element(layer.by_basis, {}, [](const auto& part) {
+                          return part.second;
+                        })->first;
     by_size.emplace(std::reduce(layer.bytes.begin(), layer.bytes.end()),
                     JobSeries::Layer{job, basis, layer.lookalikes, rates(layer.bytes)});
   }

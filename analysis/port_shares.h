@@ -12,7 +12,8 @@ namespace weft::analysis {
 /// Completes what the agents reported with what only the passes know: jobs without an agent, and
 /// traffic that no agent sees. These get no more than the reports leave unexplained. Where the
 /// present tables do not tell how the reported traffic went, the passes speak for that too.
-Attribution with_estimates(Attribution reported, const PortShares& shares, const Topology& topology);
+Attribution with_estimates(Attribution reported, const PortShares& shares,
+                           const Topology& topology);
 
 /// Turns slices of shares into one port's series. A slice counts in the step that has its middle.
 class JobSeriesBuilder {

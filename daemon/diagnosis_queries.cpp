@@ -16,7 +16,6 @@ using storage::Connection;
 /// Four hours' worth. A longer series is made from a sample.
 constexpr std::size_t kMostSlices = 1440;
 
-
 }  // namespace
 
 Congestion DiagnosisQueries::congestion(const std::string& fabric, std::optional<Time> at) {
@@ -64,7 +63,8 @@ PortShares DiagnosisQueries::shares(const std::string& fabric, std::optional<Tim
   const bool live = !recent.empty() && watch_.congestion(fabric).at;
   if (live && (!at || *at > recent.back()->during.from)) return *recent.back();
   PortShares found;
-  if (at) each_slice(fabric, std::nullopt, {*at - 1ms, *at}, [&](const auto& slice) { found = slice; });
+  if (at)
+    each_slice(fabric, std::nullopt, {*at - 1ms, *at}, [&](const auto& slice) { found = slice; });
   return found;
 }
 
@@ -85,7 +85,8 @@ std::shared_ptr<const Attribution> DiagnosisQueries::with_estimates(const Fabric
                          analysis::with_estimates(*view.attribution, *minute, view.topology()));
   };
   if (at) {
-    each_slice(view.name, std::nullopt, {std::max<Time>(*at - analysis::kRecent, Time{}), *at}, add);
+    each_slice(view.name, std::nullopt, {std::max<Time>(*at - analysis::kRecent, Time{}), *at},
+               add);
     return completed();
   }
   const std::vector<SharedSlice> recent = watch_.recent_shares(view.name);

@@ -33,8 +33,9 @@ std::vector<std::string> fabrics_in(const std::string& list) {
   std::istringstream text{list};
   for (std::string name; std::getline(text >> std::ws, name, ',');) {
     if (!is_fabric_name(name)) {
-      throw Failure(fmt::format("the setting adaptive_routing has '{:.80}', which names no fabric", name),
-                    "give it the names of fabrics with commas between them, or all");
+      throw Failure(
+          fmt::format("the setting adaptive_routing has '{:.80}', which names no fabric", name),
+          "give it the names of fabrics with commas between them, or all");
     }
     names.push_back(name);
   }

@@ -17,7 +17,8 @@ void store_jobs(Connection& sql, std::int64_t episode, const std::vector<Episode
       "  caused, suffered, carried, lost, basis"
       " FROM unnest($2::text[], $3::text[], $4::bigint[], $5::timestamptz[], $6::timestamptz[],"
       "   $7::float8[], $8::float8[], $9::float8[], $10::float8[], $11::text[])"
-      "  AS part(cluster, id, attempt, first_seen, last_seen, caused, suffered, carried, lost, basis),"
+      "  AS part(cluster, id, attempt, first_seen, last_seen, caused, suffered, carried, lost, "
+      "basis),"
       "  job_serial(cluster, id, attempt, last_seen) AS job"
       " WHERE job IS NOT NULL ORDER BY job, last_seen DESC"
       " ON CONFLICT (episode, job) DO UPDATE SET"
@@ -35,13 +36,13 @@ void store_jobs(Connection& sql, std::int64_t episode, const std::vector<Episode
 
 void load_jobs(Connection& sql, const std::vector<std::int64_t>& serials,
                std::vector<Episode>& episodes) {
-  for (const Row& row : sql.query(
-           "SELECT array_position($1::bigint[], episode) - 1, cluster, id, attempt,"
-           "  unix_ms(first_seen), unix_ms(last_seen), caused_seconds, suffered_seconds,"
-           "  carried_seconds, lost_seconds, basis"
-           " FROM episode_jobs JOIN jobs ON serial = job WHERE episode = ANY($1::bigint[])"
-           " ORDER BY carried_seconds DESC, lost_seconds DESC, serial",
-           {serials})) {
+  for (const Row& row :
+       sql.query("SELECT array_position($1::bigint[], episode) - 1, cluster, id, attempt,"
+                 "  unix_ms(first_seen), unix_ms(last_seen), caused_seconds, suffered_seconds,"
+                 "  carried_seconds, lost_seconds, basis"
+                 " FROM episode_jobs JOIN jobs ON serial = job WHERE episode = ANY($1::bigint[])"
+                 " ORDER BY carried_seconds DESC, lost_seconds DESC, serial",
+                 {serials})) {
     episodes.at(row[0].integer())
         .jobs.push_back({.job = key_in(row, 1),
                          .during = {row[4].time(), row[5].time()},
@@ -83,7 +84,9 @@ void store_span(Connection& sql, const std::string& fabric, TimeRange span) {
       {fabric, span.from, span.to});
 }
 
-void close_open_episodes(Connection& sql) { sql.query("UPDATE episodes SET open = false WHERE open"); }
+void close_open_episodes(Connection& sql) {
+  sql.query("UPDATE episodes SET open = false WHERE open");
+}
 
 std::vector<Episode> search_episodes(Connection& sql, const EpisodeSearch& search) {
   const std::string order = !search.worst_first ? ""
@@ -123,14 +126,14 @@ Congestion congestion_at(Connection& sql, const std::string& fabric, Time at) {
       {fabric, at});
   if (!span.empty() && span[0][0].boolean()) congestion.at = at;
   // The first state is stored once the episode has lasted a moment, and stands for its start too.
-  for (const Row& row :
-       sql.query("SELECT unix_ms(started), unix_ms(state.at), tree FROM episodes, LATERAL ("
-                 "  (SELECT at, tree FROM episode_states WHERE episode = serial AND at <= $2"
-                 "   ORDER BY at DESC LIMIT 1) UNION ALL"
-                 "  (SELECT at, tree FROM episode_states WHERE episode = serial ORDER BY at LIMIT 1)"
-                 "  ORDER BY at DESC LIMIT 1) state"
-                 " WHERE fabric = $1 AND started <= $2 AND last_seen >= $2 ORDER BY serial",
-                 {fabric, at})) {
+  for (const Row& row : sql.query(
+           "SELECT unix_ms(started), unix_ms(state.at), tree FROM episodes, LATERAL ("
+           "  (SELECT at, tree FROM episode_states WHERE episode = serial AND at <= $2"
+           "   ORDER BY at DESC LIMIT 1) UNION ALL"
+           "  (SELECT at, tree FROM episode_states WHERE episode = serial ORDER BY at LIMIT 1)"
+           "  ORDER BY at DESC LIMIT 1) state"
+           " WHERE fabric = $1 AND started <= $2 AND last_seen >= $2 ORDER BY serial",
+           {fabric, at})) {
     congestion.trees.push_back({row[0].time(), row[1].time(), tree_from_json(row[2].text())});
   }
   std::ranges::stable_sort(congestion.trees, std::greater{},

@@ -41,7 +41,8 @@ std::uint32_t read_below(VarintReader& in, std::uint64_t limit) {
 
 void add_block(std::vector<PortShares>& slices, PortShares block, std::optional<PortId> only) {
   if (only) {
-    std::erase_if(block.entries, [&](const PortShares::Entry& entry) { return entry.port != only; });
+    std::erase_if(block.entries,
+                  [&](const PortShares::Entry& entry) { return entry.port != only; });
     // Sheds the other ports' jobs.
     block = decode_shares(encode_shares(block));
   }
@@ -87,7 +88,9 @@ std::string encode_shares(const PortShares& shares) {
 PortShares decode_shares(std::string_view block) {
   const std::string body = unpack(kVersion, block);
   VarintReader in{body};
-  const auto time = [&] { return Milliseconds{std::min<std::uint64_t>(in.number(), unix_ms(kLatestTime))}; };
+  const auto time = [&] {
+    return Milliseconds{std::min<std::uint64_t>(in.number(), unix_ms(kLatestTime))};
+  };
   PortShares shares;
   shares.during.from = Time{time()};
   shares.during.to = shares.during.from + time();
@@ -141,7 +144,8 @@ std::vector<PortShares> read_shares(Connection& sql, const std::string& fabric,
   std::vector<PortShares> slices;
   for (auto next = ends.begin(); next != ends.end();) {
     std::vector<Time> some;
-    for (; next != ends.end() && some.size() < kSlicesAtOnce; ++next) some.push_back(next->at(0).time());
+    for (; next != ends.end() && some.size() < kSlicesAtOnce; ++next)
+      some.push_back(next->at(0).time());
     for (const Row& row :
          sql.query("SELECT block FROM port_shares WHERE fabric = $1 AND shard = ANY($2::int[])"
                    " AND until = ANY($3::timestamptz[]) ORDER BY until",

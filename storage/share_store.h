@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,7 +11,8 @@
 
 namespace weft::storage {
 
-/// Keeps only the jobs that the entries name, and their lookalikes. Bytes are rounded to whole ones.
+/// Keeps only the jobs that the entries name, and their lookalikes. Bytes are rounded to whole
+/// ones.
 std::string encode_shares(const PortShares& shares);
 /// Throws CorruptData.
 PortShares decode_shares(std::string_view block);

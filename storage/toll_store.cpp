@@ -103,10 +103,14 @@ std::vector<Toll> job_tolls(Connection& sql, JobSerial job) {
            "  LEFT JOIN jobs ON serial = culprit WHERE job = $1",
            {job})) {
     const auto seconds = [&](std::size_t column) { return seconds_in(row[column]); };
-    const Toll totals{seconds(1), seconds(2), seconds(3), seconds(4),
+    const Toll totals{seconds(1),
+                      seconds(2),
+                      seconds(3),
+                      seconds(4),
                       {seconds(5), seconds(6), seconds(7), seconds(8), seconds(9)}};
     Toll& toll = by_fabric.try_emplace(row[0].text(), totals).first->second;
-    if (!row[10].is_null()) toll.culprits[key_in(row, 10)] = {seconds(13), basis_named(row[14].text())};
+    if (!row[10].is_null())
+      toll.culprits[key_in(row, 10)] = {seconds(13), basis_named(row[14].text())};
   }
   return column_of(by_fabric, [](const auto& fabric) { return fabric.second; });
 }

@@ -113,9 +113,8 @@ std::optional<PortId> root_in(const Arguments& arguments) {
 Response get_episodes(const Backing& sources, const Arguments& arguments) {
   const std::string order = arguments.text("order").value_or("latest");
   if (order != "latest" && order != "worst") arguments.reject("order", "latest or worst");
-  EpisodeSearch search{.during = arguments.range(),
-                       .root = root_in(arguments),
-                       .worst_first = order == "worst"};
+  EpisodeSearch search{
+      .during = arguments.range(), .root = root_in(arguments), .worst_first = order == "worst"};
   search.limit = arguments.number("limit", 1, kMostEpisodes).value_or(search.limit);
   if (arguments.text("fabric")) search.fabric = present_view(sources, arguments).name;
   std::optional<JobSelector> job;

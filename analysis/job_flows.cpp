@@ -10,6 +10,9 @@
 namespace weft::analysis {
 namespace {
 
+/// Traffic that is spread evenly over more ranks than this is kept as a mesh.
+constexpr std::uint64_t kLargestListedGroup = 8;
+
 /// The time up to which every host with running ranks has reported.
 Time reported_until(Time now, std::span<const SharedReport> reports) {
   // A host that has been silent for longer is not waited for.
@@ -50,13 +53,12 @@ class FlowSum {
     for (const RankActivity& rank : report.ranks) {
       for (const PeerTraffic& peer : rank.peers) {
         const Volume per_byte{recent, compared, peer.basis == Basis::kMeasured ? 0 : recent};
-        add(sender, peer.peer, per_byte, static_cast<double>(peer.bytes));
+        add(sender, peer, per_byte);
       }
       for (const CollectiveTraffic& traffic : rank.collectives) {
         const auto bytes = static_cast<double>(traffic.bytes);
         if (is_mesh(traffic)) {
-          meshes_[{sender.launch, traffic.group}][sender.host].add({recent, compared, recent},
-                                                                   bytes);
+          meshes_[sender.launch][traffic.group][sender.host].add({recent, compared, recent}, bytes);
           continue;
         }
         const CollectiveKey key{sender.launch, rank.rank, traffic.group, traffic.operation,
@@ -79,8 +81,10 @@ class FlowSum {
     JobFlows result{job, placement_.hosts()};
     for (const auto& [pair, volume] : pairs_)
       result.flows.push_back({Host(pair >> 32), Host(pair), volume});
-    for (const auto& [key, sent] : meshes_)
-      result.meshes.push_back(mesh_of(*std::get<0>(key), std::get<1>(key), sent));
+    for (const auto& [launch, groups] : meshes_) {
+      for (const auto& [group, sent] : groups)
+        result.meshes.push_back(mesh_of(*launch, group, sent));
+    }
     return result;
   }
 
@@ -103,7 +107,6 @@ class FlowSum {
   };
 
   static bool is_mesh(const CollectiveTraffic& traffic) {
-    constexpr std::uint64_t kLargestListedGroup = 8;
     return traffic.operation == Collective::kAlltoall &&
            group_size(traffic.group) > kLargestListedGroup;
   }
@@ -125,15 +128,27 @@ class FlowSum {
     return mesh;
   }
 
-  void add(Sender sender, Rank peer, const Volume& volume, double factor) {
-    const auto to = sender.launch->find(peer);
-    if (to != sender.launch->end() && to->second != sender.host && factor > 0)
-      pairs_[std::uint64_t{sender.host} << 32 | to->second].add(volume, factor);
+  void add(Sender sender, const PeerTraffic& traffic, const Volume& per_byte) {
+    const auto bytes = static_cast<double>(traffic.bytes);
+    if (traffic.span > kLargestListedGroup && !traffic.fetched) {
+      const RankGroup peers{{traffic.peer, traffic.span, 1}};
+      return meshes_[sender.launch][peers][sender.host].add(per_byte, bytes);
+    }
+    for (Rank peer = traffic.peer; peer - traffic.peer < traffic.span; ++peer)
+      add(sender, peer, per_byte, bytes / traffic.span, traffic.fetched);
+  }
+
+  void add(Sender sender, Rank peer, const Volume& volume, double factor, bool fetched = false) {
+    const auto found = sender.launch->find(peer);
+    if (found == sender.launch->end() || found->second == sender.host || factor == 0) return;
+    const auto [from, to] =
+        fetched ? std::pair{found->second, sender.host} : std::pair{sender.host, found->second};
+    pairs_[std::uint64_t{from} << 32 | to].add(volume, factor);
   }
 
   Placement placement_;
   std::map<CollectiveKey, CollectiveSum> collectives_;
-  std::map<std::tuple<const Launch*, const RankGroup&>, std::map<Host, Volume>> meshes_;
+  std::map<const Launch*, std::map<RankGroup, std::map<Host, Volume>>> meshes_;
   std::unordered_map<std::uint64_t, Volume> pairs_;  ///< By sender and receiver, 32 bits each.
 };
 

@@ -68,7 +68,8 @@ bool has_every_table(const SwitchGraph& graph, const Routes& routes) {
 struct Diagnostician::Estimate {
   Estimate(std::vector<Traffic> guess, Paths paths, const Readings& readings)
       : adaptive(paths.adaptive()),
-        turns(paths.graph(), [&](PortIndex port) { return waits(readings, port); }),
+        turns(paths.graph(),
+              [&](PortIndex port) { return waits(readings, port) || is_full(readings, port); }),
         loads(std::move(guess), paths, readings, turns) {}
 
   bool adaptive;

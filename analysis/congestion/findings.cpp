@@ -66,7 +66,10 @@ class Finder {
     if (faces_host && waits(readings_, root) && !is_full(readings_, root))
       return RootKind::kSlowReceiver;
     if (in_.degraded.contains(root)) return RootKind::kDegradedLink;
-    return faces_host ? RootKind::kIncast : RootKind::kOversubscribed;
+    // Traffic for one host may already have come together on the link before that host's own.
+    const auto next = in_.jam.main_exit(root);
+    const bool for_one_host = faces_host || (next && in_.graph.beyond(*next) == kNoSwitch);
+    return for_one_host ? RootKind::kIncast : RootKind::kOversubscribed;
   }
 
   void describe(PortIndex port, const Harm::Root& harm) {

@@ -24,18 +24,17 @@ class HarmMeter {
   }
 
   Harm measure() && {
-    std::map<PortIndex, double> lost_by_feeders;
+    std::map<PortIndex, double> lost_by_one;
     for (PortIndex port = 0; port < readings_.size(); ++port) {
       if (in_.graph.owner(port) == kNoSwitch) charge_sender(port);
       for (const auto& [root, part] : in_.jam.roots_of(port)) {
         Harm::Root& found = harm_.roots[root];
         if (root != port && part >= kLeastPart) found.victim_ports.push_back(port);
-        if (in_.graph.beyond(port) == in_.graph.owner(root))
-          lost_by_feeders[root] += part * readings_.lost[port];
+        lost_by_one[root] = std::max(lost_by_one[root], part * readings_.lost[port]);
       }
     }
-    // Where adapters do not count their wait, the root's own feeders still tell.
-    for (const auto& [root, lost] : lost_by_feeders) {
+    // Where adapters do not count their wait, the port that lost most gives a lower bound.
+    for (const auto& [root, lost] : lost_by_one) {
       if (harm_.roots[root].lost == 0) harm_.roots[root].lost = lost;
     }
     return std::move(harm_);

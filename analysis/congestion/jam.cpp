@@ -14,6 +14,7 @@ constexpr double kFull = 0.9;
 constexpr double kBusy = 0.4;
 /// A smaller turn is the residue of a guess.
 constexpr double kLeastTurn = 0.002;
+constexpr double kNearlyAll = 0.85;
 /// Of the roots that one port waits for, only the weightiest are kept.
 constexpr std::size_t kMostRoots = 16;
 constexpr int kDeepest = 32;
@@ -53,7 +54,7 @@ Jam::Jam(const SwitchGraph& graph, const Readings& readings, const Turns& turns)
 
 void Jam::weigh_feeders() {
   for (PortIndex port = 0; port < readings_.size(); ++port) {
-    if (!turns_.has(port)) continue;
+    if (!turns_.has(port) || !waits(readings_, port)) continue;
     const double slowdown = readings_.slowdown(port);
     for (const PortIndex exit : graph_.ports(graph_.beyond(port))) {
       if (readings_.sent[exit] > 0)
@@ -109,6 +110,28 @@ std::vector<PortAmount> Jam::blocked_exits(PortIndex port) const {
   return exits;
 }
 
+std::optional<PortIndex> Jam::main_exit(PortIndex port) const {
+  if (!turns_.has(port)) return std::nullopt;
+  for (const PortIndex exit : graph_.ports(graph_.beyond(port))) {
+    if (turns_.amount(port, exit) > kNearlyAll * readings_.sent[port]) return exit;
+  }
+  return std::nullopt;
+}
+
+/// Where the same traffic fills several links in a row, it queues for the first. But widening that
+/// would gain nothing, so the root is the last: for an incast, the host's own link.
+PortIndex Jam::last_of_chain(PortIndex root) const {
+  for (int hop = 0; hop < kDeepest; ++hop) {
+    const auto next = main_exit(root);
+    if (!next || !is_full(readings_, *next) ||
+        turns_.amount(root, *next) < kNearlyAll * readings_.sent[*next]) {
+      break;
+    }
+    root = *next;
+  }
+  return root;
+}
+
 void Jam::trace(PortIndex port, int depth) {
   if (states_[port] != State::kUntraced || depth > kDeepest) return;
   if (graph_.beyond(port) == kNoSwitch) {
@@ -125,7 +148,7 @@ void Jam::trace(PortIndex port, int depth) {
     // A full port whose own wait leads nowhere is the root after all.
     const bool is_root = is_full(readings_, exit) && roots_[exit].empty();
     const double passed = is_root ? 0 : passed_on(exit);
-    mix_.add(exit, fraction * (1 - passed));
+    mix_.add(last_of_chain(exit), fraction * (1 - passed));
     for (const auto& [root, part] : roots_[exit]) mix_.add(root, fraction * passed * part);
   }
   for (const PortIndex root : mix_.touched()) roots_[port].push_back({root, mix_[root]});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,11 +22,14 @@ bool is_full(const Readings& readings, PortIndex port);
 /// It refers to its arguments, which must outlive it.
 class Jam {
  public:
-  /// `turns` must have every port that waits.
+  /// `turns` must have every port that waits or is full.
   Jam(const SwitchGraph& graph, const Readings& readings, const Turns& turns);
 
   /// Each root with its fraction of the port's wait. What is missing from 1 could not be traced.
   std::span<const PortAmount> roots_of(PortIndex port) const { return roots_[port]; }
+
+  /// The exit of the next switch that takes nearly all of a full port's traffic, if there is one.
+  std::optional<PortIndex> main_exit(PortIndex port) const;
 
  private:
   enum class State : std::uint8_t { kUntraced, kTracing, kTraced };
@@ -34,6 +38,7 @@ class Jam {
   double pressure(PortIndex exit) const;
   double passed_on(PortIndex exit) const;
   std::vector<PortAmount> blocked_exits(PortIndex port) const;
+  PortIndex last_of_chain(PortIndex root) const;
   void trace(PortIndex port, int depth);
 
   const SwitchGraph& graph_;

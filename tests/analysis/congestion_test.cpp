@@ -71,6 +71,17 @@ TEST_F(CongestionTest, TellsSeveralRootsApart) {
   EXPECT_EQ(judgement("uphill").verdict, Verdict::kPlacement);
 }
 
+TEST_F(CongestionTest, AnIncastThatFillsTwoLinksInARowHasItsRootAtTheHost) {
+  job("gather", {0, 4, 8});
+  flow(0, 4, 0.5, 0.5);
+  flow(8, 4, 0.5, 0.5);
+  stall(up(0, 0), 0.5);
+  stall(up(2, 0), 0.5);
+  run(3);
+  EXPECT_EQ(only_tree().root, to_host(4));
+  EXPECT_EQ(only_tree().kind, RootKind::kIncast);
+}
+
 TEST_F(CongestionTest, AHostThatDoesNotTakeItsPacketsIsASlowReceiver) {
   job("a", {0, 1});
   flow(0, 1, 0.2, 0.6);

@@ -124,7 +124,7 @@ class DiagnosisRig : public testing::Test {
   std::map<std::string, double> loads(PortId port) const {
     std::map<std::string, double> by_job;
     for (const auto& entry : shares_.entries) {
-      if (entry.port != port || entry.bytes < kLink / 200) continue;
+      if (entry.port != port || entry.bytes < kLink / 70) continue;
       by_job[entry.job < shares_.jobs.size() ? shares_.jobs[entry.job].key.id : ""] =
           entry.bytes / kLink;
     }

@@ -58,7 +58,7 @@ class RecordedDiagnosis {
     RankTime& time = rank_time_[report.job];
     for (const RankActivity& rank : report.ranks) {
       time.alive += report.period.length();
-      for (const CallTotals& call : rank.calls) time.in_mpi += call.time;
+      time.in_mpi += time_in_mpi(rank);
     }
   }
 

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "daemon/change_log.h"
-#include "daemon/fabric_queries.h"
+#include "daemon/diagnosis_queries.h"
 #include "daemon/health_queries.h"
 #include "daemon/ingest.h"
 #include "daemon/job_finder.h"
@@ -70,18 +70,21 @@ void serve(const Settings& settings) {
   LiveState live{std::move(naming)};
   restore(database, live, now());
   HealthWatch health{policy, live, database};
+  DiagnosisWatch diagnosis{settings.adaptive_routing.value_or(""), live, health, database};
 
   const auto wake_streams = [&server] { server.wake_streams(); };
-  FabricQueries fabrics{live, database};
+  DiagnosisQueries congestion{diagnosis, database};
+  DiagnosedFabrics fabrics{live, database, congestion};
   JobQueries jobs{database};
   HealthQueries faults{health, live, database};
   Labels labels{live, database, wake_streams};
   TriageDesk triage{policy.errors_per_hour, health, database};
-  Ingest ingest{live, health, database, wake_streams};
+  Ingest ingest{live, health, diagnosis, database, wake_streams};
   web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, std::move(tokens)};
   UsageQueries usage{database};
   api.add(web::usage_routes(usage));
   const std::jthread node_news = follow_node_news(database, labels);
+  api.add(web::congestion_routes(fabrics, congestion));
   JobFinder finder{live, database};
   api.add(web::job_search_routes(finder));
   api.add(web::change_routes(fabrics, change_log(database)));

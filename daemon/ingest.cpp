@@ -1,6 +1,5 @@
 #include "daemon/ingest.h"
 
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -50,6 +49,7 @@ void Ingest::ingest(std::string_view bytes) {
     live_.apply(record, now());
     if (const std::string* fabric = fabric_of(record)) health_.observe(*fabric);
   }
+  diagnosis_.observe(batch);
   const bool about_fabric = std::ranges::any_of(batch->records, fabric_of);
   if (about_fabric) on_fabric_change_();
   // Whoever imports a fabric asks about it next, and will not wait for the periodic audit.

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "daemon/committer.h"
+#include "daemon/diagnosis_watch.h"
 #include "daemon/health_watch.h"
 #include "web/sources.h"
 
@@ -13,10 +14,11 @@ namespace weft::daemon {
 class Ingest : public web::BatchSink {
  public:
   /// `on_fabric_change` is called, on any thread, when a fabric's live view may have changed.
-  Ingest(LiveState& live, HealthWatch& health, storage::Database& database,
-         std::function<void()> on_fabric_change)
+  Ingest(LiveState& live, HealthWatch& health, DiagnosisWatch& diagnosis,
+         storage::Database& database, std::function<void()> on_fabric_change)
       : live_(live),
         health_(health),
+        diagnosis_(diagnosis),
         committer_(database),
         on_fabric_change_(std::move(on_fabric_change)) {}
 
@@ -26,6 +28,7 @@ class Ingest : public web::BatchSink {
  private:
   LiveState& live_;
   HealthWatch& health_;
+  DiagnosisWatch& diagnosis_;
   Committer committer_;
   std::function<void()> on_fabric_change_;
 };

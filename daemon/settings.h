@@ -22,6 +22,7 @@ struct Settings {
   std::optional<std::string> error_thresholds;
   std::optional<std::string> quiet_time;
   std::optional<std::string> forget_after;
+  std::optional<std::string> adaptive_routing;
 };
 
 /// A key in the configuration file and, with dashes for its underscores, a flag.
@@ -33,7 +34,7 @@ struct Setting {
   const char* help;
 };
 
-inline constexpr std::array<Setting, 8> kSettings{{
+inline constexpr std::array<Setting, 9> kSettings{{
     {"listen", &Settings::listen, "HOST:PORT", kDefaultListen, "The address to serve on"},
     {"state_dir", &Settings::state_dir, "DIR", kDefaultStateDirectory,
      "For the tokens and the private database"},
@@ -44,6 +45,8 @@ inline constexpr std::array<Setting, 8> kSettings{{
      "Its first group is the host in an adapter's description"},
     {"node_name_map", &Settings::node_name_map, "FILE", "",
      "Names by GUID, as for infiniband-diags"},
+    {"adaptive_routing", &Settings::adaptive_routing, "FABRICS", "",
+     "The fabrics that route adaptively, with commas between, or all"},
     {"error_thresholds", &Settings::error_thresholds, "FILE", "",
      "Errors an hour that are an incident, as for ibqueryerrors"},
     {"quiet_time", &Settings::quiet_time, "DURATION", "15m",

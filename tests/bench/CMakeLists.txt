@@ -9,3 +9,12 @@ endif()
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/recorded_diagnosis.h)
   add_subdirectory(accuracy)
 endif()
+
+if(TARGET weft_simulator)
+  add_executable(weft-diagnosis-pass diagnosis_pass.cpp)
+  target_link_libraries(weft-diagnosis-pass PRIVATE weft_simulator weft_daemon fmt::fmt)
+  target_precompile_headers(weft-diagnosis-pass REUSE_FROM weft_headers)
+  set_target_properties(weft-diagnosis-pass PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  weft_sanitize(weft-diagnosis-pass)
+endif()

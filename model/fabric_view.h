@@ -85,6 +85,10 @@ struct FabricView {
   std::shared_ptr<const Routes> routes;
   std::shared_ptr<const ReadTimes> tables_read;  ///< Has every switch that `routes` has.
   std::optional<SweepSummary> last_sweep;
+  /// Zero, unless the moment's samples are gone: the rates are then means over this long, and the
+  /// counters are unknown.
+  Milliseconds resolution{};
+
   std::shared_ptr<const std::vector<PortState>> ports;  ///< By PortIndex.
   std::shared_ptr<const Attribution> attribution;       ///< Null unless it was asked for.
 

@@ -1,89 +1,81 @@
 #include "model/series.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace weft {
-namespace {
 
-constexpr std::int64_t kUsualPoints = 1000;
+using namespace std::chrono_literals;
 
-std::optional<double> measure(Metric metric, const PortSample& before, const PortSample& after,
-                              const PortScale& scale) {
-  if (metric.kind == Metric::Kind::kCounterRate) return per_second(before, after, metric.counter);
-  const PortRates rates = rates_between(before, after, scale);
-  return metric.kind == Metric::Kind::kStall ? rates.stall : rates.utilization;
+std::vector<SeriesPoint> point_for_each(std::span<const Stretch> stretches, TimeRange range) {
+  std::vector<SeriesPoint> points;
+  for (const auto& [time, coverage, mean, peak] : stretches) {
+    if (time.to < range.from || time.to > range.to) continue;
+    if (!points.empty() && points.back().at < time.from) points.push_back({.at = time.from});
+    points.push_back({time.to, mean, peak, coverage});
+  }
+  return points;
 }
 
-Time round_up(Time time, Milliseconds step) {
-  return Time{(time.time_since_epoch() + step - Milliseconds{1}) / step * step};
+Milliseconds round_step(Milliseconds least) {
+  constexpr std::array<Milliseconds, 20> kSteps{100ms, 200ms, 500ms, 1s,   2s,   5s,    10s,
+                                                15s,   30s,   1min,  2min, 5min, 10min, 15min,
+                                                30min, 1h,    2h,    3h,   6h,   12h};
+  const auto* step = std::ranges::lower_bound(kSteps, least);
+  return step != kSteps.end() ? *step : std::chrono::ceil<std::chrono::days>(least);
 }
 
-}  // namespace
+SeriesBuilder::SeriesBuilder(Metric metric, TimeRange range, Milliseconds step)
+    : metric_(metric),
+      range_(range),
+      step_(step),
+      start_(range.from - range.from.time_since_epoch() % step),
+      steps_((range.to - start_) / step + 1) {}
 
-std::optional<Metric> parse_metric(std::string_view name) {
-  if (name == "utilization") return Metric{Metric::Kind::kUtilization};
-  if (name == "stall") return Metric{Metric::Kind::kStall};
-  for (const Counter counter : kCounters) {
-    if (name == std::string{to_string(counter)} + "_per_second") {
-      return Metric{Metric::Kind::kCounterRate, counter};
+void SeriesBuilder::add(PortId port, std::span<const Stretch> stretches) {
+  OpenStep& open = open_[port];
+  for (const Stretch& stretch : stretches) {
+    for (Time from = stretch.time.from; from < stretch.time.to;) {
+      if (from >= end_of(open.index)) {
+        close(open);
+        open.index = (from - start_) / step_;
+      }
+      const Time to = std::min(stretch.time.to, end_of(open.index));
+      const double seconds = stretch.coverage * Seconds{to - from}.count();
+      open.seconds += seconds;
+      open.amount += seconds * stretch.mean;
+      Step& step = steps_.at(open.index);
+      step.peak = std::max(step.peak, stretch.peak);
+      from = to;
     }
   }
-  return std::nullopt;
 }
 
-void SeriesBuilder::add(const PortSample& sample) {
-  if (previous_ && sample.at <= previous_->at) return;
-  if (previous_) {
-    intervals_.push_back(
-        {{previous_->at, sample.at}, measure(metric_, *previous_, sample, scale_)});
-  }
-  previous_ = sample;
+void SeriesBuilder::close(OpenStep& open) {
+  if (open.seconds == 0) return;
+  Step& step = steps_[open.index];
+  step.seconds += open.seconds;
+  step.amount += open.amount;
+  step.sum_of_means += open.amount / open.seconds;
+  open = {};
 }
 
-/// The counters do give a mean across an outage, but drawn as a line it would pass for readings.
-/// The sweep interval is not stored and may change, so an outage is judged by its neighbours.
-bool SeriesBuilder::is_gap(std::size_t index) const {
-  Milliseconds neighbour{};
-  if (index > 0) neighbour = intervals_[index - 1].time.length();
-  if (index + 1 < intervals_.size()) {
-    neighbour = std::max(neighbour, intervals_[index + 1].time.length());
-  }
-  return neighbour > Milliseconds{} && intervals_[index].time.length() > neighbour * 7 / 2;
-}
-
-Series SeriesBuilder::finish(TimeRange range, std::optional<Milliseconds> step) const {
-  const auto end_time = [](const Interval& interval) { return interval.time.to; };
-  const auto first = std::ranges::lower_bound(intervals_, range.from, {}, end_time);
-  const auto last = std::ranges::upper_bound(intervals_, range.to, {}, end_time);
-  if (first >= last) return {step.value_or(Milliseconds{}), {}};
-  const Milliseconds span = std::prev(last)->time.to - first->time.from;
-  if (!step && last - first > kUsualPoints) {
-    step = std::max(std::chrono::ceil<std::chrono::seconds>(span / kUsualPoints),
-                    std::chrono::seconds{1});
-  }
-
-  Series series{step.value_or(span / (last - first)), {}};
-  auto& points = series.points;
-  // The step that is still filling is stamped with the end of the range, not a time to come.
-  const auto stamp = [&](Time time) {
-    return step ? std::min(round_up(time, *step), range.to) : time;
-  };
-  Seconds covered{};  // By the last point's mean.
-  for (auto interval = first; interval != last; ++interval) {
-    const Time at = stamp(interval->time.to);
-    if (!interval->value || is_gap(static_cast<std::size_t>(interval - intervals_.begin()))) {
-      const bool marked = !points.empty() && (!points.back().value || points.back().at == at);
-      const Time next = step && !points.empty() ? points.back().at + *step : at;
-      if (!marked) points.push_back({std::min(next, at), std::nullopt});
+std::vector<SeriesPoint> SeriesBuilder::finish(std::size_t ports, Time latest) && {
+  for (auto& [port, open] : open_) close(open);
+  while (!steps_.empty() && steps_.back().seconds == 0) steps_.pop_back();
+  std::vector<SeriesPoint> points;
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    const Step& step = steps_[index];
+    const Time end = std::min(end_of(index), latest);
+    if (step.seconds == 0) {
+      if (!points.empty()) points.push_back({.at = end});
       continue;
     }
-    if (points.empty() || points.back().at < at) points.push_back({at, std::nullopt});
-    auto& mean = points.back().value;
-    covered = (mean ? covered : Seconds{}) + interval->time.length();
-    mean = std::lerp(mean.value_or(0), *interval->value, interval->time.length() / covered);
+    const Seconds length = end - std::max(end_of(index) - step_, range_.from);
+    points.push_back({end, metric_.is_fraction() ? step.amount / step.seconds : step.sum_of_means,
+                      step.peak,
+                      std::min(1.0, step.seconds / length.count() / static_cast<double>(ports))});
   }
-  return series;
+  return points;
 }
 
 }  // namespace weft

@@ -1,63 +1,69 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
+#include <span>
+#include <unordered_map>
 #include <vector>
 
-#include "model/rates.h"
+#include "model/metric.h"
 
 namespace weft {
 
-/// Something about a port that can be charted.
-struct Metric {
-  enum class Kind : std::uint8_t { kUtilization, kStall, kCounterRate };
-
-  Kind kind = Kind::kUtilization;
-  Counter counter = Counter::kXmitData;  ///< For kCounterRate.
-};
-
-/// `utilization`, `stall`, or a counter's name followed by `_per_second`.
-std::optional<Metric> parse_metric(std::string_view name);
-
+/// About the time that ends at `at`.
 struct SeriesPoint {
   Time at;
-  std::optional<double> value;  ///< The mean over the time that ends at `at`; empty for a gap.
+  std::optional<double> value;  ///< The mean; empty for a gap.
+  std::optional<double> peak;   ///< The highest of any one port between two samples.
+  double coverage = 0;          ///< The part of the time, and of the ports, that was read.
 
   bool operator==(const SeriesPoint&) const = default;
 };
 
-struct Series {
-  Milliseconds step{};
-  std::vector<SeriesPoint> points;
-};
+/// A point for each of one port's stretches that ends within `range`, and one for each gap between.
+std::vector<SeriesPoint> point_for_each(std::span<const Stretch> stretches, TimeRange range);
 
-/// Turns one port's samples into a series. It keeps a few bytes of each, so ranges can be long.
+/// The shortest step, no shorter than `least`, that looks round on a clock.
+Milliseconds round_step(Milliseconds least);
+
+/// Adds up any number of ports into steps, which begin at multiples of their length. Its memory
+/// grows with the ports and the steps, and not with their product.
 class SeriesBuilder {
  public:
-  SeriesBuilder(Metric metric, const PortScale& scale) : metric_(metric), scale_(scale) {}
+  SeriesBuilder(Metric metric, TimeRange range, Milliseconds step);
 
-  /// In order of time. Include one sample from before the range, to start the first rate from.
-  void add(const PortSample& sample);
+  /// They lie within the range, and after those that were added for this port before.
+  void add(PortId port, std::span<const Stretch> stretches);
 
-  /// For the samples that are added after this, the link having changed its rate.
-  void rescale(const PortScale& scale) { scale_ = scale; }
+  std::size_t ports_seen() const { return open_.size(); }
 
-  /// With no step, a point for each sample unless that gives more than about 1,000.
-  Series finish(TimeRange range, std::optional<Milliseconds> step) const;
+  /// A point for each step from the first with a reading to the last. The last is stamped no later
+  /// than `latest`. Coverage is out of `ports`.
+  std::vector<SeriesPoint> finish(std::size_t ports, Time latest) &&;
 
  private:
-  struct Interval {
-    TimeRange time;
-    std::optional<double> value;
+  /// One port's part in the step that it has come to.
+  struct OpenStep {
+    std::size_t index = 0;
+    double seconds = 0;
+    double amount = 0;
   };
 
-  bool is_gap(std::size_t index) const;
+  struct Step {
+    double seconds = 0;
+    double amount = 0;
+    double sum_of_means = 0;
+    double peak = 0;
+  };
+
+  Time end_of(std::size_t index) const { return start_ + step_ * std::int64_t(index + 1); }
+  void close(OpenStep& open);
 
   Metric metric_;
-  PortScale scale_;
-  std::optional<PortSample> previous_;
-  std::vector<Interval> intervals_;
+  TimeRange range_;
+  Milliseconds step_;
+  Time start_;
+  std::vector<Step> steps_;
+  std::unordered_map<PortId, OpenStep> open_;
 };
 
 }  // namespace weft

@@ -1,28 +1,59 @@
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <array>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "model/counters.h"
+#include "storage/port_block.h"
 
 // Some ports' samples, stored losslessly as columns: see docs/formats/counter-block.md.
 
 namespace weft::storage {
 
-/// Cuts samples that are ordered by port into one run for each.
-std::vector<std::span<const PortSample>> split_by_port(std::span<const PortSample> samples);
+class CounterBlockWriter {
+ public:
+  explicit CounterBlockWriter(Time start) : block_(start) {}
 
-/// `samples` are ordered by port, and then by time.
-std::string encode_block(std::span<const PortSample> samples);
+  /// One port's samples, in order of time. Ports come in order too.
+  void add(std::span<const PortSample> samples);
 
-/// Takes one port's samples, in order of time.
-using SeriesVisitor = std::function<void(std::span<const PortSample>)>;
+  bool empty() const { return block_.empty(); }
+  std::string finish() const;
 
-/// Visits each port in the block, or just one without decoding the rest. Throws CorruptData.
-void decode_block(std::string_view block, std::optional<PortId> only, const SeriesVisitor& visit);
+ private:
+  PortBlockWriter block_;
+  VarintWriter body_;
+  std::array<std::vector<std::uint64_t>, kCounterCount> steps_;
+  bool has_columns_ = false;
+};
+
+/// Keeps its buffers from one port to the next.
+class SampleDecoder {
+ public:
+  /// Other counters than `wanted` come back as unknown, and cost next to nothing.
+  explicit SampleDecoder(TimeRange range = {Time{}, kLatestTime},
+                         CounterMask wanted = kAllCounters);
+
+  /// Adds an entry's samples, as far as they lie within the range. Throws CorruptData, and has then
+  /// added none.
+  void add(const PortBlock::Entry& entry);
+
+  /// All that were added since clear(), in order of time and with no time twice.
+  std::span<const PortSample> samples();
+  void clear() { samples_.clear(); }
+
+ private:
+  void add_single(VarintReader& in, const PortBlock::Entry& entry);
+  void add_columns(VarintReader& in, const PortBlock::Entry& entry, std::size_t count);
+
+  TimeRange range_;
+  CounterMask wanted_;
+  CounterMask needed_;  ///< With those that the wanted ones are predicted from.
+  std::vector<PortSample> samples_;
+  std::array<std::vector<std::uint64_t>, kCounterCount> steps_;
+  std::vector<std::uint64_t> other_steps_;
+};
 
 }  // namespace weft::storage

@@ -1,135 +1,195 @@
 #include "storage/counter_store.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <tuple>
 
-#include "runtime/compression.h"
-#include "runtime/log.h"
+#include "storage/block_reader.h"
+#include "storage/counter_block.h"
+#include "storage/partitions.h"
+#include "storage/pending_windows.h"
 
 namespace weft::storage {
 namespace {
 
-using Window = std::chrono::minutes;
-using Samples = std::vector<PortSample>;
+using namespace std::chrono_literals;
 
-constexpr std::size_t kPortsPerShard = 128;
-constexpr unsigned kMostShardBits = 12;
+constexpr Milliseconds kLongestPeriod = 1h;
+/// For a sender that does not say how often it sweeps.
+constexpr Milliseconds kAssumedInterval = 10s;
 
-/// Ports are shared out by the top `bits` bits of a hash of their node's GUID, with more bits for
-/// a larger fabric. The leading 1 records how many, so a reader needs no topology to find a port.
-int shard_of(Guid guid, unsigned bits) {
-  const std::uint64_t hash = guid.value * 0x9e3779b97f4a7c15;
-  return static_cast<int>((hash >> 32 | std::uint64_t{1} << 32) >> (32 - bits));
+/// The times of the first and last sample of each minute.
+using Minutes = std::map<Time, TimeRange>;
+
+Time minute_of(Time time) { return std::chrono::floor<std::chrono::minutes>(time); }
+
+Minutes minutes_of(const Sweep& sweep) {
+  Minutes minutes;
+  for (const PortSample& sample : sweep.samples) {
+    TimeRange& times =
+        minutes.try_emplace(minute_of(sample.at), TimeRange{sample.at, sample.at}).first->second;
+    times = {std::min(times.from, sample.at), std::max(times.to, sample.at)};
+  }
+  return minutes;
 }
 
-Time window_of(Time time) { return std::chrono::floor<Window>(time); }
-
-void put_in_order(Samples& samples) {
-  const auto key = [](const PortSample& sample) { return std::tie(sample.port, sample.at); };
+/// Of one shard and minute. A sweep reads a port once, but nothing is lost if it has more.
+std::string encode(std::vector<const PortSample*>& samples) {
+  const auto key = [](const PortSample* sample) { return std::tie(sample->port, sample->at); };
   if (!std::ranges::is_sorted(samples, {}, key)) std::ranges::sort(samples, {}, key);
-  const auto repeats = std::ranges::unique(samples, {}, key);
-  samples.erase(repeats.begin(), repeats.end());
-}
-
-/// The samples in the blocks that are the rows' first column, by port and then time.
-Samples merge_blocks(const Rows& rows, std::optional<PortId> only, TimeRange range) {
-  std::map<PortId, Samples> by_port;
-  for (const Row& row : rows) {
-    try {
-      decode_block(row[0].bytes(), only, [&](std::span<const PortSample> series) {
-        std::ranges::copy_if(series, std::back_inserter(by_port[series[0].port]),
-                             [&](const auto& s) { return s.at >= range.from && s.at <= range.to; });
-      });
-    } catch (const CorruptData& cause) {
-      log::error("passing over a corrupt counter block: {}", cause.what());
+  CounterBlockWriter block{samples[0]->at};
+  std::vector<PortSample> repeated;
+  for (auto next = samples.begin(); next != samples.end();) {
+    const PortSample* first = *next++;
+    repeated.clear();
+    for (; next != samples.end() && (*next)->port == first->port; ++next) {
+      if (repeated.empty()) repeated.push_back(*first);
+      repeated.push_back(**next);
     }
+    block.add(repeated.empty() ? std::span{first, 1} : std::span<const PortSample>{repeated});
   }
-  Samples merged;
-  for (auto& [port, samples] : by_port) {
-    put_in_order(samples);
-    merged.insert(merged.end(), samples.begin(), samples.end());
-  }
-  return merged;
+  return block.finish();
 }
 
-/// One statement sees one snapshot, so a block that is being compacted is found exactly once.
-std::string from_both_tables(std::string_view columns, std::string_view condition) {
-  return fmt::format(
-      "SELECT {0} FROM counter_blocks WHERE {1} UNION ALL SELECT {0} FROM staged_blocks WHERE {1}",
-      columns, condition);
+void stage(Connection& sql, const Sweep& sweep, const Sharding& sharding, Time minute,
+           Milliseconds period) {
+  std::vector<std::vector<const PortSample*>> by_shard(sharding.count());
+  for (const PortSample& sample : sweep.samples) {
+    if (sample.at < minute || sample.at >= minute + 1min) continue;
+    by_shard[sharding.shard_of(sample.port.guid) - sharding.count()].push_back(&sample);
+  }
+  std::vector<Shard> shards;
+  std::vector<std::string> blocks;
+  for (int i = 0; i < sharding.count(); ++i) {
+    if (by_shard[i].empty()) continue;
+    shards.push_back(sharding.count() + i);
+    blocks.push_back(encode(by_shard[i]));
+  }
+  sql.prepared(
+      "INSERT INTO staged_blocks SELECT $1, shard, $2, $3, block"
+      " FROM unnest($4::integer[], $5::bytea[]) AS staged (shard, block)",
+      {minute, period.count(), sweep.fabric, shards, as_bytes(blocks)});
 }
 
-void compact_one(Connection& sql, const std::string& fabric, std::int64_t shard, Time window) {
-  const Rows staged = sql.query(
+void compact_shard(Connection& sql, const std::string& fabric, const BlockPlace& place) {
+  std::vector<PortBlock> staged;
+  std::optional<std::string> damage;
+  std::int64_t period_ms = 0;
+  sql.stream(
       "DELETE FROM staged_blocks WHERE fabric = $1 AND shard = $2 AND window_start = $3"
-      " RETURNING block",
-      {fabric, shard, window});
-  const Samples samples = merge_blocks(staged, std::nullopt, {Time{}, kLatestTime});
-  if (samples.empty()) return;
-  sql.query("INSERT INTO counter_blocks VALUES ($1, $2, $3, $4)",
-            {fabric, shard, window, Bytes{encode_block(samples)}});
+      " RETURNING block, period_ms",
+      {fabric, place.shard, place.window}, [&](BinaryRow row) {
+        period_ms = std::max(period_ms, row[1].integer());
+        try {
+          staged.emplace_back(row[0].bytes());
+        } catch (const CorruptData& cause) {
+          damage = cause.what();
+        }
+      });
+  std::vector<std::span<const PortBlock::Entry>> blocks;
+  for (const PortBlock& block : staged) {
+    if (!block.entries().empty()) blocks.push_back(block.entries());
+  }
+  std::ranges::sort(blocks, {}, [](const auto& entries) { return entries[0].start; });
+
+  CounterBlockWriter merged{place.window};
+  SampleDecoder decoder;
+  merge_by_port(blocks, [&](PortEntries entries) {
+    decoder.clear();
+    for (const PortBlock::Entry* entry : entries) {
+      try {
+        decoder.add(*entry);
+      } catch (const CorruptData& cause) {
+        damage = cause.what();
+      }
+    }
+    if (const auto samples = decoder.samples(); !samples.empty()) merged.add(samples);
+  });
+  if (damage) report_corrupt(sql, fabric, place, *damage);
+  if (merged.empty()) return;
+  sql.prepared("INSERT INTO counter_blocks VALUES ($1, $2, $3, $4, $5)",
+               {place.window, place.shard, period_ms, fabric, Bytes{merged.finish()}});
+}
+
+void read_by_the_hour(Connection& sql, const std::string& fabric, PortFilter filter, TimeRange range,
+                      const SeriesVisitor& visit) {
+  BlockReader reader{sql, fabric, std::move(filter)};
+  for (Time from = range.from; from <= range.to; from = minute_of(from) + 1h) {
+    reader.read_samples({from, std::min(range.to, minute_of(from) + 1h - 1ms)}, kAllCounters,
+                        [&](auto samples, const Cadence&) { visit(samples); });
+  }
 }
 
 }  // namespace
 
-void store_sweep(Connection& sql, const Sweep& sweep) {
-  const SweepSummary summary = summarize(sweep);
-  sql.query("INSERT INTO sweeps VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-            {sweep.fabric, sweep.started, sweep.duration.count(), summary.ports, summary.failed});
-
-  const std::size_t ports = std::size_t{summary.ports} + summary.failed;
-  const auto bits = std::min<unsigned>(std::bit_width(ports / kPortsPerShard / 2), kMostShardBits);
-  std::map<std::pair<int, Time>, Samples> groups;
-  for (const PortSample& sample : sweep.samples) {
-    groups[{shard_of(sample.port.guid, bits), window_of(sample.at)}].push_back(sample);
-  }
-  std::vector<int> shards;
-  std::vector<Time> windows;
-  std::vector<Parameter> blocks;
-  for (auto& [key, samples] : groups) {
-    put_in_order(samples);
-    shards.push_back(key.first);
-    windows.push_back(key.second);
-    blocks.emplace_back(Bytes{encode_block(samples)});
-  }
-  sql.query(
-      "INSERT INTO staged_blocks"
-      " SELECT $1, * FROM unnest($2::integer[], $3::timestamptz[], $4::bytea[])",
-      {sweep.fabric, shards, windows, blocks});
+Milliseconds period_of(const SweepSummary& sweep) {
+  const Milliseconds interval = sweep.interval > 0ms ? sweep.interval : kAssumedInterval;
+  return std::min(std::max(interval, sweep.ended() - sweep.started), kLongestPeriod);
 }
 
-std::size_t compact(Database& database, Time settled, std::size_t most_blocks) {
-  const Rows due = database.transact([&](Connection& sql) {
-    return sql.query(
-        "SELECT DISTINCT unix_ms(window_start), fabric, shard FROM staged_blocks"
-        " WHERE window_start < $1 ORDER BY 1 LIMIT $2",
-        {window_of(settled), most_blocks});
+void store_sweep(Connection& sql, const Sweep& sweep) {
+  const SweepSummary summary = summarize(sweep);
+  sql.prepared("INSERT INTO sweeps VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+               {sweep.fabric, sweep.started, sweep.duration.count(), summary.ports, summary.failed,
+                sweep.interval.count()});
+  const Sharding sharding =
+      Sharding::for_ports(sql, sweep.fabric, std::size_t{summary.ports} + summary.failed);
+  const Milliseconds period = period_of(summary);
+  const Milliseconds reach = Cadence::reach(period);
+  std::set<Time> touched;
+  for (const auto& [minute, times] : minutes_of(sweep)) {
+    stage(sql, sweep, sharding, minute, period);
+    // A sample also settles the rates up to its neighbours.
+    for (Time near = minute_of(std::max(times.from - reach, Time{})); near <= times.to + reach;
+         near += 1min) {
+      touched.insert(near);
+    }
+  }
+  mark_pending(sql, sweep.fabric, Resolution::kMinute, touched, reach);
+}
+
+void compact(Database& database, const std::string& fabric, Time minute) {
+  const Rows shards = database.transact([&](Connection& sql) {
+    Rows found =
+        sql.query("SELECT DISTINCT shard FROM staged_blocks WHERE fabric = $1 AND window_start = $2",
+                  {fabric, minute});
+    if (!found.empty()) add_partitions(sql, StorageTier::kRaw, minute);
+    return found;
   });
-  for (const Row& row : due) {
+  for (const Row& row : shards) {
     database.transact([&](Connection& sql) {
       // If this commit is lost the staged blocks are still there, so it need not wait for the disk.
       sql.query("SET LOCAL synchronous_commit = off");
-      compact_one(sql, row[1].text(), row[2].integer(), row[0].time());
+      compact_shard(sql, fabric, {Resolution::kRaw, minute, static_cast<Shard>(row[0].integer())});
     });
   }
-  return due.size();
+}
+
+bool has_staged(Connection& sql, const std::string& fabric, Time minute) {
+  return !sql.query("SELECT FROM staged_blocks WHERE fabric = $1 AND window_start = $2 LIMIT 1",
+                    {fabric, minute}).empty();
 }
 
 std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& fabric,
                                             TimeRange range) {
+  const auto select = [&](const char* condition, TimeRange within) {
+    return sql.query(
+        fmt::format("SELECT unix_ms(started), microseconds, ports, failed, interval_ms FROM sweeps"
+                    " WHERE fabric = $1 AND started BETWEEN $2 AND $3 ORDER BY started {}",
+                    condition),
+        {fabric, within.from, within.to});
+  };
+  // Looking nearby first spares the server from planning for every partition.
+  Rows rows = select("DESC LIMIT 2", {std::max(range.from - 1h, Time{}), range.from - 1ms});
+  if (rows.size() < 2) rows = select("DESC LIMIT 2", {Time{}, range.from - 1ms});
+  std::ranges::reverse(rows);
+  std::ranges::move(select("", range), std::back_inserter(rows));
+
   std::vector<SweepSummary> sweeps;
-  for (const Row& row :
-       sql.query("SELECT unix_ms(started), microseconds, ports, failed FROM ("
-                 "  (SELECT * FROM sweeps WHERE fabric = $1 AND started < $2 ORDER BY started DESC "
-                 "LIMIT 2)"
-                 "  UNION ALL SELECT * FROM sweeps WHERE fabric = $1 AND started BETWEEN $2 AND $3"
-                 ") found ORDER BY started",
-                 {fabric, range.from, range.to})) {
+  for (const Row& row : rows) {
     sweeps.push_back({row[0].time(), std::chrono::microseconds{row[1].integer()},
                       static_cast<std::uint32_t>(row[2].integer()),
-                      static_cast<std::uint32_t>(row[3].integer())});
+                      static_cast<std::uint32_t>(row[3].integer()), Milliseconds{row[4].integer()}});
   }
   return sweeps;
 }
@@ -143,45 +203,32 @@ std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, 
   return TimeRange{ends[0].time(), ends[1].time()};
 }
 
+TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange range) {
+  const Milliseconds farthest = Cadence::reach(kLongestPeriod);
+  Milliseconds reach{};
+  for (const Row& row : sql.query(
+           "(SELECT microseconds, interval_ms FROM sweeps"
+           "  WHERE fabric = $1 AND started BETWEEN $2 AND $3 ORDER BY started DESC LIMIT 1)"
+           " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
+           "  WHERE fabric = $1 AND started BETWEEN $2 AND $4 ORDER BY started DESC LIMIT 1)"
+           " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
+           "  WHERE fabric = $1 AND started BETWEEN $3 AND $5 ORDER BY started LIMIT 1)",
+           {fabric, range.from - farthest, range.from, range.to, range.to + farthest})) {
+    const SweepSummary sweep{.duration = std::chrono::microseconds{row[0].integer()},
+                             .interval = Milliseconds{row[1].integer()}};
+    reach = std::max(reach, Cadence::reach(period_of(sweep)));
+  }
+  return {std::max(range.from - reach, Time{}), range.to + reach};
+}
+
 void read_port_samples(Connection& sql, const std::string& fabric, PortId port, TimeRange range,
                        const SeriesVisitor& visit) {
-  constexpr std::chrono::hours kAtOnce{1};
-  std::vector<int> shards;
-  for (unsigned bits = 0; bits <= kMostShardBits; ++bits)
-    shards.push_back(shard_of(port.guid, bits));
-  const std::string select = from_both_tables(
-      "block", "fabric = $1 AND shard = ANY($2) AND window_start >= $3 AND window_start < $4");
-  for (Time from = window_of(range.from); from <= range.to; from += kAtOnce) {
-    const Time until = std::min<Time>(from + kAtOnce, range.to + Milliseconds{1});
-    visit(merge_blocks(sql.query(select, {fabric, shards, from, until}), port, range));
-  }
+  read_by_the_hour(sql, fabric, PortFilter::only({port}), range, visit);
 }
 
 void read_fabric_samples(Connection& sql, const std::string& fabric, TimeRange range,
                          const SeriesVisitor& visit) {
-  // A group of shards at a time bounds the memory. Should the fabric's size have changed the
-  // number of shard bits within a window, a port's shards there still agree in their top bits.
-  const std::string windows =
-      from_both_tables("window_start, shard", "fabric = $1 AND window_start BETWEEN $2 AND $3");
-  std::map<Time, std::vector<int>> shards_by_window;
-  for (const Row& row : sql.query(
-           "SELECT DISTINCT unix_ms(window_start), shard FROM (" + windows + ") blocks ORDER BY 2",
-           {fabric, window_of(range.from), range.to})) {
-    shards_by_window[row[0].time()].push_back(static_cast<int>(row[1].integer()));
-  }
-  const std::string select =
-      from_both_tables("block", "fabric = $1 AND shard = ANY($2) AND window_start = $3");
-  for (const auto& [window, shards] : shards_by_window) {
-    const auto width = [](int shard) { return std::bit_width(static_cast<unsigned>(shard)); };
-    std::map<int, std::vector<int>> groups;
-    for (const int shard : shards)
-      groups[shard >> (width(shard) - width(shards[0]))].push_back(shard);
-    for (const auto& [top_bits, group] : groups) {
-      const Samples samples =
-          merge_blocks(sql.query(select, {fabric, group, window}), std::nullopt, range);
-      for (const auto series : split_by_port(samples)) visit(series);
-    }
-  }
+  read_by_the_hour(sql, fabric, {}, range, visit);
 }
 
 }  // namespace weft::storage

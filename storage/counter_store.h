@@ -1,24 +1,29 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "model/fabric_view.h"
-#include "storage/counter_block.h"
 #include "storage/database.h"
 
 // Sweeps and their samples. A sweep is committed as staged blocks, which compact() merges once
-// their window is over. Reads see both kinds.
+// their minute is over. Reads see both kinds.
 
 namespace weft::storage {
 
-/// The day's partitions must exist: see BatchWriter.
+/// The time from a sweep to when the next is due.
+Milliseconds period_of(const SweepSummary& sweep);
+
+/// Throws CheckViolation if it needs a partition of the tier `raw`: see BatchWriter.
 void store_sweep(Connection& sql, const Sweep& sweep);
 
-/// Merges the staged blocks of windows that ended before `settled`, at most `most_blocks` merged
-/// blocks' worth, and returns how many it made.
-std::size_t compact(Database& database, Time settled, std::size_t most_blocks);
+/// Merges the staged blocks of the minute that begins then, a shard in each transaction.
+void compact(Database& database, const std::string& fabric, Time minute);
+
+bool has_staged(Connection& sql, const std::string& fabric, Time minute);
 
 /// The sweeps that began within `range`, and the two before it, oldest first.
 std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& fabric,
@@ -27,8 +32,14 @@ std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& 
 /// From the first to the last sweep that began within `range`.
 std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, TimeRange range);
 
+/// The range, widened to the samples from which its first and last rates are worked out.
+TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange range);
+
+/// Takes one port's samples, in order of time.
+using SeriesVisitor = std::function<void(std::span<const PortSample>)>;
+
 /// Visits one port's samples within `range` in order of time, some at a time.
-/// Here and below, a corrupt block is logged and leaves a gap.
+/// Here and below, a corrupt block is reported and leaves a gap.
 void read_port_samples(Connection& sql, const std::string& fabric, PortId port, TimeRange range,
                        const SeriesVisitor& visit);
 

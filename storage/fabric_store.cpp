@@ -1,5 +1,7 @@
 #include "storage/fabric_store.h"
 
+#include <fmt/core.h>
+
 #include <boost/json.hpp>
 
 #include "runtime/compression.h"
@@ -173,7 +175,7 @@ std::vector<std::string> fabric_names(Connection& sql) {
   return names;
 }
 
-std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fabric, Time at) {
+std::optional<TopologyRecord> discovery_at(Connection& sql, const std::string& fabric, Time at) {
   const Rows found = sql.query(
       "SELECT unix_ms(at), manager_guid, manager_lid, imported FROM discoveries"
       " WHERE fabric = $1 AND at <= $2 ORDER BY at DESC LIMIT 1",
@@ -183,11 +185,36 @@ std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fa
   TopologyRecord record{
       .fabric = fabric,
       .at = row[0].time(),
-      .topology = std::make_shared<const Topology>(load_topology(sql, fabric, at)),
+      
       .imported = row[3].boolean()};
   if (!row[1].is_null())
     record.manager = {parse_guid(row[1].text()).value(), static_cast<Lid>(row[2].integer())};
   return record;
+}
+
+std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fabric, Time at) {
+  auto record = discovery_at(sql, fabric, at);
+  if (record) record->topology = std::make_shared<const Topology>(load_topology(sql, fabric, at));
+  return record;
+}
+
+std::string topology_stamp(Connection& sql, const std::string& fabric, Time at) {
+  // xmin is the transaction that last wrote the row.
+  return sql.query("SELECT concat_ws(' ', count(*), unix_ms(max(since)), sum(hashtext(xmin::text)))"
+                   " FROM node_versions WHERE fabric = $1 AND since <= $2",
+                   {fabric, at})[0][0].text();
+}
+
+std::vector<TableVersion> table_versions_at(Connection& sql, const std::string& fabric, Time at) {
+  std::vector<TableVersion> versions;
+  for (const Row& row :
+       sql.query("SELECT DISTINCT ON (switch_guid) switch_guid, unix_ms(since), unix_ms(last_read)"
+                 " FROM forwarding_tables WHERE fabric = $1 AND since <= $2"
+                 " ORDER BY switch_guid, since DESC",
+                 {fabric, at})) {
+    versions.push_back({parse_guid(row[0].text()).value(), row[1].time(), std::min(at, row[2].time())});
+  }
+  return versions;
 }
 
 std::vector<RoutesRecord> routes_at(Connection& sql, const std::string& fabric, Time at) {
@@ -222,6 +249,42 @@ std::vector<PortSpell> port_spells(Connection& sql, const std::string& fabric, P
                       node_in(row[2])});
   }
   return spells;
+}
+
+ScaleHistory scale_history(Connection& sql, const std::string& fabric, TimeRange range,
+                           const std::optional<std::set<Guid>>& nodes, const Topology* present) {
+  std::optional<std::vector<std::string>> guids;
+  if (nodes) {
+    guids.emplace();
+    for (const Guid guid : *nodes) guids->push_back(to_string(guid));
+  }
+  ScaleHistory scales{present};
+  for (const Row& row : sql.query(
+           "SELECT unix_ms(since), node FROM ("
+           "  SELECT DISTINCT guid FROM node_versions WHERE fabric = $1 AND since >= $4"
+           "   AND ($5::text[] IS NULL OR guid = ANY($5))) AS changed,"
+           " LATERAL ((SELECT since, node FROM node_versions WHERE fabric = $1 AND guid = changed.guid"
+           "   AND since <= $2 ORDER BY since DESC LIMIT 1)"
+           "  UNION ALL SELECT since, node FROM node_versions WHERE fabric = $1 AND guid = changed.guid"
+           "   AND since > $2 AND since <= $3) AS versions"
+           " WHERE node IS NOT NULL ORDER BY since",
+           {fabric, range.from, range.to, present != nullptr ? range.from : Time{}, guids})) {
+    scales.add(row[0].time(), node_in(row[1]));
+  }
+  return scales;
+}
+
+void forget_structure_before(Connection& sql, Time until) {
+  const auto forget = [&](const char* table, const char* key, const char* time) {
+    sql.query(fmt::format("DELETE FROM {0} AS old WHERE {2} < $1 AND EXISTS (SELECT FROM {0} AS later"
+                          " WHERE (later.fabric, later.{1}) = (old.fabric, old.{1})"
+                          " AND later.{2} > old.{2} AND later.{2} <= $1)",
+                          table, key, time),
+              {until});
+  };
+  forget("node_versions", "guid", "since");
+  forget("forwarding_tables", "switch_guid", "since");
+  forget("discoveries", "fabric", "at");
 }
 
 }  // namespace weft::storage

@@ -10,26 +10,41 @@
 
 namespace weft::storage {
 
+constexpr std::uint64_t zigzag(std::uint64_t value) { return value << 1 ^ (0 - (value >> 63)); }
+constexpr std::uint64_t unzigzag(std::uint64_t value) { return value >> 1 ^ (0 - (value & 1)); }
+
 class VarintWriter {
  public:
   void number(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) out_ += static_cast<char>(value | 0x80);
-    out_ += static_cast<char>(value);
+    constexpr std::size_t kLongest = 10;
+    char* out = room_for(kLongest);
+    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    *out++ = static_cast<char>(value);
+    size_ = out - buffer_.data();
   }
 
   /// A two's-complement value, which stays short when it is near zero on either side.
-  void signed_number(std::uint64_t value) { number(value << 1 ^ (0 - (value >> 63))); }
+  void signed_number(std::uint64_t value) { number(zigzag(value)); }
 
   void bytes(std::string_view value) {
     number(value.size());
-    out_ += value;
+    append(value);
   }
 
-  std::string_view written() const { return out_; }
-  void clear() { out_.clear(); }
+  /// Without their length.
+  void append(std::string_view value) { size_ += value.copy(room_for(value.size()), value.size()); }
+
+  std::string_view written() const { return {buffer_.data(), size_}; }
+  void clear() { size_ = 0; }
 
  private:
-  std::string out_;
+  char* room_for(std::size_t more) {
+    if (size_ + more > buffer_.size()) buffer_.resize(2 * (size_ + more));
+    return buffer_.data() + size_;
+  }
+
+  std::string buffer_;
+  std::size_t size_ = 0;
 };
 
 /// Throws CorruptData rather than read past the end.
@@ -48,10 +63,7 @@ class VarintReader {
     throw CorruptData("a number is cut short");
   }
 
-  std::uint64_t signed_number() {
-    const std::uint64_t zigzag = number();
-    return zigzag >> 1 ^ (0 - (zigzag & 1));
-  }
+  std::uint64_t signed_number() { return unzigzag(number()); }
 
   /// The length of a list whose items take at least a byte each.
   std::size_t count() {
@@ -60,12 +72,16 @@ class VarintReader {
     return value;
   }
 
-  std::string_view bytes() {
-    const std::size_t size = count();
+  std::string_view bytes() { return take(count()); }
+
+  std::string_view take(std::size_t size) {
+    if (size > in_.size()) throw CorruptData("some bytes are cut short");
     const std::string_view value = in_.substr(0, size);
     in_.remove_prefix(size);
     return value;
   }
+
+  std::size_t bytes_left() const { return in_.size(); }
 
  private:
   std::string_view in_;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "storage/varint.h"
+
+// The steps from each value of a counter to the next, as bit-packed errors of a prediction. The
+// arithmetic wraps, so any values survive. See docs/formats/counter-block.md.
+
+namespace weft::storage {
+
+using Steps = std::span<const std::uint64_t>;
+
+/// `guide` is empty, or as many steps of a counter that this one may be a multiple of.
+void write_column(VarintWriter& out, Steps steps, Steps guide);
+
+/// These throw CorruptData.
+void read_column(VarintReader& in, std::span<std::uint64_t> steps, Steps guide);
+void skip_column(VarintReader& in, std::size_t count);
+
+}  // namespace weft::storage

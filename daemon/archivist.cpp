@@ -1,5 +1,7 @@
 #include "daemon/archivist.h"
 
+#include <utility>
+
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/log.h"
@@ -48,7 +50,8 @@ void forget_before_oldest_counters(Connection& sql) {
   const Time oldest = std::ranges::min(storage::horizons(sql).kept_from);
   storage::forget_structure_before(sql, oldest);
   // Each run of a hook is a sender. A batch of one that is this old would find its time expired.
-  sql.query("DELETE FROM senders WHERE last_seen < least($1, now() - interval '400 days')", {oldest});
+  sql.query("DELETE FROM senders WHERE last_seen < least($1, now() - interval '400 days')",
+            {oldest});
 }
 
 /// Ahead of need, so that no batch has to be tried twice.
@@ -63,7 +66,8 @@ void add_coming_partitions(Connection& sql, Time now) {
 void enforce(storage::Database& database, const Retention& retention, Time now) {
   bool any_dropped = false;
   for (const StorageTier tier : kStorageTiers) {
-    auto periods = database.transact([&](Connection& sql) { return storage::stored_periods(sql, tier); });
+    auto periods =
+        database.transact([&](Connection& sql) { return storage::stored_periods(sql, tier); });
     periods.resize(count_expired(periods, retention.of(tier), now));
     for (const StoredPeriod& period : periods) {
       if (!drop(database, tier, period)) break;
@@ -92,7 +96,8 @@ std::jthread start_archivist(storage::Database& database, Retention retention) {
     for (bool busy = true; busy ? !stop.stop_requested() : pause_for(kPause, stop);) {
       if (Clock::now() >= next_drop) {
         attempt([&] { enforce(database, retention, clock.now()); });
-        attempt([&] { database.transact([](Connection& sql) { add_coming_partitions(sql, now()); }); });
+        attempt(
+            [&] { database.transact([](Connection& sql) { add_coming_partitions(sql, now()); }); });
         next_drop = Clock::now() + kBetweenDrops;
       }
       busy = false;

@@ -57,7 +57,8 @@ Forecast forecast_counters(Connection& sql, Resolution resolution, const std::ve
 web::DiskUse DiskQueries::use(const web::Prospect& prospect) {
   const std::vector<FabricView> all = fabrics_.live_views();
   const std::vector<Load> loads = loads_of(
-      prospect.fabric ? std::vector{fabrics_.view(*prospect.fabric, {}, web::Detail::kStructure)} : all,
+      prospect.fabric ? std::vector{fabrics_.view(*prospect.fabric, {}, web::Detail::kStructure)}
+                      : all,
       prospect);
   std::size_t ports_now = 0;
   for (const Load& load : loads_of(all, {})) ports_now += load.ports;

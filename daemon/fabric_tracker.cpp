@@ -38,11 +38,6 @@ void FabricTracker::rename(std::shared_ptr<const Naming> naming) {
   view_.layout = std::make_shared<const FabricLayout>(view_.layout->topology, *naming_);
 }
 
-void FabricTracker::resume(const FabricView& view) {
-  view_.ports = view.ports;
-  view_.last_sweep = view.last_sweep;
-}
-
 void FabricTracker::apply(const TopologyRecord& record, Time now) {
   if (!supersedes(record.at, view_.discovered, now)) return;
   view_.discovered = record.at;

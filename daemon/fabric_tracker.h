@@ -19,11 +19,11 @@ struct SentSoFar {
 class FabricTracker {
  public:
   FabricTracker(std::string name, std::shared_ptr<const Naming> naming);
+  /// Goes on from a view that was laid out with `naming`.
+  FabricTracker(FabricView view, std::shared_ptr<const Naming> naming)
+      : view_(std::move(view)), naming_(std::move(naming)) {}
 
   void rename(std::shared_ptr<const Naming> naming);
-
-  /// Takes up the counters of a view that has this tracker's topology.
-  void resume(const FabricView& view);
 
   void apply(const TopologyRecord& record, Time now);
   void apply(const RoutesRecord& record, Time now);

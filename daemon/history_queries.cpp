@@ -33,7 +33,8 @@ Milliseconds round_up(Milliseconds step, Milliseconds unit) {
 /// One query, within one transaction.
 class HistoryQueries::Inquiry {
  public:
-  Inquiry(HistoryQueries& owner, Connection& sql, FabricView present, const web::HistoryQuery& query)
+  Inquiry(HistoryQueries& owner, Connection& sql, FabricView present,
+          const web::HistoryQuery& query)
       : large_queries_(owner.large_queries_),
         query_(without_job(sql, query)),
         layouts_(sql, owner.fabrics_.past_structures(), std::move(present), owner.live_.naming(),
@@ -56,7 +57,8 @@ class HistoryQueries::Inquiry {
                                        length / step, kMostPoints));
     }
     SeriesBuilder builder{query_.metric, scan_.range(), step};
-    const web::Grounds grounds = read(resolution_for(step), std::bind_front(&SeriesBuilder::add, &builder));
+    const web::Grounds grounds =
+        read(resolution_for(step), std::bind_front(&SeriesBuilder::add, &builder));
     const std::size_t ports = std::max(selection_.ports, builder.ports_seen());
     return {grounds, step, ports, std::move(builder).finish(ports, query_.range.to)};
   }
@@ -93,13 +95,15 @@ class HistoryQueries::Inquiry {
   Resolution quick_from(Resolution finest) const {
     const auto cost = [&](Resolution resolution) { return scan_.cost(scan_.plan(resolution)); };
     for (const Resolution coarser : kResolutions) {
-      if (coarser > finest && cost(finest) > std::max(kQuickCost, 2 * cost(coarser))) finest = coarser;
+      if (coarser > finest && cost(finest) > std::max(kQuickCost, 2 * cost(coarser)))
+        finest = coarser;
     }
     return finest;
   }
 
   Milliseconds usual_step(std::uint32_t most_points) const {
-    const Milliseconds step = round_step(std::max(scan_.range().length() / most_points, scan_.period()));
+    const Milliseconds step =
+        round_step(std::max(scan_.range().length() / most_points, scan_.period()));
     const Resolution quick = quick_from(resolution_for(step));
     return quick == Resolution::kRaw ? step : round_up(step, window_length(quick));
   }
@@ -114,10 +118,11 @@ class HistoryQueries::Inquiry {
     const std::vector<Reading> plan = scan_.plan(wanted);
     const double cost = scan_.cost(plan);
     if (cost > kMostCost) {
-      throw HttpError(400, fmt::format("the query would read {} million samples' worth, and the limit "
-                                       "is {} million; ask for less time or fewer ports{}",
-                                       std::ceil(cost / 1e6), kMostCost / 1e6,
-                                       wanted == Resolution::kHour ? "" : ", or a step of whole hours"));
+      throw HttpError(400,
+                      fmt::format("the query would read {} million samples' worth, and the limit "
+                                  "is {} million; ask for less time or fewer ports{}",
+                                  std::ceil(cost / 1e6), kMostCost / 1e6,
+                                  wanted == Resolution::kHour ? "" : ", or a step of whole hours"));
     }
     const bool large = cost > kLargeCost;
     if (large && !large_queries_.try_acquire()) {

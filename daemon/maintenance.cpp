@@ -3,7 +3,6 @@
 #include "runtime/clock.h"
 #include "runtime/log.h"
 #include "runtime/pause.h"
-#include "storage/counter_store.h"
 #include "storage/report_store.h"
 
 namespace weft::daemon {
@@ -12,16 +11,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kPause = 1s;
-/// Time for a window's last sweep to arrive.
-constexpr auto kSettling = 5s;
-constexpr auto kSilenceOfAbandonedJob = 15min;
-/// Few enough that a shutdown does not wait long.
-constexpr std::size_t kBlocksAtOnce = 256;
 
-void tidy(storage::Database& database, const std::stop_token& stop) {
-  while (storage::compact(database, now() - kSettling, kBlocksAtOnce) == kBlocksAtOnce) {
-    if (stop.stop_requested()) return;
-  }
+constexpr auto kSilenceOfAbandonedJob = 15min;
+
+void tidy(storage::Database& database) {
   database.transact([](storage::Connection& sql) {
     storage::close_silent_jobs(sql, now() - kSilenceOfAbandonedJob);
   });
@@ -43,7 +36,7 @@ std::jthread start_maintenance(storage::Database& database, HealthWatch& health)
         }
       };
       attempt([&] { health.tend(now()); });
-      attempt([&] { tidy(database, stop); });
+      attempt([&] { tidy(database); });
       if (trouble != last_trouble && trouble.empty()) log::info("the database works again");
       if (trouble != last_trouble && !trouble.empty()) log::error("{}", trouble);
       last_trouble = trouble;

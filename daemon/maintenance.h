@@ -7,7 +7,7 @@
 
 namespace weft::daemon {
 
-/// A thread that tends the fabrics' health, compacts counter blocks and closes abandoned jobs,
+/// A thread that tends the fabrics' health and closes abandoned jobs,
 /// until the result is destroyed. Its steady use of the database also keeps Database::outage()
 /// current.
 [[nodiscard]] std::jthread start_maintenance(storage::Database& database, HealthWatch& health);

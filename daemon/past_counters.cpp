@@ -65,8 +65,8 @@ std::vector<double> replay_samples(Connection& sql, FabricView& view,
   return counted;
 }
 
-std::vector<double> replay_rollups(Connection& sql, FabricView& view, Resolution resolution, Time at,
-                                   TimeRange compared) {
+std::vector<double> replay_rollups(Connection& sql, FabricView& view, Resolution resolution,
+                                   Time at, TimeRange compared) {
   constexpr CounterMask kWanted =
       mask_of(Counter::kXmitData) | mask_of(Counter::kRcvData) | mask_of(Counter::kXmitWait);
   std::vector<PortState>& ports = fresh_ports(view);
@@ -74,12 +74,14 @@ std::vector<double> replay_rollups(Connection& sql, FabricView& view, Resolution
   const Time start = window_at(at, resolution).from;
   SweepSummary whole{.started = start, .interval = window_length(resolution)};
   storage::BlockReader{sql, view.name}.read_rollups(
-      resolution, {start, start}, kWanted, [&](PortId port, TimeRange window, const Rollup& rollup) {
+      resolution, {start, start}, kWanted,
+      [&](PortId port, TimeRange window, const Rollup& rollup) {
         const auto index = view.topology().index_of(port);
         if (!index) return;
         const PortRates rates = mean_rates(rollup, window, view.layout->scales[*index]);
         ports[*index].rates = rates;
-        counted[*index] = rates.xmit.value_or(BytesPerSecond{}).value * Seconds{compared.length()}.count();
+        counted[*index] =
+            rates.xmit.value_or(BytesPerSecond{}).value * Seconds{compared.length()}.count();
         ++whole.ports;
       });
   view.resolution = window_length(resolution);

@@ -18,8 +18,8 @@ std::vector<double> replay_samples(storage::Connection& sql, FabricView& view,
 
 /// With the means of the minute or hour that holds `at`. Returns the bytes that each port sends at
 /// that rate in the time of `compared`.
-std::vector<double> replay_rollups(storage::Connection& sql, FabricView& view, Resolution resolution,
-                                   Time at, TimeRange compared);
+std::vector<double> replay_rollups(storage::Connection& sql, FabricView& view,
+                                   Resolution resolution, Time at, TimeRange compared);
 
 /// From the finest data that is left of that moment.
 FabricView with_counters(storage::Connection& sql, FabricView view, Time at);

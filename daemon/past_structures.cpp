@@ -9,7 +9,8 @@ namespace weft::daemon {
 using storage::Connection;
 
 std::shared_ptr<const FabricLayout> PastStructures::layout_at(
-    Connection& sql, const std::string& fabric, Time at, const std::shared_ptr<const Naming>& naming) {
+    Connection& sql, const std::string& fabric, Time at,
+    const std::shared_ptr<const Naming>& naming) {
   constexpr std::size_t kMostLayouts = 4;
   const std::string stamp = storage::topology_stamp(sql, fabric, at);
   const std::lock_guard lock{mutex_};
@@ -51,7 +52,8 @@ void PastStructures::add_routes(Connection& sql, FabricView& view, Time at) {
   view.routes = kept.routes;
 }
 
-std::optional<FabricView> PastStructures::view_at(Connection& sql, const std::string& fabric, Time at,
+std::optional<FabricView> PastStructures::view_at(Connection& sql, const std::string& fabric,
+                                                  Time at,
                                                   const std::shared_ptr<const Naming>& naming) {
   const auto discovery = storage::discovery_at(sql, fabric, at);
   const auto layout = discovery ? layout_at(sql, fabric, at, naming) : nullptr;

@@ -19,7 +19,8 @@ class PastStructures {
  public:
   /// Null if the fabric had not been discovered by then.
   std::shared_ptr<const FabricLayout> layout_at(storage::Connection& sql, const std::string& fabric,
-                                                Time at, const std::shared_ptr<const Naming>& naming);
+                                                Time at,
+                                                const std::shared_ptr<const Naming>& naming);
 
   /// With its routes, and no counters yet. Empty if the fabric had not been discovered by then.
   std::optional<FabricView> view_at(storage::Connection& sql, const std::string& fabric, Time at,

@@ -29,10 +29,10 @@ Identity identify(Guid guid, Layouts& layouts) {
 std::vector<Row> grouped(const PortSummaries& ports, Group group, Layouts& layouts) {
   std::map<std::pair<std::string, Guid>, Row> groups;
   for (const auto& [port, summary] : ports) {
-    NodeKind kind = NodeKind::kAdapter;
-    Row row = row_for(port.guid, layouts, kind);
-    if (group == Group::kSwitch ? kind != NodeKind::kSwitch : row.host.empty()) continue;
-    if (group == Group::kHost) row = {.name = row.host, .host = row.host};
+    const auto [name, host, is_switch] = identify(port.guid, layouts);
+    if (group == Group::kSwitch ? !is_switch : host.empty()) continue;
+    const Row row = group == Group::kHost ? Row{.name = host, .host = host}
+                                          : Row{.guid = port.guid, .name = name};
     Row& sum = groups.try_emplace({row.host, row.guid.value_or(Guid{})}, row).first->second;
     sum.summary.join(summary);
     ++sum.ports;
@@ -65,10 +65,9 @@ std::vector<Row> rank(const PortSummaries& ports, Metric metric, const web::TopC
   rows.erase(end, rows.end());
   for (Row& row : rows) {
     if (choice.group != Group::kPort) break;
-    NodeKind kind{};
-    const Row named = row_for(*row.guid, layouts, kind);
-    row.name = named.name;
-    row.host = named.host;
+    const Identity node = identify(*row.guid, layouts);
+    row.name = node.name;
+    row.host = node.host;
   }
   return rows;
 }

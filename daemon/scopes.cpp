@@ -37,11 +37,12 @@ class Selector {
     const auto guid = scope.name.starts_with("0x") ? parse_guid(scope.name) : std::nullopt;
     add_where([&](const FabricLayout& layout, NodeIndex index) {
       const Node& node = layout.topology->nodes()[index];
-      return node.guid == guid || (node.kind == NodeKind::kSwitch && layout.names[index] == scope.name);
+      return node.guid == guid ||
+             (node.kind == NodeKind::kSwitch && layout.names[index] == scope.name);
     });
     if (nodes_.size() > 1) {
-      throw HttpError(400, fmt::format("{} switches are called '{:.80}'; give a GUID", nodes_.size(),
-                                       scope.name));
+      throw HttpError(400, fmt::format("{} switches are called '{:.80}'; give a GUID",
+                                       nodes_.size(), scope.name));
     }
     return found(fmt::format("switch '{:.80}'", scope.name));
   }
@@ -74,7 +75,9 @@ class Selector {
                                          : "host among those");
   }
 
-  Selection operator()(const JobSelector&) { throw std::logic_error("a job is not a set of ports"); }
+  Selection operator()(const JobSelector&) {
+    throw std::logic_error("a job is not a set of ports");
+  }
 
  private:
   void add(const Node& node) {

@@ -23,7 +23,8 @@ class Layouts {
   template <typename Fits>
   const FabricLayout* find(Fits fits) {
     for (Moment& moment : moments_) {
-      if (const FabricLayout* layout = load(moment); layout != nullptr && fits(*layout)) return layout;
+      if (const FabricLayout* layout = load(moment); layout != nullptr && fits(*layout))
+        return layout;
     }
     return nullptr;
   }

@@ -38,8 +38,8 @@ struct SweepSummary {
   std::chrono::microseconds duration{};
   std::uint32_t ports = 0;
   std::uint32_t failed = 0;
-  Milliseconds interval{};  ///< This and the next are known only for the present.
-  RequestCounts requests;
+  Milliseconds interval{};
+  RequestCounts requests;  ///< Known only for the present.
 
   /// No sample of the sweep is later, allowing for both times being cut to milliseconds.
   Time ended() const {

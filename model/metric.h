@@ -70,7 +70,9 @@ class Cadence {
 /// counters do give a mean across an outage, but it would pass for readings.
 template <typename Visit>
 void for_each_interval(std::span<const PortSample> samples, const Cadence& cadence, Visit visit) {
-  const auto sent = [&](std::size_t i) { return samples[i].values[std::size_t(Counter::kXmitData)]; };
+  const auto sent = [&](std::size_t i) {
+    return samples[i].values[std::size_t(Counter::kXmitData)];
+  };
   for (std::size_t i = 1; i < samples.size(); ++i) {
     // After a clock was put back, the samples of two times alternate, and would give false bursts.
     const bool out_of_turn =

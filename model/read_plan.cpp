@@ -41,7 +41,8 @@ class Planner {
 
     refine({part.from, first}, finer);
     Time done = first;
-    const auto& pending = resolution == Resolution::kHour ? pending_hours_ : holdings_.pending_minutes;
+    const auto& pending =
+        resolution == Resolution::kHour ? pending_hours_ : holdings_.pending_minutes;
     for (auto start = pending.lower_bound(first); start != pending.lower_bound(last); ++start) {
       append({resolution, {done, *start}});
       done = *start + window_length(resolution);

@@ -18,7 +18,9 @@ std::uint64_t share_of(std::uint64_t increase, TimeRange interval, TimeRange par
 
 }  // namespace
 
-Milliseconds Rollup::covered() const { return std::ranges::max(tallies, {}, &Tally::covered).covered; }
+Milliseconds Rollup::covered() const {
+  return std::ranges::max(tallies, {}, &Tally::covered).covered;
+}
 
 void Rollup::add(const Rollup& more) {
   for (std::size_t c = 0; c < kCounterCount; ++c) {

@@ -37,7 +37,8 @@ struct Rollup {
 };
 
 /// From one port's samples in and around `window`, each later than the last. An interval that
-/// crosses an end of the window is divided by time, in whole counts, so that windows add up exactly.
+/// crosses an end of the window is divided by time, in whole counts, so that windows add up
+/// exactly.
 Rollup roll_up(std::span<const PortSample> samples, const Cadence& cadence, TimeRange window);
 
 }  // namespace weft

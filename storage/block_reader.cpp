@@ -39,13 +39,15 @@ std::size_t shards_at_once(Resolution resolution, TimeRange starts) {
 }  // namespace
 
 std::string block_table(Resolution resolution) {
-  return fmt::format("{}_blocks", resolution == Resolution::kRaw ? "counter" : to_string(resolution));
+  return fmt::format("{}_blocks",
+                     resolution == Resolution::kRaw ? "counter" : to_string(resolution));
 }
 
 void report_corrupt(Connection& sql, const std::string& fabric, const BlockPlace& place,
                     const std::string& cause) {
   const Rows added = sql.query(
-      "INSERT INTO corrupt_blocks VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING true",
+      "INSERT INTO corrupt_blocks VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING "
+      "true",
       {fabric, name_of(tier_of(place.resolution)), place.window, place.shard, cause});
   if (added.empty()) return;
   log::error("passing over a corrupt {} block of fabric '{}' at {}, shard {}: {}",
@@ -74,17 +76,18 @@ BlockReader::Fetched BlockReader::fetch(Resolution resolution, std::span<const S
   }
   Fetched fetched;
   std::map<BlockPlace, std::string> corrupt;
-  sql_.stream(select_blocks(resolution),
-              {fabric_, std::vector(with_earlier.begin(), with_earlier.end()), starts.from, starts.to},
-              [&](BinaryRow row) {
-                const BlockPlace place{resolution, row[0].time(), static_cast<Shard>(row[1].integer())};
-                try {
-                  fetched.blocks[place.shard].emplace_back(row[2].bytes());
-                  fetched.cadence.note(place.window, Milliseconds{row[3].integer()});
-                } catch (const CorruptData& cause) {
-                  corrupt[place] = cause.what();
-                }
-              });
+  sql_.stream(
+      select_blocks(resolution),
+      {fabric_, std::vector(with_earlier.begin(), with_earlier.end()), starts.from, starts.to},
+      [&](BinaryRow row) {
+        const BlockPlace place{resolution, row[0].time(), static_cast<Shard>(row[1].integer())};
+        try {
+          fetched.blocks[place.shard].emplace_back(row[2].bytes());
+          fetched.cadence.note(place.window, Milliseconds{row[3].integer()});
+        } catch (const CorruptData& cause) {
+          corrupt[place] = cause.what();
+        }
+      });
   for (const auto& [place, cause] : corrupt) pass_over(place, cause);
   return fetched;
 }
@@ -106,7 +109,8 @@ void BlockReader::for_each_port(Resolution resolution, TimeRange starts,
       std::ranges::stable_sort(blocks, {}, [](const auto& entries) { return entries[0].start; });
       merge_by_port(blocks, [&](PortEntries entries) {
         const PortId port = entries[0]->port;
-        if (sharding_.shard_of(port.guid) == shard && filter_.has(port)) visit(entries, fetched.cadence);
+        if (sharding_.shard_of(port.guid) == shard && filter_.has(port))
+          visit(entries, fetched.cadence);
       });
     }
   }

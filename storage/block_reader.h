@@ -27,13 +27,13 @@ struct BlockPlace {
   auto operator<=>(const BlockPlace&) const = default;
 };
 
-/// Lists the block in `corrupt_blocks` and logs it, unless that has been done. A rollup is then made
-/// again from the finer data.
+/// Lists the block in `corrupt_blocks` and logs it, unless that has been done. A rollup is then
+/// made again from the finer data.
 void report_corrupt(Connection& sql, const std::string& fabric, const BlockPlace& place,
                     const std::string& cause);
 
-/// Reads some ports of one fabric, a bounded number of blocks at a time. A corrupt block is reported
-/// and leaves a gap. Visitors may use the connection.
+/// Reads some ports of one fabric, a bounded number of blocks at a time. A corrupt block is
+/// reported and leaves a gap. Visitors may use the connection.
 class BlockReader {
  public:
   using SamplesVisitor = std::function<void(std::span<const PortSample>, const Cadence&)>;

@@ -196,7 +196,8 @@ void SampleDecoder::add_columns(VarintReader& in, const PortBlock::Entry& entry,
 }
 
 Samples SampleDecoder::samples() {
-  if (std::ranges::adjacent_find(samples_, std::greater_equal{}, &PortSample::at) != samples_.end()) {
+  if (std::ranges::adjacent_find(samples_, std::greater_equal{}, &PortSample::at) !=
+      samples_.end()) {
     std::ranges::stable_sort(samples_, {}, &PortSample::at);
     samples_.erase(std::ranges::unique(samples_, {}, &PortSample::at).begin(), samples_.end());
   }

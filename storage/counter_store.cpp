@@ -111,8 +111,8 @@ void compact_shard(Connection& sql, const std::string& fabric, const BlockPlace&
                {place.window, place.shard, period_ms, fabric, Bytes{merged.finish()}});
 }
 
-void read_by_the_hour(Connection& sql, const std::string& fabric, PortFilter filter, TimeRange range,
-                      const SeriesVisitor& visit) {
+void read_by_the_hour(Connection& sql, const std::string& fabric, PortFilter filter,
+                      TimeRange range, const SeriesVisitor& visit) {
   BlockReader reader{sql, fabric, std::move(filter)};
   for (Time from = range.from; from <= range.to; from = minute_of(from) + 1h) {
     reader.read_samples({from, std::min(range.to, minute_of(from) + 1h - 1ms)}, kAllCounters,
@@ -150,9 +150,9 @@ void store_sweep(Connection& sql, const Sweep& sweep) {
 
 void compact(Database& database, const std::string& fabric, Time minute) {
   const Rows shards = database.transact([&](Connection& sql) {
-    Rows found =
-        sql.query("SELECT DISTINCT shard FROM staged_blocks WHERE fabric = $1 AND window_start = $2",
-                  {fabric, minute});
+    Rows found = sql.query(
+        "SELECT DISTINCT shard FROM staged_blocks WHERE fabric = $1 AND window_start = $2",
+        {fabric, minute});
     if (!found.empty()) add_partitions(sql, StorageTier::kRaw, minute);
     return found;
   });
@@ -167,7 +167,8 @@ void compact(Database& database, const std::string& fabric, Time minute) {
 
 bool has_staged(Connection& sql, const std::string& fabric, Time minute) {
   return !sql.query("SELECT FROM staged_blocks WHERE fabric = $1 AND window_start = $2 LIMIT 1",
-                    {fabric, minute}).empty();
+                    {fabric, minute})
+              .empty();
 }
 
 std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& fabric,
@@ -189,7 +190,8 @@ std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& 
   for (const Row& row : rows) {
     sweeps.push_back({row[0].time(), std::chrono::microseconds{row[1].integer()},
                       static_cast<std::uint32_t>(row[2].integer()),
-                      static_cast<std::uint32_t>(row[3].integer()), Milliseconds{row[4].integer()}});
+                      static_cast<std::uint32_t>(row[3].integer()),
+                      Milliseconds{row[4].integer()}});
   }
   return sweeps;
 }
@@ -206,14 +208,14 @@ std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, 
 TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange range) {
   const Milliseconds farthest = Cadence::reach(kLongestPeriod);
   Milliseconds reach{};
-  for (const Row& row : sql.query(
-           "(SELECT microseconds, interval_ms FROM sweeps"
-           "  WHERE fabric = $1 AND started BETWEEN $2 AND $3 ORDER BY started DESC LIMIT 1)"
-           " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
-           "  WHERE fabric = $1 AND started BETWEEN $2 AND $4 ORDER BY started DESC LIMIT 1)"
-           " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
-           "  WHERE fabric = $1 AND started BETWEEN $3 AND $5 ORDER BY started LIMIT 1)",
-           {fabric, range.from - farthest, range.from, range.to, range.to + farthest})) {
+  for (const Row& row :
+       sql.query("(SELECT microseconds, interval_ms FROM sweeps"
+                 "  WHERE fabric = $1 AND started BETWEEN $2 AND $3 ORDER BY started DESC LIMIT 1)"
+                 " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
+                 "  WHERE fabric = $1 AND started BETWEEN $2 AND $4 ORDER BY started DESC LIMIT 1)"
+                 " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
+                 "  WHERE fabric = $1 AND started BETWEEN $3 AND $5 ORDER BY started LIMIT 1)",
+                 {fabric, range.from - farthest, range.from, range.to, range.to + farthest})) {
     const SweepSummary sweep{.duration = std::chrono::microseconds{row[0].integer()},
                              .interval = Milliseconds{row[1].integer()}};
     reach = std::max(reach, Cadence::reach(period_of(sweep)));

@@ -18,9 +18,8 @@ std::optional<double> ratio_in(const Rows& rows) {
 
 /// Of the last ten minutes that have been compacted.
 std::optional<double> bytes_per_sample(Connection& sql, const std::string& fabric) {
-  const Field last =
-      sql.query("SELECT unix_ms(max(window_start)) FROM rolled_minutes WHERE fabric = $1",
-                {fabric})[0][0];
+  const Field last = sql.query(
+      "SELECT unix_ms(max(window_start)) FROM rolled_minutes WHERE fabric = $1", {fabric})[0][0];
   if (last.is_null()) return std::nullopt;
   return ratio_in(sql.query(
       "WITH blocks AS (SELECT window_start, sum(length(block) * $4::float8 + $5) AS bytes"
@@ -35,11 +34,12 @@ std::optional<double> bytes_per_rollup(Connection& sql, const std::string& fabri
                                        Resolution resolution) {
   // Blocks of a few thousand bytes fill their pages less well than long ones.
   constexpr double kSmallBlockOverhead = 1.2;
-  return ratio_in(sql.query(
-      "SELECT sum(bytes * $2::float8 + 2 * $3::float8) / nullif(sum(ports), 0) FROM (SELECT * FROM " +
-          rolled_table(resolution) +
-          " WHERE fabric = $1 ORDER BY window_start DESC LIMIT 60) AS latest",
-      {fabric, kSmallBlockOverhead, kRowBytes}));
+  return ratio_in(
+      sql.query("SELECT sum(bytes * $2::float8 + 2 * $3::float8) / nullif(sum(ports), 0) FROM "
+                "(SELECT * FROM " +
+                    rolled_table(resolution) +
+                    " WHERE fabric = $1 ORDER BY window_start DESC LIMIT 60) AS latest",
+                {fabric, kSmallBlockOverhead, kRowBytes}));
 }
 
 }  // namespace
@@ -50,10 +50,10 @@ std::uint64_t database_bytes(Connection& sql) {
 
 std::vector<std::pair<std::string, std::uint64_t>> other_tables(Connection& sql) {
   std::vector<std::pair<std::string, std::uint64_t>> tables;
-  for (const Row& row : sql.query(
-           "SELECT relname, coalesce(pg_total_relation_size(oid), 0) FROM pg_class"
-           " WHERE relnamespace = 'weft'::regnamespace AND relkind = 'r'"
-           "  AND oid NOT IN (SELECT partition FROM partitions) ORDER BY 2 DESC, 1")) {
+  for (const Row& row :
+       sql.query("SELECT relname, coalesce(pg_total_relation_size(oid), 0) FROM pg_class"
+                 " WHERE relnamespace = 'weft'::regnamespace AND relkind = 'r'"
+                 "  AND oid NOT IN (SELECT partition FROM partitions) ORDER BY 2 DESC, 1")) {
     tables.emplace_back(row[0].text(), row[1].integer());
   }
   return tables;

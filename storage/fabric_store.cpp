@@ -182,11 +182,10 @@ std::optional<TopologyRecord> discovery_at(Connection& sql, const std::string& f
       {fabric, at});
   if (found.empty()) return std::nullopt;
   const Row& row = found[0];
-  TopologyRecord record{
-      .fabric = fabric,
-      .at = row[0].time(),
-      
-      .imported = row[3].boolean()};
+  TopologyRecord record{.fabric = fabric,
+                        .at = row[0].time(),
+
+                        .imported = row[3].boolean()};
   if (!row[1].is_null())
     record.manager = {parse_guid(row[1].text()).value(), static_cast<Lid>(row[2].integer())};
   return record;
@@ -200,9 +199,12 @@ std::optional<TopologyRecord> topology_at(Connection& sql, const std::string& fa
 
 std::string topology_stamp(Connection& sql, const std::string& fabric, Time at) {
   // xmin is the transaction that last wrote the row.
-  return sql.query("SELECT concat_ws(' ', count(*), unix_ms(max(since)), sum(hashtext(xmin::text)))"
-                   " FROM node_versions WHERE fabric = $1 AND since <= $2",
-                   {fabric, at})[0][0].text();
+  return sql
+      .query(
+          "SELECT concat_ws(' ', count(*), unix_ms(max(since)), sum(hashtext(xmin::text)))"
+          " FROM node_versions WHERE fabric = $1 AND since <= $2",
+          {fabric, at})[0][0]
+      .text();
 }
 
 std::vector<TableVersion> table_versions_at(Connection& sql, const std::string& fabric, Time at) {
@@ -212,7 +214,8 @@ std::vector<TableVersion> table_versions_at(Connection& sql, const std::string& 
                  " FROM forwarding_tables WHERE fabric = $1 AND since <= $2"
                  " ORDER BY switch_guid, since DESC",
                  {fabric, at})) {
-    versions.push_back({parse_guid(row[0].text()).value(), row[1].time(), std::min(at, row[2].time())});
+    versions.push_back(
+        {parse_guid(row[0].text()).value(), row[1].time(), std::min(at, row[2].time())});
   }
   return versions;
 }
@@ -259,16 +262,18 @@ ScaleHistory scale_history(Connection& sql, const std::string& fabric, TimeRange
     for (const Guid guid : *nodes) guids->push_back(to_string(guid));
   }
   ScaleHistory scales{present};
-  for (const Row& row : sql.query(
-           "SELECT unix_ms(since), node FROM ("
-           "  SELECT DISTINCT guid FROM node_versions WHERE fabric = $1 AND since >= $4"
-           "   AND ($5::text[] IS NULL OR guid = ANY($5))) AS changed,"
-           " LATERAL ((SELECT since, node FROM node_versions WHERE fabric = $1 AND guid = changed.guid"
-           "   AND since <= $2 ORDER BY since DESC LIMIT 1)"
-           "  UNION ALL SELECT since, node FROM node_versions WHERE fabric = $1 AND guid = changed.guid"
-           "   AND since > $2 AND since <= $3) AS versions"
-           " WHERE node IS NOT NULL ORDER BY since",
-           {fabric, range.from, range.to, present != nullptr ? range.from : Time{}, guids})) {
+  for (const Row& row :
+       sql.query("SELECT unix_ms(since), node FROM ("
+                 "  SELECT DISTINCT guid FROM node_versions WHERE fabric = $1 AND since >= $4"
+                 "   AND ($5::text[] IS NULL OR guid = ANY($5))) AS changed,"
+                 " LATERAL ((SELECT since, node FROM node_versions WHERE fabric = $1 AND guid = "
+                 "changed.guid"
+                 "   AND since <= $2 ORDER BY since DESC LIMIT 1)"
+                 "  UNION ALL SELECT since, node FROM node_versions WHERE fabric = $1 AND guid = "
+                 "changed.guid"
+                 "   AND since > $2 AND since <= $3) AS versions"
+                 " WHERE node IS NOT NULL ORDER BY since",
+                 {fabric, range.from, range.to, present != nullptr ? range.from : Time{}, guids})) {
     scales.add(row[0].time(), node_in(row[1]));
   }
   return scales;
@@ -276,11 +281,12 @@ ScaleHistory scale_history(Connection& sql, const std::string& fabric, TimeRange
 
 void forget_structure_before(Connection& sql, Time until) {
   const auto forget = [&](const char* table, const char* key, const char* time) {
-    sql.query(fmt::format("DELETE FROM {0} AS old WHERE {2} < $1 AND EXISTS (SELECT FROM {0} AS later"
-                          " WHERE (later.fabric, later.{1}) = (old.fabric, old.{1})"
-                          " AND later.{2} > old.{2} AND later.{2} <= $1)",
-                          table, key, time),
-              {until});
+    sql.query(
+        fmt::format("DELETE FROM {0} AS old WHERE {2} < $1 AND EXISTS (SELECT FROM {0} AS later"
+                    " WHERE (later.fabric, later.{1}) = (old.fabric, old.{1})"
+                    " AND later.{2} > old.{2} AND later.{2} <= $1)",
+                    table, key, time),
+        {until});
   };
   forget("node_versions", "guid", "since");
   forget("forwarding_tables", "switch_guid", "since");

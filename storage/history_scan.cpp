@@ -1,6 +1,7 @@
 #include "storage/history_scan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "storage/counter_store.h"
 #include "storage/fabric_store.h"
@@ -121,12 +122,12 @@ void HistoryScan::read_raw(TimeRange range, std::optional<TimeRange> cut_to, con
 
 void HistoryScan::read_rollups(Resolution resolution, TimeRange range, const Visitor& visit) {
   PortId current;
-  reader_.read_rollups(
-      resolution, {window_at(range.from, resolution).from, range.to - 1ms}, metric_.counters,
-      [&](PortId port, TimeRange window, const Rollup& rollup) {
-        if (port != current) hand_over(std::exchange(current, port), range, visit);
-        if (const auto rate = rollup.rate(metric_.counters, window)) stretches_.push_back(*rate);
-      });
+  reader_.read_rollups(resolution, {window_at(range.from, resolution).from, range.to - 1ms},
+                       metric_.counters, [&](PortId port, TimeRange window, const Rollup& rollup) {
+                         if (port != current) hand_over(std::exchange(current, port), range, visit);
+                         if (const auto rate = rollup.rate(metric_.counters, window))
+                           stretches_.push_back(*rate);
+                       });
   hand_over(current, range, visit);
 }
 

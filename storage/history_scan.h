@@ -19,7 +19,8 @@ std::optional<TimeRange> stored_part(Connection& sql, const std::string& fabric,
 /// one transaction.
 class HistoryScan {
  public:
-  /// Takes some of one port's stretches, in order of time and after any earlier call's for the port.
+  /// Takes some of one port's stretches, in order of time and after any earlier call's for the
+  /// port.
   using Visitor = std::function<void(PortId, std::span<const Stretch>)>;
 
   /// `present` is the fabric's topology now, and must outlive this.

@@ -15,7 +15,8 @@ std::vector<StoredPeriod> stored_periods(Connection& sql, StorageTier tier) {
            "  coalesce(sum(pg_total_relation_size(partition)), 0)"
            " FROM partitions WHERE tier = $1 AND ends IS NOT NULL GROUP BY ends ORDER BY ends",
            {name_of(tier)})) {
-    periods.push_back({{row[0].time(), row[1].time()}, static_cast<std::uint64_t>(row[2].integer())});
+    periods.push_back(
+        {{row[0].time(), row[1].time()}, static_cast<std::uint64_t>(row[2].integer())});
   }
   return periods;
 }
@@ -50,7 +51,8 @@ Horizons horizons(Connection& sql) {
   Horizons all;
   for (const Row& row : sql.prepared("SELECT tier, unix_ms(kept_from) FROM horizons")) {
     for (const Resolution resolution : kResolutions) {
-      if (row[0].text() == to_string(resolution)) all.kept_from[std::size_t(resolution)] = row[1].time();
+      if (row[0].text() == to_string(resolution))
+        all.kept_from[std::size_t(resolution)] = row[1].time();
     }
   }
   return all;

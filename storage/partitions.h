@@ -10,7 +10,9 @@
 
 namespace weft::storage {
 
-constexpr StorageTier tier_of(Resolution resolution) { return static_cast<StorageTier>(resolution); }
+constexpr StorageTier tier_of(Resolution resolution) {
+  return static_cast<StorageTier>(resolution);
+}
 
 /// As the tables spell it.
 inline std::string name_of(StorageTier tier) { return std::string{to_string(tier)}; }

@@ -48,12 +48,15 @@ void store_port_hours(Connection& sql, const std::string& fabric, TimeRange hour
     }
   }
   sql.query(
-      "INSERT INTO port_hours SELECT $2, *, $1 FROM unnest($3::float8[], $4::float8[], $5::float8[],"
+      "INSERT INTO port_hours SELECT $2, *, $1 FROM unnest($3::float8[], $4::float8[], "
+      "$5::float8[],"
       "  $6::real[], $7::real[], $8::real[], $9::real[], $10::real[], $11::real[], $12::real[],"
       "  $13::smallint[], $14::text[])"
       " ON CONFLICT (guid, port, hour, fabric) DO UPDATE SET"
-      "  xmit_bytes = excluded.xmit_bytes, rcv_bytes = excluded.rcv_bytes, errors = excluded.errors,"
-      "  coverage = excluded.coverage, xmit_peak = excluded.xmit_peak, rcv_peak = excluded.rcv_peak,"
+      "  xmit_bytes = excluded.xmit_bytes, rcv_bytes = excluded.rcv_bytes, errors = "
+      "excluded.errors,"
+      "  coverage = excluded.coverage, xmit_peak = excluded.xmit_peak, rcv_peak = "
+      "excluded.rcv_peak,"
       "  utilization = excluded.utilization, utilization_peak = excluded.utilization_peak,"
       "  stall = excluded.stall, stall_peak = excluded.stall_peak",
       {fabric, hour.from, xmit.values, rcv.values, errors.values, coverage, xmit.peaks, rcv.peaks,

@@ -26,7 +26,8 @@ class Roller {
   void run() {
     const std::vector<Shard> all = reader_.shards();
     if (is_hour()) scales_ = scale_history(sql_, window_.fabric, window_.time());
-    const TimeRange samples = is_hour() ? TimeRange{} : with_neighbours(sql_, window_.fabric, window_.time());
+    const TimeRange samples =
+        is_hour() ? TimeRange{} : with_neighbours(sql_, window_.fabric, window_.time());
     for (std::size_t first = 0; first < all.size(); first += kShardsAtOnce) {
       reader_.narrow_to(std::span{all}.subspan(first, std::min(kShardsAtOnce, all.size() - first)));
       Rollups rollups = is_hour() ? from_minutes() : from_samples(samples);

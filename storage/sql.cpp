@@ -47,7 +47,7 @@ Result checked(PGconn* connection, Result result) {
   if (transient || PQstatus(connection) != CONNECTION_OK) throw Unavailable(cause);
   if (state == "55P03") throw LockTimeout(cause);
   if (state == "23514") throw CheckViolation(cause);
- throw SqlError(cause);
+  throw SqlError(cause);
 }
 
 std::string_view value_in(const Result& result, int row, int column) {

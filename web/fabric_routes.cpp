@@ -89,7 +89,7 @@ json::object load_json(const JobLoad& load) {
 }
 
 Response get_topology(const Sources& sources, const Arguments& arguments) {
-  const FabricView view = view_of(sources, arguments);
+  const FabricView view = view_of(sources, arguments, Detail::kStructure);
   const Topology& topology = view.topology();
   json::array nodes;
   for (NodeIndex node = 0; node < topology.nodes().size(); ++node)
@@ -114,7 +114,7 @@ Response get_load(const Sources& sources, const Arguments& arguments) {
 }
 
 Response get_route(const Sources& sources, const Arguments& arguments) {
-  const FabricView view = view_of(sources, arguments);
+  const FabricView view = view_of(sources, arguments, Detail::kStructure);
   const PortIndex from =
       find_port(view, arguments.guid("from"), arguments.port_number("from_port"));
   const PortIndex to = find_port(view, arguments.guid("to"), arguments.port_number("to_port"));
@@ -158,32 +158,11 @@ Response get_port(const Sources& sources, const Arguments& arguments) {
   reply["up"] = up;
   reply["peer"] = to_json(port.peer);
   reply = extended(extended(reply, rate_json(port.rate)), reading_json(state));
+  reply["resolution"] = Seconds{view.resolution}.count();
   reply["stall_estimated"] = view.layout->scales[index].wait.estimated;
   reply["jobs"] = std::move(jobs);
   reply["unexplained"] = to_json(use.unexplained);
   return json_response(reply);
-}
-
-Response get_series(const Sources& sources, const Arguments& arguments) {
-  constexpr std::chrono::minutes kUsualRange{15};
-  const std::string name = arguments.text("metric").value_or("utilization");
-  const auto metric = parse_metric(name);
-  if (!metric) arguments.reject("metric", "utilization, stall or a counter's name and _per_second");
-  const Time to = arguments.time("to").value_or(arguments.time("at").value_or(now()));
-  const Time from = arguments.time("from").value_or(std::max(to - kUsualRange, Time{}));
-  if (from > to) arguments.reject("from", "no later than 'to'");
-
-  const Series series =
-      sources.fabrics.series({arguments.required("fabric"),
-                              {arguments.guid("guid"), *arguments.port_number("port")},
-                              *metric,
-                              {from, to},
-                              arguments.duration("step")});
-  json::array points;
-  for (const auto& [at, value] : series.points)
-    points.push_back(json::array{to_json(at), to_json(value)});
-  return json_response(
-      {{"metric", name}, {"step", Seconds{series.step}.count()}, {"points", std::move(points)}});
 }
 
 Response get_footprint(const Sources& sources, const Arguments& arguments) {
@@ -208,7 +187,7 @@ RouteList fabric_routes(const Sources& sources) {
       query("/fabrics/{fabric}/load", sources, get_load),
       query("/fabrics/{fabric}/route", sources, get_route),
       query("/fabrics/{fabric}/ports/{guid}/{port}", sources, get_port),
-      query("/fabrics/{fabric}/ports/{guid}/{port}/series", sources, get_series),
+
       query("/fabrics/{fabric}/jobs/{id}", sources, get_footprint),
   };
 }

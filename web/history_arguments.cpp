@@ -118,6 +118,8 @@ std::vector<double> percents(const Arguments& arguments) {
   return all;
 }
 
-bool wants_csv(const Arguments& arguments) { return one_of(arguments, "format", {"json", "csv"}) == 1; }
+bool wants_csv(const Arguments& arguments) {
+  return one_of(arguments, "format", {"json", "csv"}) == 1;
+}
 
 }  // namespace weft::web

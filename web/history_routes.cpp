@@ -35,9 +35,11 @@ json::object grounds_json(const Arguments& arguments, const Grounds& grounds) {
           {"corrupt_blocks", grounds.corrupt_blocks}};
 }
 
-json::object summary_json(const Summary& summary, Metric metric, std::size_t ports, TimeRange range) {
+json::object summary_json(const Summary& summary, Metric metric, std::size_t ports,
+                          TimeRange range) {
   const double covered = summary.covered_seconds();
-  if (covered == 0) return {{"mean", nullptr}, {"peak", nullptr}, {"total", nullptr}, {"coverage", 0}};
+  if (covered == 0)
+    return {{"mean", nullptr}, {"peak", nullptr}, {"total", nullptr}, {"coverage", 0}};
   const double possible = Seconds{range.length()}.count() * static_cast<double>(ports);
   return {{"mean", summary.mean(metric)},
           {"peak", summary.peak()},
@@ -83,14 +85,16 @@ Response get_top(HistorySource& history, const Arguments& arguments) {
   const Ranking ranking = history.top(query, top_choice(arguments));
   json::array rows;
   for (const Ranking::Row& row : ranking.rows) {
-    rows.push_back(extended({{"guid", row.guid ? to_json(to_string(*row.guid)) : nullptr},
-                             {"port", row.port ? json::value(*row.port) : nullptr},
-                             {"name", row.name},
-                             {"host", null_if_empty(row.host)}},
-                            summary_json(row.summary, query.metric, row.ports, ranking.grounds.range)));
+    rows.push_back(
+        extended({{"guid", row.guid ? to_json(to_string(*row.guid)) : nullptr},
+                  {"port", row.port ? json::value(*row.port) : nullptr},
+                  {"name", row.name},
+                  {"host", null_if_empty(row.host)}},
+                 summary_json(row.summary, query.metric, row.ports, ranking.grounds.range)));
   }
   if (as_csv) {
-    return csv_response({"guid", "port", "name", "host", "mean", "peak", "total", "coverage"}, rows);
+    return csv_response({"guid", "port", "name", "host", "mean", "peak", "total", "coverage"},
+                        rows);
   }
   json::object reply = grounds_json(arguments, ranking.grounds);
   reply["top"] = std::move(rows);

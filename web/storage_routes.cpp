@@ -11,7 +11,8 @@ Prospect prospect_in(const Arguments& arguments) {
   // In a full fat tree of three tiers, each host adds three links.
   constexpr std::uint32_t kPortsPerHost = 6;
   constexpr std::uint32_t kMostHosts = 1'000'000;
-  Prospect prospect{arguments.text("fabric"), arguments.number("ports", 1, kPortsPerHost * kMostHosts),
+  Prospect prospect{arguments.text("fabric"),
+                    arguments.number("ports", 1, kPortsPerHost * kMostHosts),
                     arguments.duration("interval")};
   if (const auto hosts = arguments.number("hosts", 1, kMostHosts)) {
     if (prospect.ports) throw HttpError(400, "give only one of 'hosts' and 'ports'");
@@ -57,7 +58,8 @@ Response get_storage(DiskSource& disk, const Arguments& arguments) {
                                    {"found", to_json(block.found)},
                                    {"cause", block.cause}});
   }
-  const json::object basis{{"ports", use.forecast_ports}, {"interval", use.forecast_interval.count()}};
+  const json::object basis{{"ports", use.forecast_ports},
+                           {"interval", use.forecast_interval.count()}};
   return json_response({{"database_bytes", use.database_bytes},
                         {"tiers", std::move(tiers)},
                         {"forecast_for", use.forecast_ports > 0 ? json::value(basis) : nullptr},

@@ -1,15 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "daemon/private_postgres.h"
-#include "daemon/replay.h"
 #include "runtime/failure.h"
-#include "storage/batch_writer.h"
 #include "storage/counter_store.h"
 #include "storage/fabric_store.h"
-#include "storage/migrations.h"
 #include "storage/report_store.h"
-#include "tests/support/samples.h"
-#include "tests/support/scratch_directory.h"
+#include "tests/daemon/stored_history.h"
 
 namespace weft::daemon {
 namespace {
@@ -21,39 +16,8 @@ using Samples = std::vector<PortSample>;
 
 constexpr PortId kUplink{kLeft, 3};
 
-std::string database_url() {
-  static const ScratchDirectory kDirectory;
-  static const PrivatePostgres kServer{kDirectory.path(), StopSignal{}};
-  return kServer.url();
-}
-
-/// Each test has an empty schema in one real PostgreSQL.
-class HistoryTest : public testing::Test {
+class HistoryTest : public StoredHistory {
  protected:
-  HistoryTest() {
-    ask([](Connection& sql) {
-      sql.query("DROP SCHEMA IF EXISTS weft CASCADE");
-      storage::migrate(sql);
-    });
-  }
-
-  template <typename Work>
-  std::invoke_result_t<Work, Connection&> ask(Work work) {
-    return database_.transact(work);
-  }
-
-  bool commit(std::uint64_t sequence, const Record& record) {
-    return writer_.commit({"s", sequence, {record}});
-  }
-  void store(const Record& record) { EXPECT_TRUE(commit(++sequence_, record)); }
-  std::size_t compact(Time settled) { return storage::compact(database_, settled, 1000); }
-
-  std::int64_t rows(const std::string& table) {
-    return ask([&](Connection& sql) {
-      return sql.query("SELECT count(*) FROM " + table)[0][0].integer();
-    });
-  }
-
   Samples stored(PortId port) {
     Samples all;
     ask([&](Connection& sql) {
@@ -64,22 +28,9 @@ class HistoryTest : public testing::Test {
     return all;
   }
 
-  FabricView past(double seconds) {
-    return ask([&](Connection& sql) {
-             return view_at(sql, "f", at(seconds), web::Detail::kCountersAndJobs,
-                            std::make_shared<const Naming>());
-           })
-        .value();
-  }
-
   Job job(const std::string& id) {
     return ask([&](Connection& sql) { return storage::find_job(sql, {.id = id}); }).value().job;
   }
-
- private:
-  storage::Database database_{database_url()};
-  storage::BatchWriter writer_{database_};
-  std::uint64_t sequence_ = 0;
 };
 
 /// The uplink sends 1,000 bytes a second, among `others` idle ports.
@@ -97,7 +48,7 @@ TEST_F(HistoryTest, CommitsEachBatchOnceInAnyOrder) {
     EXPECT_TRUE(commit(sequence, report("7", "a", 0, 0, 1, 1, 100)));
   for (const int sequence : {1, 2, 3})
     EXPECT_FALSE(commit(sequence, report("7", "a", 0, 0, 1, 1, 100)));
-  const auto totals = ask([](Connection& sql) { return storage::job_totals(sql, 1); });
+  const auto totals = ask([](Connection& sql) { return storage::job_totals(sql, storage::find_job(sql, {.id = "7"})->serial); });
   EXPECT_EQ(totals.at(0).ranks.at(0).peers.at(0).bytes, 300);
 }
 
@@ -108,10 +59,10 @@ TEST_F(HistoryTest, ReadsTheSameSamplesBeforeAndAfterCompaction) {
     sent.push_back(sweep(second).samples[0]);
     if (second != 10) store(sweep(second, second % 20 == 0 ? 600 : 0));
   }
-  EXPECT_GT(compact(at(61)), 0);
+  roll_up_all();
   store(sweep(10));
   EXPECT_EQ(stored(kUplink), sent);
-  compact(at(200));
+  roll_up_all();
   EXPECT_EQ(rows("staged_blocks"), 0);
   EXPECT_EQ(stored(kUplink), sent);
 
@@ -128,12 +79,13 @@ TEST_F(HistoryTest, ReadsTheSameSamplesBeforeAndAfterCompaction) {
 TEST_F(HistoryTest, LosesOnlyACorruptBlock) {
   store(sweep(1));
   store(sweep(61));
-  compact(at(200));
+  roll_up_all();
   ask([](Connection& sql) {
     sql.query("UPDATE counter_blocks SET block = substr(block, 1, 9) WHERE window_start = $1",
               {at(0)});
   });
   EXPECT_EQ(stored(kUplink), sweep(61).samples);
+  EXPECT_EQ(rows("corrupt_blocks"), 1);
 }
 
 TEST_F(HistoryTest, StoresOnlyChangesOfTopologyEvenWhenTheyComeLate) {
@@ -144,6 +96,7 @@ TEST_F(HistoryTest, StoresOnlyChangesOfTopologyEvenWhenTheyComeLate) {
   store(TopologyRecord{"f", at(0), two_switches()});
   store(TopologyRecord{"f", at(20), two_switches()});
   EXPECT_EQ(rows("node_versions"), 6);
+  EXPECT_EQ(past(15).topology(), *two_switches());
 
   store(TopologyRecord{"f", at(10), smaller});
   EXPECT_EQ(past(5).topology(), *two_switches());

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "model/fabric_view.h"
-#include "model/series.h"
 #include "tests/support/samples.h"
 
 namespace weft {
@@ -174,34 +173,6 @@ TEST(Rates, CountWaitInEachChipsUnit) {
   EXPECT_TRUE(wait_unit({}, {4, LinkSpeed::kNdr}).estimated);
   EXPECT_EQ(capacity({4, LinkSpeed::kXdr}), BytesPerSecond{100e9});
   EXPECT_EQ(capacity({4, LinkSpeed::kUnknown}), std::nullopt);
-}
-
-/// The rate of a port that had sent these bytes at these seconds.
-std::vector<SeriesPoint> series(std::initializer_list<std::pair<double, int>> readings,
-                                std::optional<Milliseconds> step) {
-  SeriesBuilder builder{*parse_metric("xmit_bytes_per_second"), kEdr};
-  for (const auto& [seconds, bytes] : readings) builder.add(sample(kPort, seconds, bytes));
-  return builder.finish({at(0), at(100)}, step).points;
-}
-
-TEST(Series, MarksAnOutageAndAResetAsGaps) {
-  EXPECT_THAT(series({{0, 0}, {1, 40}, {30, 400}, {31, 480}, {32, 0}, {33, 0}}, std::nullopt),
-              ElementsAre(SeriesPoint{at(1), 40}, SeriesPoint{at(30), {}}, SeriesPoint{at(31), 80},
-                          SeriesPoint{at(32), {}}, SeriesPoint{at(33), 0}));
-}
-
-TEST(Series, WeighsAStepsMeanByTime) {
-  EXPECT_THAT(series({{0, 0}, {1, 400}, {4, 400}, {5, 440}, {21, 440}, {22, 460}}, 4s),
-              ElementsAre(SeriesPoint{at(4), 100}, SeriesPoint{at(8), 40}, SeriesPoint{at(12), {}},
-                          SeriesPoint{at(24), 20}));
-}
-
-TEST(Series, ThinsALongRangeByItself) {
-  SeriesBuilder builder{{}, kEdr};
-  for (int second = 0; second <= 5000; ++second) builder.add(sample(kPort, second, 0));
-  const Series thinned = builder.finish({at(0), at(5000)}, std::nullopt);
-  EXPECT_EQ(thinned.step, 5s);
-  EXPECT_EQ(thinned.points.size(), 1000);
 }
 
 }  // namespace

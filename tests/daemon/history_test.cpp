@@ -48,7 +48,9 @@ TEST_F(HistoryTest, CommitsEachBatchOnceInAnyOrder) {
     EXPECT_TRUE(commit(sequence, report("7", "a", 0, 0, 1, 1, 100)));
   for (const int sequence : {1, 2, 3})
     EXPECT_FALSE(commit(sequence, report("7", "a", 0, 0, 1, 1, 100)));
-  const auto totals = ask([](Connection& sql) { return storage::job_totals(sql, storage::find_job(sql, {.id = "7"})->serial); });
+  const auto totals = ask([](Connection& sql) {
+    return storage::job_totals(sql, storage::find_job(sql, {.id = "7"})->serial);
+  });
   EXPECT_EQ(totals.at(0).ranks.at(0).peers.at(0).bytes, 300);
 }
 

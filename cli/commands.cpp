@@ -11,6 +11,10 @@ Command silence_command();
 Command check_command();
 Command route_command();
 Command impact_command();
+Command series_command();
+Command busiest_command();
+Command percentiles_command();
+Command storage_command();
 Command import_command();
 Command diff_command();
 Command export_command();
@@ -31,6 +35,10 @@ std::vector<Command> commands() {
       check_command(),
       route_command(),
       impact_command(),
+      series_command(),
+      busiest_command(),
+      percentiles_command(),
+      storage_command(),
       import_command(),
       diff_command(),
       export_command(),

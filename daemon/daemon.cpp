@@ -2,9 +2,12 @@
 
 #include <sys/resource.h>
 
+#include "daemon/archivist.h"
 #include "daemon/change_log.h"
 #include "daemon/diagnosis_queries.h"
+#include "daemon/disk_queries.h"
 #include "daemon/health_queries.h"
+#include "daemon/history_queries.h"
 #include "daemon/ingest.h"
 #include "daemon/job_finder.h"
 #include "daemon/job_queries.h"
@@ -14,6 +17,7 @@
 #include "daemon/private_postgres.h"
 #include "daemon/reception.h"
 #include "daemon/replay.h"
+#include "daemon/retention_settings.h"
 #include "daemon/summarizer.h"
 #include "daemon/token_files.h"
 #include "daemon/triage_desk.h"
@@ -55,6 +59,7 @@ void serve(const Settings& settings) {
   const StopSignal stop;
   Naming naming = naming_from(settings);
   const analysis::HealthPolicy policy = policy_from(settings);
+  const Retention retention = retention_from(settings);
   raise_descriptor_limit();
   web::Server server{settings.listen.value_or(kDefaultListen)};
   const std::filesystem::path state = settings.state_dir.value_or(kDefaultStateDirectory);
@@ -91,6 +96,11 @@ void serve(const Settings& settings) {
   Reception reception{ingest, postgres.has_value()};
   api.add(web::self_routes(reception));
   const Summarizer summarizer{live, database};
+  HistoryQueries history{fabrics, live, database};
+  api.add(web::history_routes(history));
+  DiskQueries disk{fabrics, retention, database};
+  api.add(web::storage_routes(disk));
+  const std::jthread archivist = start_archivist(database, retention);
   const std::jthread maintenance = start_maintenance(database, health);
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

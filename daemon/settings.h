@@ -23,6 +23,14 @@ struct Settings {
   std::optional<std::string> quiet_time;
   std::optional<std::string> forget_after;
   std::optional<std::string> adaptive_routing;
+  std::optional<std::string> keep_raw;
+  std::optional<std::string> keep_minute;
+  std::optional<std::string> keep_hour;
+  std::optional<std::string> keep_reports;
+  std::optional<std::string> budget_raw;
+  std::optional<std::string> budget_minute;
+  std::optional<std::string> budget_hour;
+  std::optional<std::string> budget_reports;
 };
 
 /// A key in the configuration file and, with dashes for its underscores, a flag.
@@ -34,7 +42,7 @@ struct Setting {
   const char* help;
 };
 
-inline constexpr std::array<Setting, 9> kSettings{{
+inline constexpr std::array<Setting, 17> kSettings{{
     {"listen", &Settings::listen, "HOST:PORT", kDefaultListen, "The address to serve on"},
     {"state_dir", &Settings::state_dir, "DIR", kDefaultStateDirectory,
      "For the tokens and the private database"},
@@ -53,6 +61,16 @@ inline constexpr std::array<Setting, 9> kSettings{{
      "Errors and flapping clear after this long without more"},
     {"forget_after", &Settings::forget_after, "DURATION", "24h",
      "A link or switch that stays down clears after this long"},
+    {"keep_raw", &Settings::keep_raw, "DURATION", "7d", "How long samples are kept"},
+    {"keep_minute", &Settings::keep_minute, "DURATION", "35d",
+     "How long minutes' rollups are kept"},
+    {"keep_hour", &Settings::keep_hour, "DURATION", "400d", "How long hours' rollups are kept"},
+    {"keep_reports", &Settings::keep_reports, "DURATION", "7d",
+     "How long agents' reports are kept"},
+    {"budget_raw", &Settings::budget_raw, "SIZE", "", "The most disk for samples"},
+    {"budget_minute", &Settings::budget_minute, "SIZE", "", "The most disk for minutes' rollups"},
+    {"budget_hour", &Settings::budget_hour, "SIZE", "", "The most disk for hours' rollups"},
+    {"budget_reports", &Settings::budget_reports, "SIZE", "", "The most disk for agents' reports"},
 }};
 
 // All of these throw Failure, which names the setting, or the file and its line.

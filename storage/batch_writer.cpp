@@ -1,10 +1,12 @@
 #include "storage/batch_writer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "storage/adapter_store.h"
 #include "storage/counter_store.h"
 #include "storage/fabric_store.h"
+#include "storage/partitions.h"
 #include "storage/report_store.h"
 #include "storage/summary_store.h"
 #include "storage/usage_store.h"
@@ -12,17 +14,21 @@
 namespace weft::storage {
 namespace {
 
-std::set<std::chrono::sys_days> days_touched(const Batch& batch) {
-  std::set<std::chrono::sys_days> days;
-  const auto touch = [&](Time time) { days.insert(std::chrono::floor<std::chrono::days>(time)); };
+void add_partitions(Connection& sql, const Batch& batch) {
+  std::set<std::pair<StorageTier, Time>> needed;
+  const auto need = [&](StorageTier tier, Time time) {
+    needed.emplace(tier, std::chrono::floor<std::chrono::hours>(time));
+  };
   for (const Record& record : batch.records) {
-    if (const auto* report = std::get_if<NodeReport>(&record)) touch(report->period.to);
-    if (const auto* sweep = std::get_if<Sweep>(&record)) {
-      touch(sweep->started);
-      for (const PortSample& sample : sweep->samples) touch(sample.at);
+    if (const auto* sweep = std::get_if<Sweep>(&record)) need(StorageTier::kRaw, sweep->started);
+    if (const auto* report = std::get_if<NodeReport>(&record)) {
+      need(StorageTier::kReports, report->period.to);
+    }
+    if (const auto* usage = std::get_if<UsageReport>(&record)) {
+      need(StorageTier::kReports, usage->period.to);
     }
   }
-  return days;
+  for (const auto& [tier, time] : needed) add_partitions(sql, tier, time);
 }
 
 /// False if the number was taken already.
@@ -60,30 +66,24 @@ std::string_view job_id(const Record* record) {
 }  // namespace
 
 bool BatchWriter::commit(const Batch& batch) {
-  add_partitions(batch);
   // Two batches that lock their jobs in the same order cannot deadlock.
   std::vector<const Record*> records;
   records.reserve(batch.records.size());
   for (const Record& record : batch.records) records.push_back(&record);
   std::ranges::stable_sort(records, {}, job_id);
 
-  return database_.transact([&](Connection& sql) {
+  const auto write = [&](Connection& sql) {
     if (!claim_number(sql, batch)) return false;
     for (const Record* record : records) std::visit(RecordWriter{sql}, *record);
     note_news(sql, batch);
     return true;
-  });
-}
-
-/// In a transaction of its own, because a new partition locks its whole table.
-void BatchWriter::add_partitions(const Batch& batch) {
-  for (const auto day : days_touched(batch)) {
-    const std::lock_guard lock{mutex_};
-    if (partitioned_.contains(day)) continue;
-    database_.transact([&](Connection& sql) {
-      sql.query("SELECT add_partitions(($1::timestamptz AT TIME ZONE 'UTC')::date)", {Time{day}});
-    });
-    partitioned_.insert(day);
+  };
+  try {
+    return database_.transact(write);
+  } catch (const CheckViolation&) {
+    // Partitions are made ahead only for the present.
+    database_.transact([&](Connection& sql) { add_partitions(sql, batch); });
+    return database_.transact(write);
   }
 }
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <mutex>
-#include <set>
-
 #include "model/records.h"
 #include "storage/database.h"
 
@@ -18,11 +14,7 @@ class BatchWriter {
   bool commit(const Batch& batch);
 
  private:
-  void add_partitions(const Batch& batch);
-
   Database& database_;
-  std::mutex mutex_;
-  std::set<std::chrono::sys_days> partitioned_;
 };
 
 }  // namespace weft::storage

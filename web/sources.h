@@ -12,22 +12,14 @@
 #include "model/job_profile.h"
 #include "model/job_search.h"
 #include "model/repair.h"
-#include "model/series.h"
 
 // What the API needs from the rest of the server. Every function may be called on many threads at
 // once, and may throw HttpError (404 for something unknown) or Unavailable.
 
 namespace weft::web {
 
-enum class Detail { kCounters, kCountersAndJobs };
-
-struct SeriesQuery {
-  std::string fabric;
-  PortId port;
-  Metric metric;
-  TimeRange range;
-  std::optional<Milliseconds> step;
-};
+/// How much of a view is needed. Each has all that the one before has.
+enum class Detail { kStructure, kCounters, kCountersAndJobs };
 
 class FabricSource {
  public:
@@ -38,8 +30,6 @@ class FabricSource {
 
   /// One fabric at a past moment, or else now. The present never waits for the database.
   virtual FabricView view(const std::string& fabric, std::optional<Time> at, Detail detail) = 0;
-
-  virtual Series series(const SeriesQuery& query) = 0;
 
   /// The last moment up to `by` at which the port's link was up, if it ever was.
   virtual std::optional<Time> last_up(const std::string& fabric, PortId port, Time by) = 0;

@@ -3,20 +3,6 @@
 CREATE FUNCTION unix_ms(timestamptz) RETURNS bigint LANGUAGE sql IMMUTABLE
   RETURN (extract(epoch FROM $1) * 1000)::bigint;
 
--- Samples and reports are partitioned by UTC day, so that old ones can be dropped whole.
-CREATE FUNCTION add_partitions(day date) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-  parent text;
-BEGIN
-  PERFORM pg_advisory_xact_lock(hashtext('weft partitions'));
-  FOREACH parent IN ARRAY ARRAY['sweeps', 'counter_blocks', 'node_reports'] LOOP
-    EXECUTE format('CREATE TABLE IF NOT EXISTS %I PARTITION OF %I FOR VALUES FROM (%L) TO (%L)',
-      parent || to_char(day, '_YYYYMMDD'), parent,
-      day::timestamp AT TIME ZONE 'UTC', (day + 1)::timestamp AT TIME ZONE 'UTC');
-  END LOOP;
-END
-$$;
-
 -- The numbers of the batches that have been committed from each run of each sender.
 CREATE TABLE senders (
   id text PRIMARY KEY,
@@ -53,34 +39,6 @@ CREATE TABLE forwarding_tables (
   ports bytea NOT NULL,  -- A zstd frame around one port number for each LID.
   PRIMARY KEY (fabric, switch_guid, since)
 );
-
-CREATE TABLE sweeps (
-  fabric text NOT NULL,
-  started timestamptz NOT NULL,
-  microseconds bigint NOT NULL,
-  ports bigint NOT NULL,
-  failed bigint NOT NULL,
-  PRIMARY KEY (fabric, started)
-) PARTITION BY RANGE (started);
-
--- One shard of ports during one window. Samples that arrive late make a further block.
-CREATE TABLE counter_blocks (
-  fabric text NOT NULL,
-  shard integer NOT NULL,
-  window_start timestamptz NOT NULL,
-  block bytea NOT NULL
-) PARTITION BY RANGE (window_start);
-CREATE INDEX ON counter_blocks (fabric, shard, window_start);
-CREATE INDEX ON counter_blocks (fabric, window_start);
-
--- Blocks of a single sweep, which wait here until their window is over and they are merged.
-CREATE TABLE staged_blocks (LIKE counter_blocks)
-  WITH (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0);
-CREATE INDEX ON staged_blocks (fabric, shard, window_start);
-
--- Blocks are compressed already.
-ALTER TABLE counter_blocks ALTER block SET STORAGE EXTERNAL;
-ALTER TABLE staged_blocks ALTER block SET STORAGE EXTERNAL;
 
 -- (cluster, id, attempt) is not unique: a scheduler's ids start over.
 CREATE TABLE jobs (

@@ -16,7 +16,8 @@ CREATE TABLE usage_reports (
   ranks bigint[] NOT NULL,
   rank_cpu_ms bigint[] NOT NULL,  -- These two run parallel to ranks.
   rank_memory_bytes bigint[] NOT NULL
-);
+) PARTITION BY RANGE (period_end);
+INSERT INTO partitioned_tables VALUES ('usage_reports', 'reports', '4 hours');
 CREATE INDEX ON usage_reports (job, period_end);
 
 -- The sum of those reports, which lasts as long as the job.

@@ -11,6 +11,9 @@
 
 namespace weft::analysis {
 
+std::optional<TrafficMatrix> traffic_matrix(std::span<const NodeReport> reports,
+                                            const MatrixShape& shape, std::size_t most_edges);
+
 /// Ranks with the same number in different launches count as one.
 std::optional<RankMatrix> rank_matrix(std::span<const NodeReport> reports, std::size_t most_edges);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "storage/database.h"
+#include "storage/job_store.h"
 #include "web/sources.h"
 
 namespace weft::daemon {
@@ -11,14 +12,12 @@ class JobQueries : public web::JobSource {
   explicit JobQueries(storage::Database& database) : database_(database) {}
 
   Job job(const JobSelector& selector) override;
-  MpiProfile profile(const JobSelector& selector, std::optional<Rank> only) override;
-  RankMatrix rank_matrix(const JobSelector& selector) override;
-  HostMatrix host_matrix(const JobSelector& selector) override;
 
  private:
-  std::vector<NodeReport> totals(const JobSelector& selector);
-
   storage::Database& database_;
 };
+
+/// Throws HttpError 404.
+storage::StoredJob require_job(storage::Connection& sql, const JobSelector& selector);
 
 }  // namespace weft::daemon

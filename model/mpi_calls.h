@@ -46,6 +46,7 @@ struct MpiLoad {
   std::uint64_t rma_bytes = 0;         ///< Put and fetched.
   std::uint64_t io_bytes = 0;          ///< Read and written.
 
+  std::uint64_t all_bytes() const { return p2p_bytes + collective_bytes + rma_bytes + io_bytes; }
   /// At most 1, though several threads of a rank may be in MPI at once.
   std::optional<double> share() const;
   std::optional<std::chrono::duration<double>> outside_mpi() const;

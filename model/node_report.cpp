@@ -11,14 +11,22 @@ namespace {
 /// Folds `more` into `totals`: items with the same key are combined, and the rest appended.
 template <typename Item, typename KeyOf, typename Combine>
 void fold(std::vector<Item>& totals, const std::vector<Item>& more, KeyOf key_of, Combine combine) {
-  std::map<std::invoke_result_t<KeyOf, const Item&>, std::size_t> places;
-  for (std::size_t i = 0; i < totals.size(); ++i) places.emplace(key_of(totals[i]), i);
-  for (const Item& item : more) {
-    const auto [place, is_new] = places.emplace(key_of(item), totals.size());
-    if (is_new) {
-      totals.push_back(item);
+  // Successive reports mostly list the same things in the same order, and then one pass does it.
+  auto item = more.begin();
+  for (auto total = totals.begin(); total != totals.end() && item != more.end(); ++total) {
+    if (key_of(*total) == key_of(*item)) combine(*total, *item++);
+  }
+  if (item == more.end()) return;
+
+  totals.reserve(totals.size() + (more.end() - item));  // Keys refer to the items.
+  std::map<std::invoke_result_t<KeyOf, const Item&>, Item*> places;
+  for (Item& total : totals) places.emplace(key_of(total), &total);
+  for (; item != more.end(); ++item) {
+    if (const auto place = places.find(key_of(*item)); place != places.end()) {
+      combine(*place->second, *item);
     } else {
-      combine(totals[place->second], item);
+      Item& added = totals.emplace_back(*item);
+      places.emplace(key_of(added), &added);
     }
   }
 }
@@ -40,7 +48,7 @@ void add_peers(std::vector<PeerTraffic>& totals, const std::vector<PeerTraffic>&
 void accumulate_rank(RankActivity& total, const RankActivity& more, bool is_newest) {
   if (is_newest) total.state = more.state;
   fold(
-      total.calls, more.calls, [](const CallTotals& c) { return c.function; },
+      total.calls, more.calls, [](const CallTotals& c) { return std::string_view{c.function}; },
       [](CallTotals& sum, const CallTotals& c) { sum += c; });
   add_peers(total.peers, more.peers);
   add_time(total.elapsed, more.elapsed);
@@ -48,15 +56,16 @@ void accumulate_rank(RankActivity& total, const RankActivity& more, bool is_newe
   fold(
       total.collectives, more.collectives,
       [](const CollectiveTraffic& c) {
-        return std::tuple{c.group, c.operation, c.root, c.non_blocking,
-                          size_range(c.bytes_per_call())};
+        return std::tuple<const RankGroup&, Collective, std::uint32_t, bool, SizeRange>{
+            c.group, c.operation, c.root, c.non_blocking, size_range(c.bytes_per_call())};
       },
       [](CollectiveTraffic& sum, const CollectiveTraffic& c) {
         sum.calls += c.calls;
         sum.bytes += c.bytes;
       });
   fold(
-      total.variables, more.variables, [](const PerformanceVariable& v) { return v.name; },
+      total.variables, more.variables,
+      [](const PerformanceVariable& v) { return std::string_view{v.name}; },
       [&](PerformanceVariable& kept, const PerformanceVariable& v) {
         if (is_newest) kept.value = v.value;
         kept.peak = std::max(kept.peak, v.peak);

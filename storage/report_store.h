@@ -10,6 +10,8 @@
 
 namespace weft::storage {
 
+std::optional<NodeReport> decode_or_log(std::string_view stored);
+
 /// Also opens the job if it is new, and ends it with its last rank if no scheduler speaks for it.
 /// The day's partitions must exist: see BatchWriter.
 void store_report(Connection& sql, const NodeReport& report);

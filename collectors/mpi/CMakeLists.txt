@@ -14,7 +14,9 @@ function(weft_agent_library name)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endfunction()
 
-weft_agent_library(weft-mpi shim/bind.cpp shim/jumps.S shim/symbols.cpp)
+weft_agent_library(weft-mpi shim/bind.cpp shim/jumps.S shim/symbols.cpp shim/withdraw.cpp)
+# The shim counts its own symbols by the older hash table, and changes them on pages without code.
+target_link_options(weft-mpi PRIVATE LINKER:--hash-style=both LINKER:-z,separate-code)
 install(TARGETS weft-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 # The back end for one family, and weft_FAMILY for programs that link to that MPI.
@@ -31,9 +33,10 @@ function(weft_mpi_backend family title module package)
   target_compile_definitions(weft_${family} INTERFACE ${c_interface_only})
 
   set(backend weft-mpi-${family})
-  weft_agent_library(${backend} backend/collectives.cpp backend/communicators.cpp backend/entry.cpp
-    backend/identity.cpp backend/ledger.cpp backend/library.cpp backend/lifetime.cpp
-    backend/point_to_point.cpp backend/requests.cpp backend/variables.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS backend/*.cpp)
+  weft_agent_library(${backend} ${sources})
+  # One translation unit builds in a third of the time, and inlines across the files.
+  set_target_properties(${backend} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${backend} SYSTEM PRIVATE ${${family}_INCLUDE_DIRS})
   target_compile_definitions(${backend} PRIVATE ${c_interface_only})
   set_target_properties(${backend} PROPERTIES PREFIX "" OUTPUT_NAME mpi-${family}

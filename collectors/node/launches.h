@@ -4,7 +4,8 @@
 #include <map>
 #include <string>
 
-#include "collectors/node/segment_reader.h"
+#include "collectors/node/mapped_segment.h"
+#include "collectors/segment/reader/segment_reader.h"
 #include "model/records.h"
 
 namespace weft::node {
@@ -42,8 +43,11 @@ class Launches {
   };
 
   struct Member {
-    std::unique_ptr<SegmentReader> reader;
+    std::unique_ptr<MappedSegment> memory;
+    std::unique_ptr<reader::SegmentReader> reader;
     std::weak_ptr<const Presence> presence;
+    std::optional<reader::Moment> gone;  ///< When it was seen to have.
+    bool has_missed_some = false;        ///< Since an earlier weft-node's last report.
   };
 
   struct Launch {
@@ -52,15 +56,15 @@ class Launches {
     bool warned = false;
   };
 
-  std::shared_ptr<Allowance> allowance_of(std::uint32_t uid);
+  std::shared_ptr<reader::Allowance> allowance_of(std::uint32_t uid);
   void report(Time now, bool ended_only);
   void report(Launch& launch, Time now);
   void flush();
 
   std::string host_;
   Ship ship_;
-  std::shared_ptr<Allowance> node_allowance_;
-  std::map<std::uint32_t, std::weak_ptr<Allowance>> user_allowances_;
+  std::shared_ptr<reader::Allowance> node_allowance_;
+  std::map<std::uint32_t, std::weak_ptr<reader::Allowance>> user_allowances_;
   std::map<Key, Launch> launches_;
   std::vector<Record> batch_;
   std::size_t batch_bytes_ = 0;  ///< Roughly.

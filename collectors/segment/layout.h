@@ -64,9 +64,22 @@ struct Header {
   std::uint32_t finished;  ///< Live. 1 once the rank has reached MPI_Finalize.
   std::uint64_t dropped;   ///< Live. How often there was no room for a record.
   Identity identity;
+  std::int64_t started_ns;  ///< Live. 0 until MPI_Init returns. Moments are on CLOCK_MONOTONIC.
+  std::int64_t seen_ns;     ///< Live. A recent sign of life; once finished, the end.
+  Text<64> host;            ///< This and the user are for profiles: weft-node knows better.
+  Text<32> user;
 };
 
-enum class Kind : std::uint32_t { kCall = 1, kPeer, kGroup, kCollective, kVariable };
+enum class Kind : std::uint32_t {
+  kCall = 1,
+  kPeer,
+  kGroup,
+  kCollective,
+  kVariable,
+  kSize,
+  kThread,
+  kControl
+};
 
 struct RecordHead {
   Kind kind;
@@ -79,12 +92,32 @@ struct Tally {
   std::uint64_t bytes;
 };
 
+/// A function's totals are these and those of its SizeRecords: each call is entered only once.
 struct CallRecord {
   static constexpr Kind kKind = Kind::kCall;
   RecordHead head;
   Tally tally;
   std::uint64_t nanoseconds;  ///< Live.
   Text<32> function;
+};
+
+/// A function's payloads whose size takes `range` bits.
+struct SizeRecord {
+  static constexpr Kind kKind = Kind::kSize;
+  RecordHead head;
+  Tally tally;
+  std::uint64_t nanoseconds;  ///< Live.
+  Offset call;                ///< Of an earlier CallRecord.
+  std::uint8_t range;
+  std::uint8_t late;  ///< 1 if they moved after their call had returned, and so are not calls.
+};
+
+/// What one thread is doing, so that a call shows while it lasts and if it never returns.
+struct ThreadRecord {
+  static constexpr Kind kKind = Kind::kThread;
+  RecordHead head;
+  std::int64_t since_ns;  ///< Live.
+  Offset call;  ///< Live. Of a CallRecord, or 0. It is cleared before the call's time is added.
 };
 
 enum class Traffic : std::uint8_t { kPointToPoint, kCollective, kRma };
@@ -97,6 +130,8 @@ struct PeerRecord {
   std::uint32_t peer;
   Traffic traffic;
   Basis basis;
+  std::uint8_t fetched;    ///< 1 if the bytes came from the peer.
+  std::uint8_t span_bits;  ///< It stands for this power of two of ranks, from `peer` on.
 };
 
 /// The world ranks first, first + stride, ...
@@ -127,6 +162,8 @@ enum class Operation : std::uint8_t {
   kAlltoall,
   kReduceScatter,
   kScan,
+  kAllgatherv,
+  kReduceScatterBlock,
 };
 
 struct CollectiveRecord {
@@ -136,6 +173,7 @@ struct CollectiveRecord {
   Offset group;        ///< Of an earlier GroupRecord.
   std::uint32_t root;  ///< A position in the group.
   Operation operation;
+  std::uint8_t non_blocking;
 };
 
 struct VariableRecord {
@@ -144,10 +182,20 @@ struct VariableRecord {
   double value;  ///< Live.
   double peak;   ///< Live.
   Text<104> name;
+  std::uint8_t cumulative;
 };
 
-static_assert(sizeof(Header) == 504 && sizeof(CallRecord) == 64 && sizeof(PeerRecord) == 32 &&
-              sizeof(GroupRecord) == 12 && sizeof(Run) == 12 && sizeof(CollectiveRecord) == 40 &&
-              sizeof(VariableRecord) == 128);
+struct ControlRecord {
+  static constexpr Kind kKind = Kind::kControl;
+  RecordHead head;
+  Text<104> name;
+  Text<256> value;
+  Text<16> source;
+};
+
+static_assert(sizeof(Header) == 616 && sizeof(CallRecord) == 64 && sizeof(SizeRecord) == 40 &&
+              sizeof(ThreadRecord) == 24 && sizeof(PeerRecord) == 32 && sizeof(GroupRecord) == 12 &&
+              sizeof(Run) == 12 && sizeof(CollectiveRecord) == 40 &&
+              sizeof(VariableRecord) == 136 && sizeof(ControlRecord) == 384);
 
 }  // namespace weft::segment

@@ -45,7 +45,7 @@ def test_an_unknown_mpi_gets_its_calls_untouched():
     assert run(mpi.PROGRAMS / "weak-probe", env={"LD_PRELOAD": preload}).stdout == ARGUMENTS * 2
 
 
-@pytest.mark.parametrize("family", mpi.FAMILIES)
+@mpi.each_mpi
 def test_without_weft_node(family, nobody):
     runs_as_usual(mpi.traffic(family, nobody, "point-to-point"))
 
@@ -56,3 +56,16 @@ def test_without_a_back_end(nobody, tmp_path):
 
 def test_a_socket_path_that_is_too_long(nobody):
     runs_as_usual(mpi.traffic("openmpi", f"{nobody}{'x' * 200}", "point-to-point"))
+
+
+@pytest.mark.parametrize("output", ["/proc/nowhere", "/dev/null", "x" * 5000])
+def test_a_profile_that_cannot_be_written(nobody, output):
+    result = run(mpi.PROGRAMS / "lone-rank", env={
+        "LD_PRELOAD": mpi.AGENT, "WEFT_NODE_SOCKET": nobody, "STAND_IN_RANKS": 4, "WEFT_OUTPUT": output})
+    assert result.stdout.startswith("small ") and result.stderr == ""
+
+
+def test_a_function_that_the_library_lacks_is_not_offered(nobody):
+    env = {"STAND_IN_RANKS": 4, "WEFT_NODE_SOCKET": nobody}
+    assert run(mpi.PROGRAMS / "lone-rank", env=env).stdout.startswith("small ")
+    assert run(mpi.PROGRAMS / "lone-rank", env=env | {"LD_PRELOAD": mpi.AGENT}).stdout.startswith("small ")

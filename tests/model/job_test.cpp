@@ -111,6 +111,7 @@ TEST(MpiProfile, SumsAllRanksOrPicksOne) {
   std::vector reports{full_report(), full_report()};
   reports[1].ranks[0].rank = 6;
   reports[1].ranks[0].state = RankState::kFinished;
+  reports[1].ranks[0].has_gaps = false;
   EXPECT_EQ(profile_of(reports, std::nullopt)->calls[0].count, 6);
   EXPECT_TRUE(profile_of(reports, std::nullopt)->incomplete);
   EXPECT_EQ(profile_of(reports, 6)->calls[0].count, 3);

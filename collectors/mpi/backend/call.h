@@ -1,11 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <tuple>
 #include <utility>
 
 #include "collectors/mpi/backend/ledger.h"
-#include "collectors/mpi/backend/stopwatch.h"
+#include "collectors/mpi/backend/payload.h"
 
 // What every wrapper is made of.
 
@@ -13,31 +12,38 @@ namespace weft::mpi {
 
 /// True from MPI_Init to MPI_Finalize, if there is a segment.
 inline constinit bool recording = false;
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool inside_mpi = false;
-inline constinit Stopwatch stopwatch;
 
 /// The agent has no thread, so its periodic work is done by the first call to end after this.
-inline constinit std::atomic<Ticks> upkeep_due = 0;
-void do_upkeep(Ticks now);
+inline constinit std::atomic<Nanoseconds> upkeep_due = 0;
+void do_upkeep();
+
+/// By function: how many more calls are timed exactly before the next upkeep. See clock.h.
+inline constinit std::array<std::atomic<std::uint16_t>, kFunctionNames.size()> exact_timings_left{};
 
 /// Times one call and enters it in the ledger, unless the library made it on its own behalf, as it
 /// does inside MPI-IO. It must live in the wrapper's own frame, to see who called.
 class Call {
  public:
-  [[gnu::always_inline]] explicit Call(Function function)
-      : function_(function),
-        is_counted_(recording && !inside_mpi && !real.holds(__builtin_return_address(0))) {
-    if (!is_counted_) return;
-    inside_mpi = true;
-    start_ = ticks();
+  [[gnu::always_inline]] explicit Call(Function function) : function_(function) {
+    const void* caller = __builtin_return_address(0);
+    // The usual case in a busy program: the record has the time already.
+    is_counted_ = (kernel_tick() == this_thread.tick &&
+                   exact_timings_left[std::size_t(function)].load(std::memory_order_relaxed) == 0 &&
+                   this_thread.record->call == 0 && !real.holds(caller)) ||
+                  begin(function, caller);
+    if (is_counted_) [[likely]]
+      segment::store(this_thread.record->call, Ledger::record_of(function));
   }
 
-  [[gnu::always_inline]] ~Call() {
-    if (!is_counted_) return;
-    const Ticks end = ticks();
-    ledger.add_call(function_, bytes_, stopwatch.nanoseconds(end - start_));
-    if (end >= upkeep_due.load(std::memory_order_relaxed)) do_upkeep(end);
-    inside_mpi = false;
+  ~Call() {
+    if (!is_counted_) [[unlikely]]
+      return;
+    segment::store(this_thread.record->call, segment::Offset{0});
+    if (kernel_tick() == this_thread.tick) [[likely]] {
+      ledger.add_call(function_, 0, payload_);
+    } else {
+      end(function_, payload_);
+    }
   }
 
   Call(const Call&) = delete;
@@ -47,43 +53,79 @@ class Call {
   /// Arguments are looked at only after the library has accepted them, so that a bad one fails
   /// just as it would without the agent.
   bool accepted(int result) const { return is_counted_ && result == MPI_SUCCESS; }
-  void set_bytes(std::uint64_t bytes) { bytes_ = bytes; }
+  /// Not for a call whose payload moves later: see Ledger::add_late.
+  void set_payload(Payload payload) { payload_ = payload; }
 
  private:
+  /// These read a clock. False if the call is not to be counted.
+  [[gnu::noinline, gnu::cold]] static bool begin(Function function, const void* caller);
+  [[gnu::noinline, gnu::cold]] static void end(Function function, Payload payload);
+
   Function function_;
   bool is_counted_;
-  Ticks start_ = 0;
-  std::uint64_t bytes_ = 0;
+  Payload payload_ = kNoPayload;
 };
 
-template <typename... Wanted, typename... Arguments>
-std::uint64_t with_leading(std::uint64_t (*account)(Wanted...), Arguments... arguments) {
+/// Calls `account` with as many of the arguments as it takes, from the first on, so that one serves
+/// the blocking, non-blocking and large-count forms.
+template <auto kAccount, typename... Arguments>
+Payload with_leading(Arguments... arguments) {
+  constexpr std::size_t kWanted = []<typename... Wanted>(Payload (*)(Wanted...)) {
+    return sizeof...(Wanted);
+  }(kAccount);
   const std::tuple all{arguments...};
   return [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
-    return account(std::get<kIndex>(all)...);
-  }(std::index_sequence_for<Wanted...>{});
+    return kAccount(std::get<kIndex>(all)...);
+  }(std::make_index_sequence<kWanted>{});
 }
 
-/// The wrapper for a function whose arguments pass through untouched. kAccount takes as many of
-/// them as it needs, from the first on, so one serves both the blocking and the non-blocking
-/// form. It enters the traffic, and returns the call's bytes.
+/// The wrapper for a function whose arguments pass through untouched. kAccount enters the traffic,
+/// and returns the call's payload if it has one.
 template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
-[[gnu::flatten]] int counted(Arguments... arguments) {
+[[gnu::always_inline]] inline int counted(Arguments... arguments) {
   Call call{kFunction};
   const int result = (real.*kReal)(arguments...);
-  if (call.accepted(result)) call.set_bytes(with_leading(kAccount, arguments...));
+  if (call.accepted(result)) call.set_payload(with_leading<kAccount>(arguments...));
   return result;
 }
 
-#define WEFT_COUNTED(name, account) \
-  wrappers.name = counted<Function::name, &Functions::name, account>
+/// The same in one piece, for the calls that may be very quick.
+template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
+[[gnu::flatten]] int counted_quickly(Arguments... arguments) {
+  return counted<kFunction, kReal, kAccount>(arguments...);
+}
 
-inline std::uint64_t no_payload() { return 0; }
+/// The wrapper for a function whose last argument is a status, which kAccount gets too, even if
+/// the caller ignores it.
+template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
+[[gnu::flatten]] int counted_by_status(Arguments... arguments) {
+  Call call{kFunction};
+  std::tuple all{arguments...};
+  MPI_Status*& status = std::get<sizeof...(Arguments) - 1>(all);
+  MPI_Status own{};
+  if (status == MPI_STATUS_IGNORE) status = &own;
+  const int result = std::apply(real.*kReal, all);
+  if (call.accepted(result)) call.set_payload(with_leading<kAccount>(status, arguments...));
+  return result;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+#define WEFT_WRAP(wrapper, name, account) \
+  wrappers.name = wrapper<Function::name, &Functions::name, account>
+/// The function and its large-count form.
+#define WEFT_WRAP_BOTH(wrapper, name, account)                                               \
+  WEFT_IF_LARGE(wrappers.name##_c = wrapper<Function::name, &Functions::name##_c, account>;) \
+  WEFT_WRAP(wrapper, name, account)
+// NOLINTEND(bugprone-macro-parentheses)
+
+inline Payload no_payload() { return kNoPayload; }
 
 // Each file of wrappers fills in its own.
 void install_lifetime(Functions& wrappers);
 void install_point_to_point(Functions& wrappers);
 void install_requests(Functions& wrappers);
 void install_collectives(Functions& wrappers);
+void install_one_sided(Functions& wrappers);
+void install_files(Functions& wrappers);
 
 }  // namespace weft::mpi

@@ -10,15 +10,18 @@ struct Communicator {
   int rank = 0;
   int local_size = 0;
   bool is_inter = false;
+  Members neighbours;         ///< If it has a topology: the positions that this rank sends to.
   segment::Offset group = 0;  ///< Its record, once a collective has needed one. Live.
 };
 
 /// Asks the library at first use, and remembers. The handle must be one that a call has just
 /// accepted. Null if there is no memory. Any thread may call these.
 Communicator* describe(MPI_Comm comm);
+/// A window's has only its peers.
+Communicator* describe_window(MPI_Win window);
 
 /// Call it before the library frees a handle, which it may then use again.
-void forget(MPI_Comm comm);
+void forget(std::uint64_t handle);
 
 inline WorldRank world_rank(MPI_Comm comm, int rank) {
   if (rank < 0) return kNoPeer;

@@ -1,119 +1,171 @@
 #pragma once
 
-#include <optional>
-
 #include "collectors/mpi/backend/call.h"
+#include "collectors/mpi/backend/scratch.h"
 
 namespace weft::mpi {
 
-/// A receive that has yet to complete.
-struct Receive {
-  Function posted_by;  ///< Gets the bytes when they arrive.
-};
-
-/// By request; use it under Exclusive.
-inline constinit Table<Receive> receives;
-
-/// Room for `count` items, on the stack if they are few. Null if there is no memory.
-template <typename Item>
-class Scratch {
+/// A receive, or a read from a file, that has yet to complete.
+class Receive {
  public:
-  Scratch() {}  // NOLINT(modernize-use-equals-default): it leaves the items uninitialised.
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    if (heap_ != nullptr) std::free(heap_);
-  }
+  Receive() = default;
+  /// `posted_by` gets the bytes when they arrive. `to_read` is 0 for a message.
+  Receive(Function posted_by, Bytes to_read = 0)
+      : packed_(to_read << 16 | std::uint16_t(posted_by)) {}
 
-  Item* reserve(std::size_t count) {
-    if (count <= stack_.size()) return stack_.data();
-    return heap_ = static_cast<Item*>(std::malloc(count * sizeof(Item)));
+  void credit(const Exclusive& lock, const MPI_Status& status) const {
+    const Bytes to_read = packed_ >> 16;
+    const Payload bytes = to_read == 0 ? arrived(status) : std::min(transferred(status), to_read);
+    if (bytes != kNoPayload) ledger.add_late(lock, Function(packed_ & 0xffff), bytes);
   }
 
  private:
-  std::array<Item, 16> stack_;
-  Item* heap_ = nullptr;
+  std::uint64_t packed_;
 };
 
-/// Follows the requests of one wait or test, to credit the receives that it completes. The library
-/// overwrites their handles, and tells their sizes only if it is given statuses.
-class Completion {
+/// By request, or for a split read by file; use it under Exclusive.
+inline constinit Table<Receive> receives;
+
+template <typename Handle>
+Payload await(Handle handle, Receive receive) {
+  const Exclusive lock;
+  receives.put(key_of(handle), receive);
+  return kNoPayload;
+}
+
+// What follows are ways to credit the receives that a wait or test completes. The library
+// overwrites their handles, and tells their sizes only if it is given statuses: so each points the
+// caller's pointer at statuses of its own if need be. And another thread may be given the same
+// handle the moment that one completes: so receives are taken out of the table beforehand, and
+// those that live on are put back.
+
+class SingleCompletion {
  public:
-  /// Points `statuses` at its own if the caller ignores them.
-  Completion(const Call& call, int count, const MPI_Request* requests, MPI_Status*& statuses,
-             int status_count)
+  SingleCompletion(const Call& call, const MPI_Request* request, MPI_Status*& status)
+      : request_(request) {
+    if (!call.is_counted() || request == nullptr) return;
+    handle_ = *request;
+    const Exclusive lock;
+    is_receive_ = receives.take(key_of(handle_), receive_);
+    if (is_receive_ && status == MPI_STATUS_IGNORE) status = &own_;
+  }
+
+  /// Call it once the library has returned.
+  void finish(bool completed, const MPI_Status* status) const {
+    if (!is_receive_) return;
+    const Exclusive lock;
+    if (completed) receive_.credit(lock, *status);
+    if (*request_ == handle_) receives.put(key_of(handle_), receive_);
+  }
+
+ private:
+  const MPI_Request* request_;
+  MPI_Request handle_{};
+  bool is_receive_ = false;
+  Receive receive_{};
+  MPI_Status own_;
+};
+
+/// For calls that complete all their requests or none.
+class WholeCompletion {
+ public:
+  WholeCompletion(const Call& call, int count, const MPI_Request* requests, MPI_Status*& statuses)
       : requests_(requests) {
     if (!call.is_counted() || count <= 0 || requests == nullptr) return;
+    claimed_ = claimed_room_.reserve(count);
+    statuses_ = statuses == MPI_STATUSES_IGNORE ? status_room_.reserve(count) : statuses;
+    if (claimed_ == nullptr || statuses_ == nullptr) return;
     const Exclusive lock;
-    if (receives.empty()) return;
+    for (int i = 0; i < count && !receives.empty(); ++i) {
+      Claimed& next = claimed_[claimed_count_];
+      if (!receives.take(key_of(requests[i]), next.receive)) continue;
+      next.handle = requests[i];
+      next.index = i;
+      ++claimed_count_;
+    }
+    if (claimed_count_ > 0) statuses = statuses_;
+  }
+
+  void finish(bool completed) const {
+    const Exclusive lock;
+    for (const auto& [receive, handle, index] : std::span{claimed_, claimed_count_}) {
+      if (completed) receive.credit(lock, statuses_[index]);
+      if (requests_[index] == handle) receives.put(key_of(handle), receive);
+    }
+  }
+
+ private:
+  struct Claimed {
+    Receive receive;
+    MPI_Request handle;
+    int index;
+  };
+
+  const MPI_Request* requests_;
+  MPI_Status* statuses_ = nullptr;
+  Claimed* claimed_ = nullptr;
+  std::size_t claimed_count_ = 0;
+  Scratch<Claimed> claimed_room_;
+  Scratch<MPI_Status> status_room_;
+};
+
+/// For calls that complete any or some. Programs poll many requests with these, so below
+/// MPI_THREAD_MULTIPLE only those that complete are looked up.
+class PartialCompletion {
+ public:
+  PartialCompletion(const Call& call, int count, const MPI_Request* requests, MPI_Status*& statuses,
+                    int status_count)
+      : requests_(requests) {
+    if (!call.is_counted() || count <= 0 || requests == nullptr) return;
     watched_ = watched_room_.reserve(count);
-    MPI_Status* usable =
-        statuses == MPI_STATUSES_IGNORE ? status_room_.reserve(status_count) : statuses;
-    if (watched_ == nullptr || usable == nullptr) return;
-    statuses = usable;
-    statuses_ = usable;
+    statuses_ = statuses == MPI_STATUSES_IGNORE ? status_room_.reserve(status_count) : statuses;
+    const Exclusive lock;
+    if (watched_ == nullptr || statuses_ == nullptr || receives.empty()) return;
+    statuses = statuses_;
     count_ = count;
     for (int i = 0; i < count; ++i) {
-      watched_[i] = {.handle = requests[i], .is_claimed = false};
-      // Another thread may be given the same handle the moment that this one completes.
-      if (threaded) claim(watched_[i]);
+      watched_[i].handle = requests[i];
+      watched_[i].is_claimed = threaded && receives.take(key_of(requests[i]), watched_[i].receive);
     }
   }
 
-  Completion(const Completion&) = delete;
-  Completion& operator=(const Completion&) = delete;
-
-  /// Puts back the receives that live on: unfinished, or persistent.
-  ~Completion() {
-    if (count_ == 0 || (!threaded && !failed_)) return;
+  /// The first `completed` statuses belong to those indices. Either may be MPI_UNDEFINED.
+  void finish(int result, int completed, const int* indices) const {
+    if (count_ == 0) return;
     const Exclusive lock;
-    for (int i = 0; i < count_; ++i) {
-      const Watched& watched = watched_[i];
-      const bool lives = requests_[i] == watched.handle;
-      if (lives && watched.is_claimed) receives.put(key_of(watched.handle), watched.receive);
-      if (!lives && !threaded) receives.take(key_of(watched.handle));
-    }
-  }
-
-  /// Whether the call's results are to be passed to `completed`.
-  bool succeeded(int result) {
-    failed_ = result != MPI_SUCCESS;
-    return count_ > 0 && !failed_;
-  }
-
-  /// `index` may be MPI_UNDEFINED.
-  void completed(int index, int status_index) {
-    if (index < 0 || index >= count_) return;
-    Watched& watched = watched_[index];
-    if (!threaded) {
+    // A call that fails may have ended any of them.
+    for (int i = 0; i < count_ && result != MPI_SUCCESS; ++i) claim(watched_[i]);
+    for (int i = 0; i < completed; ++i) {
+      if (indices[i] < 0 || indices[i] >= count_) continue;
+      Watched& watched = watched_[indices[i]];
       claim(watched);
-      if (watched.is_claimed && requests_[index] == watched.handle) {
-        receives.put(key_of(watched.handle), watched.receive);
-      }
+      if (watched.is_claimed) watched.receive.credit(lock, statuses_[i]);
+      put_back(indices[i]);
     }
-    if (watched.is_claimed) {
-      ledger.add_bytes(watched.receive.posted_by, arrived(statuses_[status_index]));
-    }
+    for (int i = 0; i < count_ && (threaded || result != MPI_SUCCESS); ++i) put_back(i);
   }
 
  private:
   struct Watched {
+    Receive receive;
     MPI_Request handle;
     bool is_claimed;  ///< It is a receive, and has been taken out of the table.
-    Receive receive;
   };
 
   static void claim(Watched& watched) {
-    const auto receive = receives.take(key_of(watched.handle));
-    watched.is_claimed = receive.has_value();
-    if (receive) watched.receive = *receive;
+    if (!threaded) watched.is_claimed = receives.take(key_of(watched.handle), watched.receive);
+  }
+
+  void put_back(int index) const {
+    Watched& watched = watched_[index];
+    if (std::exchange(watched.is_claimed, false) && requests_[index] == watched.handle)
+      receives.put(key_of(watched.handle), watched.receive);
   }
 
   const MPI_Request* requests_;
-  const MPI_Status* statuses_ = nullptr;
+  MPI_Status* statuses_ = nullptr;
   Watched* watched_ = nullptr;
   int count_ = 0;  ///< 0 if there is nothing to follow.
-  bool failed_ = false;
   Scratch<Watched> watched_room_;
   Scratch<MPI_Status> status_room_;
 };

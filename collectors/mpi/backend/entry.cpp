@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "collectors/mpi/backend.h"
 #include "collectors/mpi/backend/call.h"
 
@@ -10,17 +8,20 @@ constinit Functions wrappers{};
 }
 
 bool weft_mpi_attach(void* (*find)(const char*), const char* version) {
+#define WEFT_TIMED(name) WEFT_WRAP(counted, name, no_payload);
+  WEFT_MPI_ONLY_TIMED(WEFT_TIMED)
+#undef WEFT_TIMED
+  WEFT_WRAP(counted_quickly, Iprobe, no_payload);
+  WEFT_WRAP(counted_quickly, Improbe, no_payload);
   install_lifetime(wrappers);
   install_point_to_point(wrappers);
   install_requests(wrappers);
   install_collectives(wrappers);
+  install_one_sided(wrappers);
+  install_files(wrappers);
   return load_library(find, version);
 }
 
 void* weft_mpi_wrapper(const char* name) {
-#define WEFT_MATCH(function) \
-  if (std::strcmp(name, "MPI_" #function) == 0) return reinterpret_cast<void*>(wrappers.function);
-  WEFT_MPI_FUNCTIONS(WEFT_MATCH)
-#undef WEFT_MATCH
-  return nullptr;
+  return member_named(real, name) == nullptr ? nullptr : member_named(wrappers, name);
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "collectors/mpi/backend/environment.h"
 #include "collectors/mpi/backend/hash.h"
 #include "collectors/segment/writer.h"
 
@@ -16,14 +17,6 @@ namespace {
 
 using segment::Identity;
 using segment::set_text;
-
-/// Never null.
-const char* environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool is_set(const char* name) { return *environment(name) != '\0'; }
 
 /// MPICH's launcher puts no name for the launch in the environment. But its proxy on each host is
 /// at the other end of PMI_FD, and has mpiexec's address among its arguments.
@@ -106,7 +99,7 @@ void name_library(Identity& identity, const char* version) {
 
 }  // namespace
 
-std::optional<Identity> identify(int rank, int world_size, const char* library_version) {
+segment::Header identify(int rank, int world_size, const char* library_version) {
   timespec now{};
   ::clock_gettime(CLOCK_REALTIME, &now);
   Identity identity{.started_unix_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000,
@@ -116,8 +109,11 @@ std::optional<Identity> identify(int rank, int world_size, const char* library_v
   name_library(identity, library_version);
   name_launch(identity);
   name_job(identity);
-  if (identity.job[0] == '\0') return std::nullopt;
-  return identity;
+  segment::Header header{.identity = identity};
+  ::gethostname(header.host.data(), header.host.size() - 1);
+  if (is_set("SLURMD_NODENAME")) set_text(header.host, environment("SLURMD_NODENAME"));
+  set_text(header.user, environment(is_set("SLURM_JOB_USER") ? "SLURM_JOB_USER" : "USER"));
+  return header;
 }
 
 }  // namespace weft::mpi

@@ -6,17 +6,31 @@ namespace weft::mpi {
 
 using namespace segment;
 
-int Ledger::open(const Identity& identity) {
-  constexpr std::size_t kRoomBesidesPeers = 2 << 20;
-  const std::size_t places = kKindsOfTraffic * identity.world_size;
-  peers_ = static_cast<Offset*>(std::calloc(places, sizeof(Offset)));
-  if (peers_ == nullptr) return -1;
-  const std::size_t wanted = kRoomBesidesPeers + places * sizeof(PeerRecord);
-  const int file = writer_.create(identity, std::min<std::size_t>(wanted, kLargestSegment));
-  if (file < 0) return -1;
+namespace {
 
-  world_size_ = identity.world_size;
-  calls_ = &writer_.at<CallRecord>(writer_.header().end);
+/// On each channel. Further peers are summed by blocks of ranks, which keeps a rank small in any
+/// job.
+constexpr std::uint32_t kMostSinglePeers = 4096;
+constexpr std::uint32_t kMostBlocks = 1024;
+/// For groups, collectives and variables.
+constexpr std::size_t kLimitedBytes = 1 << 20;
+/// Only the pages that hold records take memory.
+constexpr std::uint32_t kSegmentSize = 3 << 20;
+
+}  // namespace
+
+int Ledger::open(const Header& header) {
+  // So calls, sizes, peers and threads always have room.
+  static_assert(
+      sizeof(Header) + kLimitedBytes + sizeof threads_ / sizeof(void*) * sizeof(ThreadRecord) +
+          kFunctionNames.size() * (sizeof(CallRecord) + kSizeRanges * sizeof(SizeRecord)) +
+          kChannels * (kMostSinglePeers + kMostBlocks) * sizeof(PeerRecord) <=
+      kSegmentSize);
+  peers_ =
+      static_cast<Offset*>(std::calloc(kChannels * header.identity.world_size, sizeof(Offset)));
+  const int file = peers_ == nullptr ? -1 : writer_.create(header, kSegmentSize);
+  if (file < 0) return -1;
+  world_size_ = header.identity.world_size;
   for (const char* name : kFunctionNames) {
     CallRecord record{};
     set_text(record.function, name);
@@ -25,14 +39,66 @@ int Ledger::open(const Identity& identity) {
   return file;
 }
 
-Offset Ledger::append_peer(WorldRank peer, Traffic traffic) {
+void Ledger::mark_started() { writer_.set(writer_.header().started_ns, exact_now()); }
+
+void Ledger::mark_alive(Nanoseconds now) {
   const Exclusive lock;
-  Offset& place = peer_place(peer, traffic);
-  if (place == 0) {
-    const Basis basis = traffic == Traffic::kCollective ? Basis::kModelled : Basis::kMeasured;
-    store(place, writer_.append(PeerRecord{.peer = peer, .traffic = traffic, .basis = basis}));
+  Header& header = writer_.header();
+  if (header.finished == 0) writer_.set(header.seen_ns, now);
+}
+
+void Ledger::mark_finished() {
+  mark_alive(exact_now());
+  const Exclusive lock;
+  writer_.set(writer_.header().finished, std::uint32_t{1});
+}
+
+ThreadRecord* Ledger::thread_record() {
+  const Exclusive lock;
+  if (!threaded && thread_count_ > 0) return threads_[0];
+  if (thread_count_ == threads_.size())
+    return static_cast<ThreadRecord*>(std::calloc(1, sizeof(ThreadRecord)));
+  return threads_[thread_count_++] = &writer_.at<ThreadRecord>(writer_.append(ThreadRecord{}));
+}
+
+bool Ledger::is_in_progress(Function first, Function last) {
+  const Exclusive lock;
+  return std::ranges::any_of(std::span{threads_.data(), thread_count_}, [&](ThreadRecord* thread) {
+    const Offset call = load(thread->call);
+    return call >= record_of(first) && call <= record_of(last);
+  });
+}
+
+Offset Ledger::append_size(Function function, std::uint8_t range, bool late) {
+  return writer_.append(SizeRecord{.call = record_of(function), .range = range, .late = late});
+}
+
+Offset Ledger::append_peer(WorldRank peer, Channel channel) {
+  constexpr std::array kTraffic{Traffic::kPointToPoint, Traffic::kCollective, Traffic::kRma,
+                                Traffic::kRma};
+  PeerRecord record{.peer = peer,
+                    .traffic = kTraffic[std::size_t(channel)],
+                    .basis = channel == Channel::kCollective ? collective_basis_ : Basis::kMeasured,
+                    .fetched = channel == Channel::kGet};
+  if (single_peers_[std::size_t(channel)]++ < kMostSinglePeers) return writer_.append(record);
+
+  record.span_bits = std::bit_width((world_size_ - 1) / kMostBlocks);
+  record.peer = peer >> record.span_bits << record.span_bits;
+  const std::uint64_t key = (std::uint64_t(channel) + 1) << 32 | record.peer;
+  if (const Offset* known = blocks_.find(key)) return *known;
+  if (!blocks_.put(key, writer_.header().end)) return 0;
+  return writer_.append(record);
+}
+
+template <typename Record>
+Offset Ledger::append_limited(const Record& record, std::span<const std::byte> tail) {
+  const std::size_t size = sizeof record + tail.size() + kAlignment;
+  if (size > kLimitedBytes - limited_bytes_) {
+    add(writer_.header().dropped, 1);
+    return 0;
   }
-  return place;
+  limited_bytes_ += size;
+  return writer_.append(record, tail);
 }
 
 Offset Ledger::group(std::span<const Run> runs) {
@@ -43,33 +109,47 @@ Offset Ledger::group(std::span<const Run> runs) {
                            writer_.at<GroupRecord>(*known).runs};
     if (std::ranges::equal(stored, runs)) return *known;
   }
-  const Offset offset = writer_.append(GroupRecord{.runs = static_cast<std::uint32_t>(runs.size())},
+  const Offset offset = append_limited(GroupRecord{.runs = static_cast<std::uint32_t>(runs.size())},
                                        std::as_bytes(runs));
   if (offset != 0) groups_.put(key, offset);
   return offset;
 }
 
-void Ledger::add_collective(Offset group, Operation operation, std::uint32_t root,
-                            std::uint64_t bytes) {
-  static_assert(kLargestSegment <= 1 << 24);
-  const std::uint64_t key = std::uint64_t{root} << 32 | std::uint64_t(operation) << 24 | group;
+Tally* Ledger::collective_tally(const CollectiveRecord& kind, Bytes bytes) {
+  // Libraries choose an algorithm by size, so sizes are kept apart.
+  static_assert(kSegmentSize <= 1 << 22);
+  const std::uint64_t key =
+      std::uint64_t{kind.root} << 36 | std::uint64_t(std::bit_width(bytes)) << 28 |
+      std::uint64_t(kind.operation) << 23 | kind.non_blocking << 22 | kind.group;
   const Exclusive lock;
   const Offset* known = collectives_.find(key);
-  const Offset offset =
-      known != nullptr
-          ? *known
-          : writer_.append(CollectiveRecord{.group = group, .root = root, .operation = operation});
-  if (offset == 0) return;
+  const Offset offset = known != nullptr ? *known : append_limited(kind);
+  if (offset == 0) return nullptr;
   if (known == nullptr) collectives_.put(key, offset);
-  count(writer_.at<CollectiveRecord>(offset).tally, bytes);
+  return &writer_.at<CollectiveRecord>(offset).tally;
 }
 
-VariableRecord* Ledger::add_variable(std::string_view name, double first_value) {
-  VariableRecord record{.value = first_value, .peak = first_value};
+VariableRecord* Ledger::add_variable(std::string_view name, double first_value, bool cumulative) {
+  VariableRecord record{.value = first_value, .peak = first_value, .cumulative = cumulative};
   set_text(record.name, name);
   const Exclusive lock;
-  const Offset offset = writer_.append(record);
+  const Offset offset = append_limited(record);
   return offset == 0 ? nullptr : &writer_.at<VariableRecord>(offset);
+}
+
+void Ledger::set_variable(VariableRecord& record, double value) {
+  const Exclusive lock;
+  writer_.set(record.peak, std::max(record.peak, value));
+  writer_.set(record.value, value);
+}
+
+void Ledger::add_control(std::string_view name, std::string_view value, std::string_view source) {
+  ControlRecord record{};
+  set_text(record.name, name);
+  set_text(record.value, value);
+  set_text(record.source, source);
+  const Exclusive lock;
+  append_limited(record);
 }
 
 }  // namespace weft::mpi

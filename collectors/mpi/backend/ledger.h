@@ -1,69 +1,136 @@
 #pragma once
 
+#include <bit>
 #include <span>
 
+#include "collectors/mpi/backend/clock.h"
 #include "collectors/mpi/backend/library.h"
 #include "collectors/mpi/backend/members.h"
+#include "collectors/mpi/backend/payload.h"
 #include "collectors/mpi/backend/table.h"
-#include "collectors/mpi/backend/threads.h"
 #include "collectors/segment/writer.h"
 
 namespace weft::mpi {
 
-/// Keeps this rank's totals in its segment. Any thread may add to them.
+/// The ways that bytes pass between two ranks.
+enum class Channel : std::uint8_t { kPointToPoint, kCollective, kPut, kGet };
+
+/// Keeps this rank's totals in its segment. Any thread may add to them. What there is no room for
+/// is dropped, and the segment says so. Some functions want the caller to hold the lock, so that
+/// one serves several entries.
 class Ledger {
  public:
   /// Returns the segment's descriptor, which the caller owns, or -1.
-  int open(const segment::Identity& identity);
-  void mark_finished() { segment::store(writer_.header().finished, std::uint32_t{1}); }
+  int open(const segment::Header& header);
+  /// Takes over the descriptor.
+  bool mirror_in(int file) { return writer_.mirror_in(file); }
+  void mark_started();
+  void mark_alive(Nanoseconds now);
+  void mark_finished();
 
-  void add_call(Function function, std::uint64_t bytes, std::uint64_t nanoseconds) {
-    segment::CallRecord& record = calls_[std::size_t(function)];
-    count(record.tally, bytes);
-    add(record.nanoseconds, nanoseconds);
+  /// What traffic in Channel::kCollective is. Set it before there is any.
+  void set_collective_basis(segment::Basis basis) { collective_basis_ = basis; }
+  bool models_collectives() const { return collective_basis_ == segment::Basis::kModelled; }
+
+  static constexpr segment::Offset record_of(Function function) {
+    return sizeof(segment::Header) + std::size_t(function) * sizeof(segment::CallRecord);
   }
 
-  /// For bytes that move after the call that they belong to has returned.
-  void add_bytes(Function function, std::uint64_t bytes) {
-    add(calls_[std::size_t(function)].tally.bytes, bytes);
+  /// A record for the calling thread, which it alone writes. Null if there is no memory.
+  segment::ThreadRecord* thread_record();
+  /// Whether any other thread is inside one of the functions from `first` to `last`.
+  bool is_in_progress(Function first, Function last);
+
+  void add_call(Function function, Nanoseconds time, Payload payload) {
+    const Exclusive lock;
+    if (payload == kNoPayload) {
+      add_call_to(writer_.at<segment::CallRecord>(record_of(function)), time, 0);
+    } else {
+      add_call_to(size_record(function, payload, false), time, payload);
+    }
   }
 
-  /// `traffic` is point-to-point, which is measured, or collective, which is modelled.
-  void add_message(WorldRank peer, segment::Traffic traffic, std::uint64_t bytes) {
-    if (peer >= world_size_) return;
-    segment::Offset offset = segment::load(peer_place(peer, traffic));
-    if (offset == 0) offset = append_peer(peer, traffic);
-    if (offset != 0) count(writer_.at<segment::PeerRecord>(offset).tally, bytes);
+  /// For a payload that moves after the call that it belongs to has returned.
+  void add_late(const Exclusive& /*held*/, Function function, Bytes bytes) {
+    writer_.add(size_record(function, bytes, true).tally, 1, bytes);
+  }
+
+  void add_traffic(const Exclusive& /*held*/, WorldRank peer, Channel channel, Bytes bytes,
+                   std::uint64_t messages = 1) {
+    if (segment::Tally* tally = find_peer(peer, channel)) writer_.add(*tally, messages, bytes);
+  }
+
+  // A tally lasts as long as the process, so a persistent request can keep it. These may give null.
+  segment::Tally* peer_tally(WorldRank peer, Channel channel) {
+    const Exclusive lock;
+    return find_peer(peer, channel);
+  }
+  /// For collectives like `kind` that have about so many bytes.
+  segment::Tally* collective_tally(const segment::CollectiveRecord& kind, Bytes bytes);
+  void add_to(const Exclusive& /*held*/, segment::Tally& tally, Bytes bytes) {
+    writer_.add(tally, 1, bytes);
   }
 
   /// Equal groups share a record, so making and freeing communicators does not fill the segment.
   /// 0 if there is no room.
   segment::Offset group(std::span<const segment::Run> runs);
-  void add_collective(segment::Offset group, segment::Operation operation, std::uint32_t root,
-                      std::uint64_t bytes);
 
   /// Null if there is no room.
-  segment::VariableRecord* add_variable(std::string_view name, double first_value);
+  segment::VariableRecord* add_variable(std::string_view name, double first_value, bool cumulative);
+  void set_variable(segment::VariableRecord& record, double value);
+  void add_control(std::string_view name, std::string_view value, std::string_view source);
 
  private:
-  static constexpr std::size_t kKindsOfTraffic = 2;
+  static constexpr std::size_t kChannels = 4;
+  static constexpr std::size_t kSizeRanges = 65;
 
-  static void count(segment::Tally& tally, std::uint64_t bytes) {
-    add(tally.count, 1);
-    add(tally.bytes, bytes);
+  void add(std::uint64_t& total, std::uint64_t amount) { writer_.set(total, total + amount); }
+  void add_call_to(auto& record, Nanoseconds time, Bytes bytes) {
+    writer_.add(record.tally, 1, bytes);
+    if (time > 0) [[unlikely]]
+      add(record.nanoseconds, time);
   }
 
-  segment::Offset& peer_place(WorldRank peer, segment::Traffic traffic) {
-    return peers_[std::size_t(traffic) * world_size_ + peer];
+  segment::SizeRecord& size_record(Function function, Bytes bytes, bool late) {
+    // The same as bit_width(bytes), without a branch for 0.
+    const auto range = static_cast<std::uint8_t>(63 ^ __builtin_clzll(2 * bytes + 1));
+    segment::Offset& place = sizes_[std::size_t(function)][range];
+    if (place == 0) [[unlikely]]
+      place = append_size(function, range, late);
+    return writer_.at<segment::SizeRecord>(place);
   }
-  segment::Offset append_peer(WorldRank peer, segment::Traffic traffic);
+  [[gnu::noinline]] segment::Offset append_size(Function function, std::uint8_t range, bool late);
+
+  segment::Tally* find_peer(WorldRank peer, Channel channel) {
+    if (peer >= world_size_) return nullptr;
+    segment::Offset& place = peer_place(peer, channel);
+    if (place == 0) [[unlikely]]
+      place = append_peer(peer, channel);
+    return place == 0 ? nullptr : &writer_.at<segment::PeerRecord>(place).tally;
+  }
+  segment::Offset& peer_place(WorldRank peer, Channel channel) {
+    return peers_[std::size_t(channel) * world_size_ + peer];
+  }
+  [[gnu::noinline]] segment::Offset append_peer(WorldRank peer, Channel channel);
+
+  /// Appends a record whose number is not otherwise bounded, unless those have had their share.
+  template <typename Record>
+  segment::Offset append_limited(const Record& record, std::span<const std::byte> tail = {});
 
   segment::Writer writer_;
   std::uint32_t world_size_ = 0;
-  segment::CallRecord* calls_ = nullptr;  ///< By Function.
-  segment::Offset* peers_ = nullptr;      ///< By kind of traffic, then by rank.
-  Table<segment::Offset> groups_;         ///< By a hash of the runs.
-  Table<segment::Offset> collectives_;    ///< By group, operation and root.
+  segment::Offset* peers_ = nullptr;  ///< By channel, then by rank.
+  segment::Basis collective_basis_ = segment::Basis::kMeasured;
+  std::array<std::uint32_t, kChannels> single_peers_{};
+  std::size_t limited_bytes_ = 0;
+  Table<segment::Offset> blocks_;       ///< By channel and first rank.
+  Table<segment::Offset> groups_;       ///< By a hash of the runs.
+  Table<segment::Offset> collectives_;  ///< By everything that tells their records apart.
+  std::array<segment::ThreadRecord*, 256> threads_{};
+  std::size_t thread_count_ = 0;
+
+  /// By function and range. A function's payloads are all late, or none is.
+  std::array<std::array<segment::Offset, kSizeRanges>, kFunctionNames.size()> sizes_{};
 };
 
 inline constinit Ledger ledger;

@@ -44,6 +44,7 @@ class Members {
 
   WorldRank at(int position) const {
     if (position < 0 || position >= size_) return kNoPeer;
+    if (run_count_ == 1) return runs_->first + runs_->stride * position;
     const auto index = std::upper_bound(starts_ + 1, starts_ + run_count_, position) - starts_ - 1;
     return runs_[index].first + runs_[index].stride * (position - starts_[index]);
   }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <optional>
 #include <span>
 
 namespace weft::mpi {
@@ -24,18 +23,19 @@ class Table {
 
   /// Adds or replaces. False if there is no memory.
   bool put(std::uint64_t key, const Value& value) {
-    if (2 * size_ >= capacity_ && !grow()) return false;
+    if (4 * size_ >= capacity_ && !grow()) return false;
     Slot& slot = slots_[place(key)];
     size_ += slot.key == 0 ? 1 : 0;
     slot = {key, value};
     return true;
   }
 
-  std::optional<Value> take(std::uint64_t key) {
-    if (empty()) return std::nullopt;
+  /// False, leaving `value` alone, if the key is not there.
+  bool take(std::uint64_t key, Value& value) {
+    if (empty()) return false;
     std::size_t gap = place(key);
-    if (slots_[gap].key == 0) return std::nullopt;
-    const Value value = slots_[gap].value;
+    if (slots_[gap].key == 0) return false;
+    value = slots_[gap].value;
     // Entries that had to pass this one move back, so that no search ends at the gap too soon.
     for (std::size_t i = wrap(gap + 1); slots_[i].key != 0; i = wrap(i + 1)) {
       if (wrap(i - home(slots_[i].key)) >= wrap(i - gap)) {
@@ -45,7 +45,7 @@ class Table {
     }
     slots_[gap].key = 0;
     --size_;
-    return value;
+    return true;
   }
 
  private:
@@ -66,7 +66,7 @@ class Table {
 
   [[gnu::noinline]] bool grow() {
     const std::span<Slot> old{slots_, capacity_};
-    const std::size_t capacity = old.empty() ? 64 : 2 * old.size();
+    const std::size_t capacity = old.empty() ? 256 : 2 * old.size();
     auto* slots = static_cast<Slot*>(std::calloc(capacity, sizeof(Slot)));
     if (slots == nullptr) return false;
     slots_ = slots;

@@ -1,15 +1,17 @@
 #pragma once
 
-// MPI_T performance variables. For one thread at a time.
+// The MPI_T variables that are reported. For one thread at a time, while the tool interface is
+// open.
 
 namespace weft::mpi {
 
-/// Opens the allowed variables that this library has. Call it just after MPI_Init.
-void open_variables(int thread_level);
-
+/// Opens those of the safe performance variables, and of those that WEFT_MPI_VARIABLES names, that
+/// this library has.
+void open_variables();
 void sample_variables();
-
-/// Call it before MPI_Finalize: afterwards Open MPI 4 crashes in MPI_T_finalize.
 void close_variables();
+
+/// Enters the control variables that were not left at their defaults.
+void record_controls();
 
 }  // namespace weft::mpi

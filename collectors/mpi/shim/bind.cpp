@@ -11,6 +11,7 @@
 
 #include "collectors/mpi/backend.h"
 #include "collectors/mpi/shim/symbols.h"
+#include "collectors/mpi/shim/withdraw.h"
 
 namespace weft::mpi {
 namespace {
@@ -20,15 +21,20 @@ constexpr const char* kVersionFunction = "PMPI_Get_library_version";
 /// Null unless a back end has attached.
 decltype(&weft_mpi_wrapper) wrapper_for = nullptr;
 
+void* mpi_library = nullptr;
+
+/// Like find_next, but quick also where the answer is no.
+void* find_in_mpi(const char* name) {
+  void* symbol = ::dlsym(RTLD_NEXT, name);
+  return symbol != nullptr ? symbol : ::dlsym(mpi_library, name);
+}
+
 /// The back end whose binary interface the library has, or null. A wrong guess would crash the
 /// job, so the library must both name itself and define a symbol that its family's mpi.h needs.
-const char* backend_path(std::string_view version, const void* library) {
-  Dl_info file{};
+const char* backend_path(std::string_view version, const void* library, const char* file) {
   // The standard ABI's library gives its maker's version, and has other handles.
-  if (::dladdr(library, &file) == 0 || std::strstr(file.dli_fname, "libmpi_abi") != nullptr) {
-    return nullptr;
-  }
-  const auto defines = [&](const char* name) { return in_same_object(find_next(name), library); };
+  if (std::strstr(file, "libmpi_abi") != nullptr) return nullptr;
+  const auto defines = [&](const char* name) { return in_same_object(find_in_mpi(name), library); };
   if ((version.starts_with("Open MPI v4.") || version.starts_with("Open MPI v5.")) &&
       defines("ompi_mpi_comm_world")) {
     return "$ORIGIN/weft/mpi-openmpi.so";
@@ -44,13 +50,18 @@ void load_backend() {
   static std::array<char, 16384> version;
   int length = 0;
   void* get_version = find_next(kVersionFunction);
+  Dl_info file{};
+  if (::dladdr(get_version, &file) == 0) return;
+  mpi_library = ::dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (mpi_library == nullptr) return;
+  withdraw_unless_found(find_in_mpi);
   if (reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &length) != 0) return;
-  const char* path = backend_path(version.data(), get_version);
+  const char* path = backend_path(version.data(), get_version, file.dli_fname);
   void* backend = path == nullptr ? nullptr : ::dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (backend == nullptr) return;
   const auto attach =
       reinterpret_cast<decltype(&weft_mpi_attach)>(::dlsym(backend, "weft_mpi_attach"));
-  if (attach != nullptr && attach(find_next, version.data())) {
+  if (attach != nullptr && attach(find_in_mpi, version.data())) {
     wrapper_for = reinterpret_cast<decltype(wrapper_for)>(::dlsym(backend, "weft_mpi_wrapper"));
   }
 }

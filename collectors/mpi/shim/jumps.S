@@ -98,6 +98,8 @@ first_call:
 .endm
 
 #define ENTRIES(function) entry MPI_##function; entry PMPI_##function;
+#define LARGE_ENTRIES(function) ENTRIES(function##_c)
 WEFT_MPI_FUNCTIONS(ENTRIES)
+WEFT_MPI_WITH_LARGE_FORMS(LARGE_ENTRIES)
 
   .section .note.GNU-stack, "", %progbits

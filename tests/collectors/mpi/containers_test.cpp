@@ -21,11 +21,17 @@ TEST(Table, AgreesWithAMapThroughRandomChanges) {
       expected[key] = step;
     } else {
       const auto entry = expected.extract(key);
-      ASSERT_EQ(table.take(key).value_or(-1), entry ? entry.mapped() : -1);
+      int taken = -1;
+      ASSERT_EQ(table.take(key, taken), !entry.empty());
+      ASSERT_EQ(taken, entry ? entry.mapped() : -1);
       ASSERT_EQ(table.find(key), nullptr);
     }
   }
-  for (const auto& [key, value] : expected) EXPECT_EQ(table.take(key), value);
+  for (const auto& [key, value] : expected) {
+    int taken = -1;
+    EXPECT_TRUE(table.take(key, taken));
+    EXPECT_EQ(taken, value);
+  }
   EXPECT_TRUE(table.empty());
 }
 

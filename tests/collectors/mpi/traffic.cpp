@@ -9,14 +9,20 @@
 
 namespace {
 
-/// The library communicates inside these calls, and the program does not.
-void file_output(const char* path) {
-  MPI_File file{};
-  const int rank = rank_in(MPI_COMM_WORLD);
-  MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-  MPI_File_write_at_all(file, rank * 4L, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
-  MPI_File_close(&file);
-  MPI_Barrier(MPI_COMM_WORLD);
+/// Calls too quick and too many to time exactly, the last of which waits for rank 0. Each rank
+/// prints how long it was in them by its own clock.
+void bursts() {
+  double in_mpi = 0;
+  int item = 0;
+  for (int round = 0; round < 3; ++round) {
+    if (rank_in(MPI_COMM_WORLD) == 0) ::usleep(100'000);
+    for (int i = 0; i < 5000; ++i) {
+      const double start = MPI_Wtime();
+      MPI_Bcast(&item, 1, MPI_INT, 0, i == 4999 ? MPI_COMM_WORLD : MPI_COMM_SELF);
+      in_mpi += MPI_Wtime() - start;
+    }
+  }
+  std::printf("%d %f\n", rank_in(MPI_COMM_WORLD), in_mpi);
 }
 
 void idle_until_exists(const char* path) {
@@ -25,13 +31,15 @@ void idle_until_exists(const char* path) {
   }
 }
 
-/// Leaves five messages waiting at each rank until the test lets it go on.
-void hold(const char* release) {
+/// Leaves five messages waiting at each rank until the test lets it go on. If `blocked`, all but
+/// rank 0 spend that time in one call.
+void hold(const char* release, bool blocked) {
   Buffer data{};
   for (int i = 0; i < 5; ++i) MPI_Send(data.data(), 2, MPI_INT, next_rank(), 0, MPI_COMM_WORLD);
   std::printf("rank %d is process %d\n", rank_in(MPI_COMM_WORLD), ::getpid());
   std::fflush(stdout);
-  idle_until_exists(release);
+  if (rank_in(MPI_COMM_WORLD) == 0 || !blocked) idle_until_exists(release);
+  if (blocked) MPI_Barrier(MPI_COMM_WORLD);
   for (int i = 0; i < 5; ++i) {
     MPI_Recv(data.data(), 2, MPI_INT, previous_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   }
@@ -71,8 +79,13 @@ int main(int argc, char** argv) {
   if (scenario == "collectives") collectives();
   if (scenario == "communicators") communicators();
   if (scenario == "errors") errors();
-  if (scenario == "file") file_output(argv[2]);
-  if (scenario == "hold") hold(argv[2]);
+  if (scenario == "one-sided") one_sided();
+  if (scenario == "neighbourhoods") neighbourhoods();
+  if (scenario == "additions") additions();
+  if (scenario == "large-counts") large_counts();
+  if (scenario == "bursts") bursts();
+  if (scenario == "files") files(argv[2]);
+  if (scenario == "hold" || scenario == "block") hold(argv[2], scenario == "block");
 
   if (rank_in(MPI_COMM_WORLD) == 0) std::puts("done");
   MPI_Finalize();

@@ -26,3 +26,8 @@ void completions();
 void threads();
 void collectives();
 void communicators();
+void files(const char* path);
+void one_sided();
+void neighbourhoods();
+void additions();
+void large_counts();

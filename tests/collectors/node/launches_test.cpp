@@ -6,6 +6,7 @@
 
 #include "collectors/segment/writer.h"
 #include "runtime/file_descriptor.h"
+#include "runtime/log.h"
 #include "wire/codec.h"
 
 namespace weft::node {
@@ -19,10 +20,10 @@ constexpr Time kStart = from_unix_ms(1'700'000'000'000);
 
 /// A rank with one record of each kind.
 struct Agent {
-  explicit Agent(Rank rank, std::uint32_t size = 4096) {
+  explicit Agent(Rank rank, std::uint32_t room = 4096) {
     segment::Identity identity{.started_unix_ms = unix_ms(kStart), .rank = rank, .world_size = 8};
     segment::set_text(identity.job, "7");
-    file = FileDescriptor{writer.create(identity, size)};
+    file = FileDescriptor{writer.create({.identity = identity}, room)};
     segment::CallRecord send{.tally = {2, 20}, .nanoseconds = 5};
     segment::set_text(send.function, "MPI_Send");
     call = writer.append(send);
@@ -34,6 +35,9 @@ struct Agent {
     segment::VariableRecord queue{.value = 1, .peak = 4};
     segment::set_text(queue.name, "queue");
     writer.append(queue);
+    size = writer.append(segment::SizeRecord{.call = call, .range = 4});
+    thread = writer.append(segment::ThreadRecord{});
+    writer.append(segment::ControlRecord{});
   }
 
   segment::Tally& sends() const { return writer.at<segment::CallRecord>(call).tally; }
@@ -42,6 +46,8 @@ struct Agent {
   FileDescriptor file;
   segment::Offset call;
   segment::Offset group;
+  segment::Offset size;
+  segment::Offset thread;
 };
 
 class LaunchesTest : public testing::Test {
@@ -118,13 +124,15 @@ TEST_F(LaunchesTest, ReportsNothingTwiceAfterResumingOrAFallingTotal) {
   agent.sends() = {3, 21};
   launches.report_all(kStart + 4s);
   EXPECT_THAT(reports.at(0).ranks.at(0).calls, IsEmpty());
+  EXPECT_TRUE(reports.at(0).ranks.at(0).has_gaps);
   EXPECT_THAT(reports.at(1).ranks.at(0).calls, ElementsAre(CallTotals{"MPI_Send", 1, 1, 0ns}));
 }
 
 TEST_F(LaunchesTest, ReportsValidlyWhateverASegmentHolds) {
+  log::set_level(log::Level::kError);
   std::mt19937 random{1};
   int refused = 0;
-  for (int round = 0; round < 2000; ++round) {
+  for (int round = 0; round < 4000; ++round) {
     const Agent agent{0};
     const auto words = agent.writer.header().end / 4;
     const auto damage = [&] {
@@ -141,19 +149,45 @@ TEST_F(LaunchesTest, ReportsValidlyWhateverASegmentHolds) {
     launches.report_ended(kStart + 3s);
   }
   EXPECT_GT(refused, 0);
-  EXPECT_EQ(reports.size(), 2U * (2000 - refused));
+  EXPECT_EQ(reports.size(), 2U * (4000 - refused));
+}
+
+TEST(SegmentReader, ReportsALongCallAsItLastsAndNotAgainWhenItEnds) {
+  const Agent agent{0};
+  const MappedSegment memory{agent.file.get()};
+  reader::SegmentReader reader{memory.view(), nullptr};
+  const auto at = [](std::chrono::nanoseconds time) { return reader::Moment{time}; };
+  agent.writer.header().started_ns = 1000;
+  reader.collect(at(2000ns));
+
+  auto& thread = agent.writer.at<segment::ThreadRecord>(agent.thread);
+  thread.since_ns = 2500;
+  thread.call = agent.call;
+  const RankActivity waiting = reader.collect(at(3000ns));
+  EXPECT_EQ(waiting.elapsed, 1000ns);
+  EXPECT_THAT(waiting.calls, ElementsAre(CallTotals{"MPI_Send", 0, 0, 500ns}));
+
+  thread.call = 0;
+  auto& size = agent.writer.at<segment::SizeRecord>(agent.size);
+  size.tally = {1, 9};
+  size.nanoseconds = 700;
+  EXPECT_THAT(reader.collect(at(4000ns)).calls,
+              ElementsAre(CallTotals{"MPI_Send", 1, 9, 200ns, {{4, 1, 9, 700ns}}}));
 }
 
 TEST(SegmentReader, StopsAtItsAllowanceAndGivesItBack) {
   Agent agent{0, 1 << 20};
   while (agent.writer.append(segment::PeerRecord{.tally = {1, 1}}) != 0) {
   }
-  const auto allowance = std::make_shared<Allowance>(64 << 10);
+  const MappedSegment memory{agent.file.get()};
+  const auto allowance = std::make_shared<reader::Allowance>(64 << 10);
   {
-    SegmentReader reader{agent.file.get(), allowance};
-    EXPECT_THAT(reader.collect().peers.size(), testing::AllOf(testing::Gt(500), testing::Lt(2048)));
+    reader::SegmentReader reader{memory.view(), allowance};
+    const RankActivity activity = reader.collect({});
+    EXPECT_THAT(activity.peers.size(), testing::AllOf(testing::Gt(500), testing::Lt(2048)));
+    EXPECT_TRUE(activity.has_gaps);
     EXPECT_THAT(reader.trouble(), testing::HasSubstr("more memory"));
-    EXPECT_THROW((SegmentReader{agent.file.get(), allowance}), BadSegment);
+    EXPECT_THROW((reader::SegmentReader{memory.view(), allowance}), BadSegment);
   }
   EXPECT_TRUE(allowance->draw(64 << 10));
 }

@@ -1,25 +1,31 @@
 """Real MPI launches under the agent, and the weft-node that they report to."""
 
+import json
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from . import conda
 from .paths import BIN, BUILD, LIB
 from .processes import Background, eventually, run
 
 AGENT = LIB / "libweft-mpi.so"
 PROGRAMS = BUILD / "tests" / "mpi"
 FAMILIES = ("openmpi", "mpich")
+each_family = pytest.mark.parametrize("family", FAMILIES)
+# Debian's two, and with --long conda-forge's three.
+each_mpi = pytest.mark.parametrize(
+    "family", [*FAMILIES, *(pytest.param(name, marks=pytest.mark.long) for name in conda.PACKAGES)])
 
 # More ranks than cores, perhaps as root, and over shared memory alone.
 SETTINGS = {
     "OMP_NUM_THREADS": 1, "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
     "OMPI_MCA_mpi_yield_when_idle": 1, "OMPI_MCA_rmaps_base_oversubscribe": 1,
     "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "UCX_TLS": "self,sm", "PBS_JOBID": "",
+    "OMPI_MCA_osc": "^ucx", "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none", "UCX_TLS": "self,sm", "PBS_JOBID": "",
 }
 
 
@@ -28,20 +34,40 @@ def need(program, package):
         pytest.skip(f"{program} is absent: install {package}")
 
 
+def launcher(family):
+    backend = "openmpi" if family.startswith("openmpi") else "mpich"
+    if not (LIB / "weft" / f"mpi-{backend}.so").exists():
+        pytest.skip(f"the agent was built without {backend}")
+    if family in conda.PACKAGES:
+        return conda.install(family) / "bin" / "mpirun"
+    need(f"mpirun.{family}", {"openmpi": "openmpi-bin", "mpich": "mpich"}[family])
+    return f"mpirun.{family}"
+
+
+def program(family, name):
+    """One of tests/collectors/mpi, built against that MPI."""
+    if family in conda.PACKAGES:
+        return conda.build(family, name)
+    return PROGRAMS / (f"lib{name}-{family}.so" if name == "second-tool" else f"{name}-{family}")
+
+
 def mpirun(family, sockets, *command, preload=AGENT):
     """The command line that starts a rank for each of `sockets`, reporting to it."""
-    need(f"mpirun.{family}", {"openmpi": "openmpi-bin", "mpich": "mpich"}[family])
-    if not (LIB / "weft" / f"mpi-{family}.so").exists():
-        pytest.skip(f"the agent was built without {family}")
     words = []
     for socket in sockets:
         words += [":", "-n", 1, "env", f"LD_PRELOAD={preload}", f"WEFT_NODE_SOCKET={socket}", *command]
-    return [f"mpirun.{family}", *words[1:]]
+    return [launcher(family), *words[1:]]
 
 
 def traffic(family, socket, *arguments, **options):
     """The command line for a scenario of tests/collectors/mpi/traffic.cpp."""
-    return mpirun(family, [socket] * 4, PROGRAMS / f"traffic-{family}", *arguments, **options)
+    return mpirun(family, [socket] * 4, program(family, "traffic"), *arguments, **options)
+
+
+def report(directory):
+    """What `weft report` makes of a profile of one job."""
+    (job,) = json.loads(run(BIN / "weft", "report", "--json", directory).stdout)["jobs"]
+    return job
 
 
 def launch(command, env=None, **options):
@@ -51,9 +77,9 @@ def launch(command, env=None, **options):
 class Held(Background):
     """The `hold` scenario: every rank has sent five messages, and idles until released."""
 
-    def __init__(self, family, socket, directory, env):
+    def __init__(self, family, socket, directory, env, scenario="hold"):
         self.signal_file = directory / "release"
-        super().__init__(*traffic(family, socket, "hold", self.signal_file),
+        super().__init__(*traffic(family, socket, scenario, self.signal_file),
                          log=directory / "mpirun.log", env=SETTINGS | env)
 
     def pid_of(self, rank):

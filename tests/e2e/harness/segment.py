@@ -7,34 +7,47 @@ import socket
 import struct
 import time
 
-HEADER = struct.Struct("<8sIIIIQqIII4x64s128s128s64s64s")
+HEADER = struct.Struct("<8sIIIIQqIII4x64s128s128s64s64sqq64s32s")
 OPERATIONS = ("barrier", "broadcast", "reduce", "allreduce", "gather", "scatter", "allgather",
-              "alltoall", "reduce_scatter", "scan")
+              "alltoall", "reduce_scatter", "scan", "allgatherv", "reduce_scatter_block")
 
-# calls: {function without MPI_: (count, bytes)}; sent and modelled: {peer: bytes};
+# calls: {function without MPI_: (count, bytes)}; sizes: {function: {bits: (count, bytes)}};
+# seconds: {function: seconds}; sent, modelled, measured, put and fetched: {peer: bytes};
 # collectives: {(members, operation, root): (calls, bytes)}
-Totals = collections.namedtuple("Totals", "calls sent modelled collectives")
+Totals = collections.namedtuple("Totals", "calls sizes seconds sent modelled measured put fetched collectives")
+
+
+def add(totals, key, *more):
+    if any(more):
+        totals[key] = tuple(map(sum, zip(totals.get(key, (0, 0)), more)))
 
 
 def read(data):
     """(rank, Totals)"""
     _, _, offset, end, _, _, _, rank, *_ = HEADER.unpack_from(data)
-    totals, groups = Totals({}, {}, {}, {}), {}
+    totals, groups, functions = Totals(*({} for _ in Totals._fields)), {}, {}
+    channels = {(0, 0, 0): totals.sent, (1, 1, 0): totals.modelled, (1, 0, 0): totals.measured,
+                (2, 0, 0): totals.put, (2, 0, 1): totals.fetched}
     while offset < end:
-        kind, size, count, amount = struct.unpack_from("<IIQQ", data, offset)
-        if kind == 1 and (count or amount):
-            totals.calls[data[offset + 36:offset + 64].rstrip(b"\0").decode()] = (count, amount)
-        elif kind == 2:
-            peer, traffic, basis = struct.unpack_from("<IBB", data, offset + 24)
-            {(0, 0): totals.sent, (1, 1): totals.modelled}[traffic, basis][peer] = amount
+        kind, size, count, amount, nanoseconds = struct.unpack_from("<IIQQQ", data, offset)
+        if kind == 1:
+            functions[offset] = data[offset + 36:offset + 64].rstrip(b"\0").decode()
+            add(totals.calls, functions[offset], count, amount)
+            totals.seconds[functions[offset]] = nanoseconds / 1e9
+        elif kind == 2 and count + amount:
+            peer, *channel = struct.unpack_from("<IBBB", data, offset + 24)
+            channels[tuple(channel)][peer] = amount
         elif kind == 3:
             runs = struct.iter_unpack("<IIi", data[offset + 12:][:12 * (count & 0xffffffff)])
             groups[offset] = tuple(first + i * stride for first, n, stride in runs for i in range(n))
         elif kind == 4:
             group, root, operation = struct.unpack_from("<IIB", data, offset + 24)
-            key = (groups[group], OPERATIONS[operation], root)
-            assert key not in totals.collectives
-            totals.collectives[key] = (count, amount)
+            add(totals.collectives, (groups[group], OPERATIONS[operation], root), count, amount)
+        elif kind == 6:
+            call, bits, late = struct.unpack_from("<IBB", data, offset + 32)
+            add(totals.calls, functions[call], 0 if late else count, amount)
+            totals.sizes.setdefault(functions[call], {})[bits] = (count, amount)
+            totals.seconds[functions[call]] += nanoseconds / 1e9
         offset += size
     return rank, totals
 
@@ -69,7 +82,7 @@ def segment(job, records=b"", version=1, rank=0):
     """The bytes of a finished one-rank launch."""
     end = HEADER.size + len(records)
     return HEADER.pack(b"WEFTSEG", version, HEADER.size, end, 1, 0, int(time.time() * 1000), rank, 1, 0,
-                       b"", job, b"0", b"program", b"library") + records
+                       b"", job, b"0", b"program", b"library", 0, 0, b"host", b"user") + records
 
 
 def hand_over(path, contents, sealed=True):

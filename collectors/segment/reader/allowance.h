@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-namespace weft::node {
+namespace weft::reader {
 
 /// Bytes of records that may be followed. Each user's allowance draws on the node's, so no user
 /// can use up the node's memory or crowd out another. For one thread at a time.
@@ -34,4 +34,4 @@ class Allowance {
   std::shared_ptr<Allowance> parent_;
 };
 
-}  // namespace weft::node
+}  // namespace weft::reader

@@ -1,0 +1,1 @@
+weft_library(weft_segment_reader USES weft_model weft_segment)

@@ -1,0 +1,127 @@
+// node-swarm URL TOKEN_FILE NODES JOBS SECONDS: that many weft-nodes of 64 ranks, each with a
+// connection of its own and a report every 10 s. Prints how many reports were stored, how many were
+// refused, and the median, the 99th percentile and the most of the seconds that one took from the
+// moment it was due.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <random>
+#include <thread>
+
+#include "runtime/clock.h"
+#include "wire/codec.h"
+#include "wire/http_client.h"
+
+namespace weft {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t kRanksOnNode = 64;
+constexpr Milliseconds kInterval = 10s;
+constexpr std::size_t kSenders = 64;
+
+/// A stencil code's: 12 functions with 21 ranges of sizes, 26 neighbours, and 3 collectives.
+RankActivity activity_of(Rank rank, std::uint32_t world_size, std::mt19937_64& random) {
+  const auto about = [&](std::uint64_t amount) { return amount + random() % amount; };
+  RankActivity activity{.rank = rank, .elapsed = kInterval};
+  for (const auto& [function, ranges] : {std::pair{"MPI_Send", 3},
+                                         {"MPI_Isend", 6},
+                                         {"MPI_Recv", 3},
+                                         {"MPI_Irecv", 6},
+                                         {"MPI_Bcast", 1},
+                                         {"MPI_Allreduce", 2},
+                                         {"MPI_Iprobe", 0},
+                                         {"MPI_Wait", 0},
+                                         {"MPI_Waitall", 0},
+                                         {"MPI_Waitany", 0},
+                                         {"MPI_Test", 0},
+                                         {"MPI_Barrier", 0}}) {
+    CallTotals& calls = activity.calls.emplace_back(
+        CallTotals{function, about(1000), 0, std::chrono::nanoseconds(about(100'000'000))});
+    for (int i = 0; i < ranges; ++i) {
+      const auto range = static_cast<SizeRange>(4 + 3 * i);
+      const std::uint64_t count = about(300);
+      calls.sizes.push_back({range, count, about(count * smallest_in(range)),
+                             std::chrono::nanoseconds(about(10'000'000))});
+      calls.bytes += calls.sizes.back().bytes;
+    }
+  }
+  for (int i = 0; i < 27; ++i) {
+    const std::int64_t distance = (i % 3 - 1) + (i / 3 % 3 - 1) * 8 + (i / 9 - 1) * 64;
+    if (distance != 0)
+      activity.peers.push_back({.peer = Rank((rank + 2 * world_size + distance) % world_size),
+                                .bytes = about(10'000'000),
+                                .messages = about(100)});
+  }
+  for (const Collective operation :
+       {Collective::kBarrier, Collective::kBroadcast, Collective::kAllreduce}) {
+    const std::uint64_t calls = about(100);
+    activity.collectives.push_back({{{0, world_size, 1}}, operation, 0, calls, 8 * calls});
+  }
+  activity.variables = {{"pml_ob1_unexpected_msgq_length", double(about(5)), 12},
+                        {"pml_ob1_posted_recvq_length", double(about(13)), 26}};
+  return activity;
+}
+
+int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jobs,
+        std::chrono::seconds length) {
+  const std::uint32_t nodes_in_job = nodes / jobs;
+  std::deque<wire::HttpClient> clients;
+  for (std::uint32_t node = 0; node < nodes; ++node) clients.emplace_back(server);
+  std::vector<double> delays(nodes * (length / kInterval));
+  std::atomic<std::size_t> refused = 0;
+  const Time start = now() + 1s;
+
+  const auto send = [&](std::size_t turn, std::mt19937_64& random) {
+    const auto node = static_cast<std::uint32_t>(turn % nodes);
+    const Time due = start + kInterval * (turn / nodes) + kInterval * node / nodes;
+    NodeReport report{.job = {"", fmt::format("{}", node / nodes_in_job + 1)},
+                      .step = "0",
+                      .host = fmt::format("n{:04}", node),
+                      .uid = 1000,
+                      .user = "ada",
+                      .library = "Open MPI v4.1.4",
+                      .world_size = nodes_in_job * kRanksOnNode,
+                      .period = {due - kInterval, due},
+                      .simulated = true};
+    for (std::uint32_t i = 0; i < kRanksOnNode; ++i)
+      report.ranks.push_back(
+          activity_of(node % nodes_in_job * kRanksOnNode + i, report.world_size, random));
+    const std::string batch = wire::encode(
+        {fmt::format("swarm-{}-{}", unix_ms(start), node), turn / nodes + 1, {std::move(report)}});
+    std::this_thread::sleep_until(due);
+    for (; clients[node].post("/api/v1/ingest", batch, 60s).status >= 300;
+         std::this_thread::sleep_for(1s))
+      ++refused;
+    delays[turn] = Seconds{now() - due}.count();
+  };
+  {
+    std::vector<std::jthread> senders;
+    senders.reserve(kSenders);
+    for (std::size_t sender = 0; sender < kSenders; ++sender) {
+      senders.emplace_back([&, sender] {
+        std::mt19937_64 random{sender};
+        for (std::size_t turn = 0; turn < delays.size(); ++turn) {
+          if (turn % nodes % kSenders == sender) send(turn, random);
+        }
+      });
+    }
+  }
+  std::ranges::sort(delays);
+  fmt::print("{} {} {} {} {}\n", delays.size(), refused.load(), delays[delays.size() / 2],
+             delays[delays.size() * 99 / 100], delays.back());
+  return 0;
+}
+
+}  // namespace
+}  // namespace weft
+
+int main(int argc, char** argv) {
+  if (argc != 6) return 2;
+  return weft::run({argv[1], argv[2]}, std::stoul(argv[3]), std::stoul(argv[4]),
+                   std::chrono::seconds{std::stol(argv[5])});
+}

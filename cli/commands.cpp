@@ -16,6 +16,7 @@ Command busiest_command();
 Command percentiles_command();
 Command storage_command();
 Command import_command();
+Command report_command();
 Command diff_command();
 Command export_command();
 Command label_command();
@@ -40,6 +41,7 @@ std::vector<Command> commands() {
       percentiles_command(),
       storage_command(),
       import_command(),
+      report_command(),
       diff_command(),
       export_command(),
       label_command(),

@@ -11,6 +11,7 @@ namespace weft::cli {
 
 // Each is in cli/import_KIND.cpp.
 Importer jobs_importer();
+Importer profiles_importer();
 
 namespace {
 
@@ -58,6 +59,7 @@ class Sorter {
   /// Jobs come first, so that what belongs to a job finds it.
   std::vector<Pile> piles_{
       {jobs_importer()},
+      {profiles_importer()},
   };
   std::vector<std::string> unclaimed_;
 };

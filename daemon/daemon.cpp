@@ -13,6 +13,7 @@
 #include "daemon/job_queries.h"
 #include "daemon/labels.h"
 #include "daemon/maintenance.h"
+#include "daemon/mpi_queries.h"
 #include "daemon/node_news.h"
 #include "daemon/private_postgres.h"
 #include "daemon/reception.h"
@@ -90,6 +91,8 @@ void serve(const Settings& settings) {
   api.add(web::usage_routes(usage));
   const std::jthread node_news = follow_node_news(database, labels);
   api.add(web::congestion_routes(fabrics, congestion));
+  MpiQueries mpi{database};
+  api.add(web::mpi_routes(mpi));
   JobFinder finder{live, database};
   api.add(web::job_search_routes(finder));
   api.add(web::change_routes(fabrics, change_log(database)));

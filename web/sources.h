@@ -9,7 +9,6 @@
 
 #include "model/event.h"
 #include "model/fabric_view.h"
-#include "model/job_profile.h"
 #include "model/job_search.h"
 #include "model/repair.h"
 
@@ -40,9 +39,6 @@ class JobSource {
   virtual ~JobSource() = default;
 
   virtual Job job(const JobSelector& selector) = 0;
-  virtual MpiProfile profile(const JobSelector& selector, std::optional<Rank> only) = 0;
-  virtual RankMatrix rank_matrix(const JobSelector& selector) = 0;
-  virtual HostMatrix host_matrix(const JobSelector& selector) = 0;
 };
 
 class HealthSource {

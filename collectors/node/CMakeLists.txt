@@ -1,3 +1,3 @@
-weft_library(weft_node USES weft_formats weft_model weft_runtime weft_segment)
+weft_library(weft_node USES weft_formats weft_model weft_runtime weft_segment_reader)
 
 weft_program(weft-node SOURCES main.cpp USES weft_node weft_wire weft_command_line)

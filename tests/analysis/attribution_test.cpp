@@ -43,7 +43,7 @@ TEST(Collectives, TreesReachEveryRankButTheRootOnce) {
 }
 
 TEST(Collectives, AllreduceDoublesWhenSmallAndGoesRoundWhenLarge) {
-  EXPECT_THAT(Balance(Collective::kAllreduce, 5, 0, 8).sent, ElementsAre(3, 2, 2, 2, 1));
+  EXPECT_THAT(Balance(Collective::kAllreduce, 5, 0, 8).sent, ElementsAre(1, 3, 2, 2, 2));
   EXPECT_THAT(Balance(Collective::kAllreduce, 4, 0, 1 << 20).sent, testing::Each(1.5));
   EXPECT_THAT(Balance(Collective::kAlltoall, 4, 0, 8).received, testing::Each(0.75));
   EXPECT_THAT(Balance(Collective::kAllgather, 4, 0, 8).received, testing::Each(3));

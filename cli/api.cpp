@@ -11,14 +11,6 @@
 namespace weft::cli {
 namespace {
 
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    encoded += std::isalnum(c) != 0 ? std::string(1, char(c)) : fmt::format("%{:02X}", c);
-  }
-  return encoded;
-}
-
 std::string explain(const std::string& url, const wire::Reply& reply) try {
   if (reply.status == 401) return url + " refused the token; use a copy of its admin.token";
   return Json::parse(reply.body)["error"].text();
@@ -38,6 +30,14 @@ wire::ServerAddress for_admin(wire::ServerAddress server) {
 }
 
 }  // namespace
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const unsigned char c : text) {
+    encoded += std::isalnum(c) != 0 ? std::string(1, char(c)) : fmt::format("%{:02X}", c);
+  }
+  return encoded;
+}
 
 Api::Api(wire::ServerAddress server, std::chrono::milliseconds patience)
     : client_(for_admin(std::move(server))), patience_(patience) {}

@@ -57,6 +57,9 @@ class Api {
   std::optional<Json> status_;
 };
 
+/// For a part of a path.
+std::string percent_encoded(std::string_view text);
+
 /// Says so on standard error if the fabric's collector has fallen silent.
 void warn_if_stale(Api& api, const std::string& fabric);
 

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <optional>
 #include <sstream>
+#include <utility>
 #define ZLIB_CONST
 #include <zlib.h>
 

@@ -80,8 +80,8 @@ json::object collective_json(const CollectiveRow& row) {
           {"protocol", null_if_empty(row.key.protocol)},
           {"ranks", row.key.ranks},
           {"hosts", null_if_zero(row.key.hosts)},
-          {"smallest", smallest_in(row.key.size_class)},
-          {"largest", largest_in(row.key.size_class)},
+          {"smallest", smallest_in(row.key.sizes)},
+          {"largest", largest_in(row.key.sizes)},
           {"count", row.tally.count},
           {"bytes", row.tally.bytes},
           {"calls", row.calls},
@@ -115,6 +115,7 @@ json::object device_json(const OnHost<Device>& entry) {
           {"pcie_sent_bytes", known(device.pcie_sent)},
           {"pcie_received_bytes", known(device.pcie_received)},
           {"pcie_errors", known(device.pcie_errors)},
+          {"pcie_basis", to_string(device.pcie_estimated ? Basis::kEstimated : Basis::kMeasured)},
           {"shared", device.shared}};
 }
 

@@ -104,10 +104,10 @@ void seat_members(Communicators& communicators, const HostActivity& source,
 void share_choices(std::vector<Calls>& calls) {
   std::map<std::pair<std::string, std::uint8_t>, Calls::Key> choices;
   for (const Calls& row : calls) {
-    if (!row.key.algorithm.empty()) choices[{row.key.operation, row.key.size_class}] = row.key;
+    if (!row.key.algorithm.empty()) choices[{row.key.operation, row.key.sizes}] = row.key;
   }
   for (Calls& row : calls) {
-    const auto choice = choices.find({row.key.operation, row.key.size_class});
+    const auto choice = choices.find({row.key.operation, row.key.sizes});
     if (!row.key.algorithm.empty() || choice == choices.end()) continue;
     row.key.algorithm = choice->second.algorithm;
     row.key.protocol = choice->second.protocol;
@@ -118,7 +118,7 @@ void share_choices(std::vector<Calls>& calls) {
 /// Keeps of the calls at Stage::kCalled only those that were never seen scheduled.
 void count_once(std::vector<Calls>& calls) {
   const auto kind_of = [](const Calls& row) {
-    return std::tuple{row.key.seat.rank, row.key.operation, row.key.partner, row.key.size_class};
+    return std::tuple{row.key.seat.rank, row.key.operation, row.key.partner, row.key.sizes};
   };
   std::map<decltype(kind_of({})), Tally> scheduled;
   for (const Calls& row : calls) {
@@ -196,7 +196,7 @@ std::uint32_t channel_count(const Communicator& communicator) {
   if (most > 0) return most;
   for (const Calls& row : communicator.calls) {
     const bool is_collective = row.key.operation != "Send" && row.key.operation != "Recv";
-    if (is_collective && smallest_in(row.key.size_class) >= kLarge) {
+    if (is_collective && smallest_in(row.key.sizes) >= kLarge) {
       most = std::max<std::size_t>(most, row.key.channels);
     }
   }

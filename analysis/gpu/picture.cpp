@@ -101,8 +101,8 @@ std::vector<CollectiveRow> collectives_of(const Communicators& communicators) {
   for (const auto& [id, communicator] : communicators) {
     std::map<CollectiveRow::Key, std::map<Rank, std::uint64_t>> counts;
     for (const auto& [key, tally, timings, nanoseconds] : communicator.calls) {
-      const CollectiveRow::Key kind{key.operation,      key.size_class, communicator.size,
-                                    communicator.hosts, key.algorithm,  key.protocol};
+      const CollectiveRow::Key kind{key.operation,      key.sizes,     communicator.size,
+                                    communicator.hosts, key.algorithm, key.protocol};
       Sum& sum = sums[kind];
       sum.tally += tally;
       sum.timings += static_cast<double>(timings);

@@ -191,7 +191,7 @@ class TraceReader {
     const std::uint64_t bytes =
         element * std::max(number("In msg nelems"),
                            key.operation == "AlltoAll" ? 0 : number("Out msg nelems"));
-    key.size_class = gpu::size_class(bytes);
+    key.sizes = size_range(bytes);
     // One kernel serves every protocol, whatever its name says.
     key.algorithm = has(name, "_TREE") ? "TREE" : has(name, "_RING") ? "RING" : "";
     if (key.operation == "Send" || key.operation == "Recv") {

@@ -193,7 +193,7 @@ void NcclLog::read_call(std::string_view operation, std::string_view message) {
   side.calls[{
       .operation = std::string{operation},
       .partner = gpu::has_partner(operation) ? value_of<Rank>(message, " root ").value_or(0) : 0,
-      .size_class = gpu::size_class(bytes)}] += {1, bytes};
+      .sizes = size_range(bytes)}] += {1, bytes};
 }
 
 /// `AllReduce: 8388608 Bytes -> Algo RING proto SIMPLE channel{Lo..Hi}={0..23}`, from rank 0 alone.
@@ -202,14 +202,13 @@ void NcclLog::read_choice(std::string_view operation, Scanner& scanner) const {
   const auto last = writer_.process->last_used.find(writer_.device);
   if (!bytes || !scanner.take("Bytes -> Algo") || last == writer_.process->last_used.end()) return;
   Side& side = *last->second;
-  gpu::Calls::Key& choice =
-      side.choices[{std::string{operation},
-                    gpu::size_class(gpu::whole_buffer(operation, *bytes, side.member.size))}];
+  gpu::Calls::Key& choice = side.choices[{
+      std::string{operation}, size_range(gpu::whole_buffer(operation, *bytes, side.member.size))}];
   choice.algorithm = scanner.word();
   if (scanner.take("proto")) choice.protocol = scanner.word();
-  const auto low = scanner.skip_past("={") ? scanner.number<std::uint8_t>() : std::nullopt;
-  const auto high = scanner.take("..") ? scanner.number<std::uint8_t>() : std::nullopt;
-  if (low && high && *high >= *low) choice.channels = *high - *low + 1;
+  const int low = scanner.skip_past("={") ? scanner.number<std::uint8_t>().value_or(0) : 0;
+  const int high = scanner.take("..") ? scanner.number<std::uint8_t>().value_or(0) : -1;
+  choice.channels = std::max(high - low + 1, 0);
 }
 
 std::map<std::string, gpu::Activity> NcclLog::finish() {
@@ -225,9 +224,9 @@ std::map<std::string, gpu::Activity> NcclLog::finish() {
           {{seat, way.first, way.second}, static_cast<std::uint32_t>(std::popcount(channels))});
     }
     for (const auto& [kind, tally] : side.calls) {
-      gpu::Calls::Key key = side.choices[{kind.operation, kind.size_class}];
-      std::tie(key.seat, key.operation, key.partner, key.size_class) =
-          std::tie(seat, kind.operation, kind.partner, kind.size_class);
+      gpu::Calls::Key key = side.choices[{kind.operation, kind.sizes}];
+      std::tie(key.seat, key.operation, key.partner, key.sizes) =
+          std::tie(seat, kind.operation, kind.partner, kind.sizes);
       activity.calls.push_back({std::move(key), tally});
     }
   }

@@ -38,7 +38,7 @@ void add_calls(gpu::Activity& activity, const NcclTestsRun& run, gpu::Seat seat)
     for (const auto& timing : {std::optional{row.out_of_place}, row.in_place}) {
       if (!timing || row.bytes == 0) continue;
       activity.calls.push_back(
-          {.key = {seat, run.operation, row.root.value_or(0), gpu::size_class(row.bytes)},
+          {.key = {seat, run.operation, row.root.value_or(0), size_range(row.bytes)},
            .tally = {run.iterations, run.iterations * row.bytes},
            .timings = 1,
            .nanoseconds = rounded(timing->seconds * 1e9)});

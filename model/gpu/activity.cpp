@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <limits>
 
 namespace weft::gpu {
@@ -42,6 +41,7 @@ void add(Device& total, const Device& more) {
     add(total.*counter, more.*counter);
   }
   total.shared |= more.shared;
+  total.pcie_estimated |= more.pcie_estimated;
 }
 
 void add(Link& total, const Link& more) { total.path = more.path; }
@@ -84,16 +84,6 @@ Tally& Tally::operator+=(const Tally& more) {
   count += std::min(more.count, kLargest - count);
   bytes += std::min(more.bytes, kLargest - bytes);
   return *this;
-}
-
-std::uint8_t size_class(std::uint64_t bytes) { return std::bit_width(bytes); }
-
-std::uint64_t smallest_in(std::uint8_t size_class) {
-  return size_class == 0 ? 0 : largest_in(size_class - 1) + 1;
-}
-
-std::uint64_t largest_in(std::uint8_t size_class) {
-  return size_class >= 64 ? kLargest : (std::uint64_t{1} << size_class) - 1;
 }
 
 std::uint64_t whole_buffer(std::string_view operation, std::uint64_t bytes, std::uint32_t ranks) {

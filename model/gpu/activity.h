@@ -105,18 +105,13 @@ enum class Stage : std::uint8_t {
   kSampled,  ///< With a site, and scaled up by the rate of sampling.
 };
 
-/// Sizes from 2^(class - 1) to 2^class - 1. Class 0 is no bytes.
-std::uint8_t size_class(std::uint64_t bytes);
-std::uint64_t smallest_in(std::uint8_t size_class);
-std::uint64_t largest_in(std::uint8_t size_class);
-
 /// NCCL calls of one kind by one rank. A call's size is its whole buffer, as nccl-tests gives it.
 struct Calls {
   struct Key {
     Seat seat;
     std::string operation;  ///< NCCL's name, like `AllReduce` or `Send`.
     Rank partner = 0;       ///< The root or the peer; 0 where there is neither.
-    std::uint8_t size_class = 0;
+    SizeRange sizes = 0;
     Stage stage = Stage::kScheduled;
     std::string algorithm;  ///< Like `RING`. This and the rest are empty or 0 if unknown.
     std::string protocol;
@@ -214,6 +209,7 @@ struct Device {
   std::optional<std::uint64_t> pcie_received;
   std::optional<std::uint64_t> pcie_errors;
   bool shared = false;  ///< Another job used it too, and the counters cannot tell them apart.
+  bool pcie_estimated = false;  ///< Its bytes are from samples of the rate.
 
   bool operator==(const Device&) const = default;
 };

@@ -26,7 +26,7 @@ void fields(Is<Member> auto& v, auto& visit) {
         v.nvlink_bandwidth);
 }
 void fields(Is<Calls> auto& v, auto& visit) {
-  visit(v.key.seat, v.key.operation, v.key.partner, v.key.size_class, v.key.stage, v.key.algorithm,
+  visit(v.key.seat, v.key.operation, v.key.partner, v.key.sizes, v.key.stage, v.key.algorithm,
         v.key.protocol, v.key.channels, v.key.site, v.tally, v.timings, v.nanoseconds);
 }
 void fields(Is<Connection> auto& v, auto& visit) {
@@ -37,7 +37,7 @@ void fields(Is<Transfers> auto& v, auto& visit) {
 }
 void fields(Is<Device> auto& v, auto& visit) {
   visit(v.key, v.uuid, v.model, v.nvlink_sent, v.nvlink_received, v.nvlink_errors, v.pcie_sent,
-        v.pcie_received, v.pcie_errors, v.shared);
+        v.pcie_received, v.pcie_errors, v.shared, v.pcie_estimated);
 }
 void fields(Is<Benchmark::Point> auto& v, auto& visit) {
   visit(v.size, v.nanoseconds, v.bus_bandwidth);
@@ -183,7 +183,7 @@ std::string pack(const Activity& activity) {
 }
 
 Activity unpack(std::string_view bytes) {
-  std::size_t room = std::size_t{256} << 20;
+  std::size_t room = std::size_t{512} << 20;
   Activity activity;
   Reader{bytes, room}(activity);
   check(activity);

@@ -61,7 +61,7 @@ struct Edge {
 struct CollectiveRow {
   struct Key {
     std::string operation;
-    std::uint8_t size_class = 0;
+    SizeRange sizes = 0;
     std::uint32_t ranks = 0;  ///< Of the communicator, as are the hosts.
     std::uint32_t hosts = 0;
     std::string algorithm;

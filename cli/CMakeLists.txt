@@ -1,6 +1,9 @@
+find_package(ZLIB REQUIRED)
+
 weft_library(weft_cli
   USES weft_formats weft_wire
-  HIDES weft_analysis weft_scheduler weft_segment_reader Boost::json)
+  HIDES weft_analysis weft_scheduler weft_segment_reader Boost::json
+    OpenSSL::Crypto PkgConfig::zstd ZLIB::ZLIB)
 
 weft_program(weft SOURCES main.cpp USES weft_cli weft_command_line)
 

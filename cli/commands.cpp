@@ -15,6 +15,7 @@ Command series_command();
 Command busiest_command();
 Command percentiles_command();
 Command storage_command();
+Command gpu_command();
 Command import_command();
 Command report_command();
 Command diff_command();
@@ -40,6 +41,7 @@ std::vector<Command> commands() {
       busiest_command(),
       percentiles_command(),
       storage_command(),
+      gpu_command(),
       import_command(),
       report_command(),
       diff_command(),

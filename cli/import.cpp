@@ -12,6 +12,7 @@ namespace weft::cli {
 // Each is in cli/import_KIND.cpp.
 Importer jobs_importer();
 Importer profiles_importer();
+Importer gpu_importer();
 
 namespace {
 
@@ -60,6 +61,7 @@ class Sorter {
   std::vector<Pile> piles_{
       {jobs_importer()},
       {profiles_importer()},
+      {gpu_importer()},
   };
   std::vector<std::string> unclaimed_;
 };
@@ -71,7 +73,9 @@ Command import_command() {
           .summary = "Load a fabric or jobs from other tools' saved output",
           .details =
               "It recognises what ibnetdiscover, dump_fts, ibroute, sacct, squeue, scontrol, "
-              "slurmrestd and qstat print. Without --fabric, a fabric is called 'imported'.",
+              "slurmrestd and qstat print, and with --job the files of NCCL, nccl-tests, PyTorch, "
+              "Nsight Systems, Snoopie and nvidia-smi topo. Without --fabric, a fabric is called "
+              "'imported'.",
           .examples = {"weft import --fabric lab lab.topo routes/",
                        "ibnetdiscover | weft import --dry-run -",
                        "sacct --allusers --allocations --duplicates --starttime 2026-01-01 --json "

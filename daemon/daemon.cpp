@@ -6,6 +6,7 @@
 #include "daemon/change_log.h"
 #include "daemon/diagnosis_queries.h"
 #include "daemon/disk_queries.h"
+#include "daemon/gpu_queries.h"
 #include "daemon/health_queries.h"
 #include "daemon/history_queries.h"
 #include "daemon/ingest.h"
@@ -103,6 +104,8 @@ void serve(const Settings& settings) {
   api.add(web::history_routes(history));
   DiskQueries disk{fabrics, retention, database};
   api.add(web::storage_routes(disk));
+  GpuQueries gpus{database};
+  api.add(web::gpu_routes(gpus));
   const std::jthread archivist = start_archivist(database, retention);
   const std::jthread maintenance = start_maintenance(database, health);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon/gpu_queries.h"
 #include "runtime/clock.h"
 #include "web/http.h"
 #include "wire/codec.h"
@@ -12,7 +13,7 @@ namespace weft::daemon {
 namespace {
 
 Batch decode(std::string_view bytes) try {
-  return wire::decode(bytes);
+  return with_network_reports(wire::decode(bytes));
 } catch (const wire::BadBatch& cause) {
   throw web::HttpError(422, std::string{"the batch is damaged: "} + cause.what());
 } catch (const wire::BatchFromNewerSender& cause) {

@@ -1,1 +1,3 @@
-weft_library(weft_formats USES weft_model HIDES Boost::json)
+find_package(SQLite3 REQUIRED)
+
+weft_library(weft_formats USES weft_model HIDES Boost::json SQLite::SQLite3)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/counters.h"
+#include "model/gpu_report.h"
 #include "model/job.h"
 #include "model/node_report.h"
 #include "model/routes.h"
@@ -106,7 +107,7 @@ struct Sweep {
 };
 
 using Record = std::variant<TopologyRecord, RoutesRecord, Sweep, JobEvent, NodeReport, JobRoster,
-                            UsageReport, HostAdapters>;
+                            UsageReport, HostAdapters, GpuReport>;
 
 /// Records that are delivered and committed together. The server commits each pair of sender and
 /// sequence once, in whatever order and however often it arrives.

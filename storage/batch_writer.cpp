@@ -6,6 +6,7 @@
 #include "storage/adapter_store.h"
 #include "storage/counter_store.h"
 #include "storage/fabric_store.h"
+#include "storage/gpu_store.h"
 #include "storage/partitions.h"
 #include "storage/report_store.h"
 #include "storage/summary_store.h"
@@ -49,6 +50,7 @@ struct RecordWriter {
   void operator()(const TopologyRecord& record) const { store_topology(sql, record); }
   void operator()(const RoutesRecord& record) const { store_routes(sql, record); }
   void operator()(const Sweep& sweep) const { store_sweep(sql, sweep); }
+  void operator()(const GpuReport& report) const { store_gpu_report(sql, report); }
   void operator()(const JobEvent& event) const { update_job(sql, event); }
   void operator()(const NodeReport& report) const { store_report(sql, report); }
   void operator()(const JobRoster& roster) const { close_missing_jobs(sql, roster); }
@@ -58,6 +60,7 @@ struct RecordWriter {
 
 std::string_view job_id(const Record* record) {
   if (const auto* event = std::get_if<JobEvent>(record)) return event->key.id;
+  if (const auto* gpus = std::get_if<GpuReport>(record)) return gpus->job.id;
   if (const auto* report = std::get_if<NodeReport>(record)) return report->job.id;
   if (const auto* usage = std::get_if<UsageReport>(record)) return usage->job.id;
   return {};

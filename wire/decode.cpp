@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "model/gpu/packing.h"
 #include "model/text.h"
 #include "runtime/compression.h"
 #include "wire/codec.h"
@@ -291,6 +292,25 @@ NodeReport read_node_report(const schema::NodeReport& in) {
           .imported = in.imported()};
 }
 
+GpuReport read_gpu_report(const schema::GpuReport& in) try {
+  require(in.from() <= in.to(), "a report ends before it begins");
+  require(in.activity() != nullptr, "a GPU report is empty");
+  auto activity = std::make_shared<const gpu::Activity>(gpu::unpack(in.activity()->string_view()));
+  require(is_imported(activity->source) || !name(in.host()).empty(), "a report names no host");
+  return {.job = read_key(in.job()),
+          .host = name(in.host()),
+          .uid = optional_field(in.uid()),
+          .user = name(in.user()),
+          .program = name(in.program()),
+          .period = {time(in.from()), time(in.to())},
+          .simulated = in.simulated(),
+          .activity = std::move(activity)};
+} catch (const gpu::NewerActivity& cause) {
+  throw BatchFromNewerSender(cause.what());
+} catch (const gpu::BadActivity& cause) {
+  throw BadBatch(cause.what());
+}
+
 Record read_record(const schema::Record* in) {
   require(in->body() != nullptr && in->body_type() != schema::Body::NONE, "a record is empty");
   if (const auto* body = in->body_as_Topology()) return read_topology(*body);
@@ -307,6 +327,7 @@ Record read_record(const schema::Record* in) {
   }
   if (const auto* body = in->body_as_UsageReport()) return read_usage_report(*body);
   if (const auto* body = in->body_as_HostAdapters()) return read_host_adapters(*body);
+  if (const auto* body = in->body_as_GpuReport()) return read_gpu_report(*body);
   throw BatchFromNewerSender("it holds an unknown kind of record");
 }
 

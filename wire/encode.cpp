@@ -1,5 +1,6 @@
 #include <batch_generated.h>
 
+#include "model/gpu/packing.h"
 #include "runtime/compression.h"
 #include "wire/codec.h"
 
@@ -185,6 +186,13 @@ auto write_body(Builder& out, const NodeReport& report) {
       text(out, report.library), report.world_size, unix_ms(report.period.from),
       unix_ms(report.period.to), report.simulated, tables(out, report.ranks, write_rank),
       tables(out, report.controls, write_control), report.imported);
+}
+
+auto write_body(Builder& out, const GpuReport& report) {
+  return schema::CreateGpuReport(
+      out, write_key(out, report.job), text(out, report.host), optional_field(report.uid),
+      text(out, report.user), text(out, report.program), unix_ms(report.period.from),
+      unix_ms(report.period.to), report.simulated, out.CreateString(gpu::pack(*report.activity)));
 }
 
 template <typename Table>

@@ -5,7 +5,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build ccache pkg-config ca-certificates nodejs npm
     libibumad-dev libibmad-dev libopensm-dev libboost1.81-dev libboost-json1.81-dev
-    libboost-url1.81-dev libpq-dev prometheus-cpp-dev zlib1g-dev libcurl4-openssl-dev libssl-dev
+    libboost-url1.81-dev libpqxx-dev prometheus-cpp-dev zlib1g-dev libcurl4-openssl-dev libssl-dev
     libzstd-dev libflatbuffers-dev flatbuffers-compiler libcli11-dev libtomlplusplus-dev
     libspdlog-dev libfmt-dev libsqlite3-dev libopenmpi-dev openmpi-bin libmpich-dev mpich"
   [serve]="postgresql"

@@ -75,10 +75,12 @@ void compact_shard(Connection& sql, const std::string& fabric, const BlockPlace&
   std::vector<PortBlock> staged;
   std::optional<std::string> damage;
   std::int64_t period_ms = 0;
+  std::vector<std::string> rows_read;
   sql.stream(
-      "DELETE FROM staged_blocks WHERE fabric = $1 AND shard = $2 AND window_start = $3"
-      " RETURNING block, period_ms",
+      "SELECT block, period_ms, ctid::text FROM staged_blocks"
+      " WHERE fabric = $1 AND shard = $2 AND window_start = $3",
       {fabric, place.shard, place.window}, [&](BinaryRow row) {
+        rows_read.emplace_back(row[2].bytes());
         period_ms = std::max(period_ms, row[1].integer());
         try {
           staged.emplace_back(row[0].bytes());
@@ -86,6 +88,8 @@ void compact_shard(Connection& sql, const std::string& fabric, const BlockPlace&
           damage = cause.what();
         }
       });
+  // A late sweep may have been staged since, and must stay.
+  sql.prepared("DELETE FROM staged_blocks WHERE ctid = ANY($1::tid[])", {rows_read});
   std::vector<std::span<const PortBlock::Entry>> blocks;
   for (const PortBlock& block : staged) {
     if (!block.entries().empty()) blocks.push_back(block.entries());

@@ -1,11 +1,11 @@
 #include "storage/sql.h"
 
 #include <fmt/core.h>
-#include <libpq-fe.h>
 
 #include <boost/json/parse.hpp>
 #include <boost/json/value_to.hpp>
 #include <cstdlib>
+#include <pqxx/pqxx>
 #include <unordered_map>
 #include <utility>
 
@@ -14,15 +14,8 @@
 namespace weft::storage {
 namespace {
 
-constexpr Oid kByteaType = 17;
-constexpr Oid kByteaArrayType = 1001;
-constexpr int kAsText = 0;
-constexpr int kAsBinary = 1;
-
-struct ClearResult {
-  void operator()(PGresult* result) const { PQclear(result); }
-};
-using Result = std::unique_ptr<PGresult, ClearResult>;
+constexpr std::size_t kByteaType = 17;
+constexpr std::size_t kRowsPerFetch = 128;
 
 /// The first line says what happened. libpq quotes a string that it cannot parse, password and all.
 std::string cause_in(std::string_view message) {
@@ -33,37 +26,33 @@ std::string cause_in(std::string_view message) {
   return std::string{message.substr(0, message.find('\n'))};
 }
 
-Result checked(PGconn* connection, Result result) {
-  const ExecStatusType status = PQresultStatus(result.get());
-  if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) return result;
-  const char* code = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
-  const std::string_view state = code == nullptr ? "" : code;
-  const std::string cause =
-      cause_in(result ? PQresultErrorMessage(result.get()) : PQerrorMessage(connection));
-  // Classes 08, 53, 57 and 58 are a lost connection, exhausted resources, a shutdown and failed
-  // I/O.
+/// Turns libpqxx's exceptions into ours.
+template <typename Work>
+auto translated(Work work) try {
+  return work();
+} catch (const pqxx::sql_error& error) {
+  const std::string& state = error.sqlstate();
+  const std::string cause = cause_in(error.what());
+  // A lost connection, exhausted resources, a shutdown, failed I/O.
   const bool transient = state.empty() || state.starts_with("08") || state.starts_with("53") ||
                          state.starts_with("57") || state.starts_with("58");
-  if (transient || PQstatus(connection) != CONNECTION_OK) throw Unavailable(cause);
+  if (transient) throw Unavailable(cause);
   if (state == "55P03") throw LockTimeout(cause);
   if (state == "23514") throw CheckViolation(cause);
   throw SqlError(cause);
+} catch (const pqxx::failure& error) {
+  throw Unavailable(cause_in(error.what()));
 }
 
-std::string_view value_in(const Result& result, int row, int column) {
-  return {PQgetvalue(result.get(), row, column),
-          static_cast<std::size_t>(PQgetlength(result.get(), row, column))};
-}
-
-Rows rows_in(const Result& result) {
-  const int columns = PQnfields(result.get());
-  Rows rows(PQntuples(result.get()));
-  for (int r = 0; std::cmp_less(r, rows.size()); ++r) {
-    rows[r].reserve(columns);
-    for (int c = 0; c < columns; ++c) {
-      const bool null = PQgetisnull(result.get(), r, c) != 0;
-      rows[r].emplace_back(null ? std::nullopt
-                                : std::optional<std::string>{value_in(result, r, c)});
+Rows rows_in(const pqxx::result& result) {
+  Rows rows;
+  rows.reserve(result.size());
+  for (const auto& from : result) {
+    Row& row = rows.emplace_back();
+    row.reserve(from.size());
+    for (const auto& field : from) {
+      row.emplace_back(field.is_null() ? std::nullopt
+                                       : std::optional{std::string{field.c_str(), field.size()}});
     }
   }
   return rows;
@@ -137,126 +126,131 @@ Time BinaryField::time() const {
   return kServersEpoch + std::chrono::floor<Milliseconds>(std::chrono::microseconds{integer()});
 }
 
-/// Parameters as libpq takes them.
+/// Parameters as each version of libpqxx takes them.
 struct Connection::Values {
-  explicit Values(std::initializer_list<Parameter> parameters)
-      : count(static_cast<int>(parameters.size())) {
-    for (const Parameter& parameter : parameters) {
-      using enum Parameter::Form;
-      const Parameter::Form form = parameter.form_;
-      types.push_back(form == kText ? 0 : form == kBytes ? kByteaType : kByteaArrayType);
-      data.push_back(parameter.text_ ? parameter.text_->c_str() : nullptr);
-      sizes.push_back(parameter.text_ ? static_cast<int>(parameter.text_->size()) : 0);
-      formats.push_back(form == kText ? kAsText : kAsBinary);
-    }
+  pqxx::result execute(pqxx::work& work, const std::string& statement, bool is_prepared) const {
+// Only a deprecated interface of libpqxx 6 mixes text and bytes in a list made at run time.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#if PQXX_VERSION_MAJOR >= 7
+    pqxx::params values;
+    for_each([&](const auto&... value) { values.append(value...); });
+    return is_prepared ? work.exec_prepared(statement, values)
+                       : work.exec_params(statement, values);
+#else
+    const auto run = [&](auto&& call) {
+      for_each(std::ref(call));
+      return call.exec();
+    };
+    return is_prepared ? run(work.prepared(statement)) : run(work.parameterized(statement));
+#endif
   }
 
-  int count;
-  std::vector<Oid> types;
-  std::vector<const char*> data;
-  std::vector<int> sizes;
-  std::vector<int> formats;
+  /// `add` gets nothing for NULL.
+  void for_each(auto add) const {
+    for (const Parameter& parameter : parameters) {
+      if (!parameter.text_) {
+        add();
+      } else if (parameter.form_ == Parameter::Form::kText) {
+        add(*parameter.text_);
+      } else {
+        add(pqxx::binarystring{parameter.text_->data(), parameter.text_->size()});
+      }
+    }
+  }
+#pragma GCC diagnostic pop
+
+  std::initializer_list<Parameter> parameters;
 };
 
 struct Connection::Session {
-  Result run(const char* sql) const { return check(PQexec(connection.get(), sql)); }
-  Result check(PGresult* result) const { return checked(connection.get(), Result{result}); }
+  explicit Session(const std::string& url) : connection(url) {}
 
-  /// The connection, with a transaction open on it.
-  PGconn* transaction() {
-    if (!std::exchange(begun, true)) run("BEGIN");
-    return connection.get();
+  /// Calls `statement` with the open transaction, or a new one.
+  pqxx::result run(const auto& statement) {
+    if (failed) throw SqlError("the transaction has failed, and must be rolled back");
+    failed = true;
+    auto result = translated([&] { return statement(work ? *work : work.emplace(connection)); });
+    failed = false;
+    return result;
   }
 
-  std::unique_ptr<PGconn, void (*)(PGconn*)> connection;
-  bool begun = false;
+  pqxx::result run_text(const std::string& sql) {
+    return run([&](pqxx::work& open) { return open.exec(sql); });
+  }
+
+  pqxx::connection connection;
+  std::optional<pqxx::work> work;
+  bool failed = false;
   std::unordered_map<std::string, std::string> statement_names;
 };
 
 Connection::Connection(const std::string& url) {
   // libpq would wait for ever. The URL or the environment can still say otherwise.
   [[maybe_unused]] static const int kOnce = ::setenv("PGCONNECT_TIMEOUT", "5", 0);
-  session_ = std::make_unique<Session>(Session{{PQconnectdb(url.c_str()), PQfinish}});
-  PGconn* connection = session_->connection.get();
-  if (PQstatus(connection) != CONNECTION_OK)
-    throw Unavailable(cause_in(PQerrorMessage(connection)));
-  PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+  session_ = translated([&] { return std::make_unique<Session>(url); });
   run_alone(
       "SET search_path = weft; SET client_encoding = 'UTF8'; SET bytea_output = hex;"
-      "SET client_min_messages = error; SET jit = off; SET application_name = weftd");
+      "SET client_min_messages = error; SET jit = off; SET cursor_tuple_fraction = 1;"
+      "SET application_name = weftd");
 }
 
 Connection::~Connection() = default;
 
 Rows Connection::query(const std::string& sql, std::initializer_list<Parameter> parameters) {
-  const Values values{parameters};
-  return rows_in(session_->check(
-      PQexecParams(session_->transaction(), sql.c_str(), values.count, values.types.data(),
-                   values.data.data(), values.sizes.data(), values.formats.data(), kAsText)));
+  return rows_in(session_->run(
+      [&](pqxx::work& work) { return Values{parameters}.execute(work, sql, false); }));
 }
 
 Rows Connection::prepared(const std::string& sql, std::initializer_list<Parameter> parameters) {
-  const Values values{parameters};
-  PGconn* connection = session_->transaction();
-  auto& names = session_->statement_names;
-  auto known = names.find(sql);
-  if (known == names.end()) {
-    const std::string name = fmt::format("weft{}", names.size());
-    session_->check(
-        PQprepare(connection, name.c_str(), sql.c_str(), values.count, values.types.data()));
-    known = names.emplace(sql, name).first;
-  }
-  return rows_in(session_->check(PQexecPrepared(connection, known->second.c_str(), values.count,
-                                                values.data.data(), values.sizes.data(),
-                                                values.formats.data(), kAsText)));
+  return rows_in(session_->run([&](pqxx::work& work) {
+    auto& names = session_->statement_names;
+    auto known = names.find(sql);
+    if (known == names.end()) {
+      const std::string name = fmt::format("weft{}", names.size());
+      session_->connection.prepare(name, sql);
+      known = names.emplace(sql, name).first;
+    }
+    return Values{parameters}.execute(work, known->second, true);
+  }));
 }
 
 void Connection::stream(const std::string& sql, std::initializer_list<Parameter> parameters,
                         const std::function<void(BinaryRow)>& visit) {
-  const Values values{parameters};
-  PGconn* connection = session_->transaction();
-  if (PQsendQueryParams(connection, sql.c_str(), values.count, values.types.data(),
-                        values.data.data(), values.sizes.data(), values.formats.data(),
-                        kAsBinary) == 0) {
-    throw Unavailable(cause_in(PQerrorMessage(connection)));
-  }
-  PQsetSingleRowMode(connection);
+  // libpqxx asks for every result as text, and a binary cursor is the one way round that.
+  query("DECLARE streamed BINARY NO SCROLL CURSOR FOR " + sql, parameters);
   std::vector<BinaryField> fields;
-  std::exception_ptr failure;
-  // Whatever goes wrong, the connection is of no use until the last result has been taken.
-  while (Result next{PQgetResult(connection)}) {
-    if (failure) continue;
-    try {
-      const Result row = checked(connection, std::move(next));
-      if (PQntuples(row.get()) == 0) continue;
+  for (bool more = true; more;) {
+    const pqxx::result rows =
+        session_->run_text(fmt::format("FETCH {} FROM streamed", kRowsPerFetch));
+    more = std::cmp_equal(rows.size(), kRowsPerFetch);
+    session_->failed = true;  // The cursor stays open if `visit` throws.
+    for (const auto& row : rows) {
       fields.clear();
-      for (int c = 0; c < PQnfields(row.get()); ++c) fields.emplace_back(value_in(row, 0, c));
+      for (const auto& field : row)
+        fields.emplace_back(std::string_view{field.c_str(), field.size()});
       visit(fields);
-    } catch (...) {
-      failure = std::current_exception();
     }
+    session_->failed = false;
   }
-  if (failure) std::rethrow_exception(failure);
+  session_->run_text("CLOSE streamed");
 }
 
-void Connection::run_script(std::string_view sql) {
-  session_->transaction();
-  session_->run(std::string{sql}.c_str());
-}
+void Connection::run_script(std::string_view sql) { session_->run_text(std::string{sql}); }
 
-void Connection::run_alone(const std::string& sql) { session_->run(sql.c_str()); }
+void Connection::run_alone(const std::string& sql) {
+  translated([&] { return pqxx::nontransaction{session_->connection}.exec(sql); });
+}
 
 void Connection::commit() {
-  if (!std::exchange(session_->begun, false)) return;
-  const Result result = session_->run("COMMIT");
-  if (std::string_view{PQcmdStatus(result.get())} != "COMMIT") {
-    throw SqlError("the transaction had failed, and was rolled back");
-  }
+  if (session_->failed) throw SqlError("the transaction had failed, and cannot be committed");
+  if (session_->work) translated([&] { session_->work->commit(); });
+  session_->work.reset();
 }
 
 void Connection::roll_back() noexcept {
-  if (std::exchange(session_->begun, false))
-    PQclear(PQexec(session_->connection.get(), "ROLLBACK"));
+  session_->work.reset();
+  session_->failed = false;
 }
 
 }  // namespace weft::storage

@@ -26,6 +26,7 @@ add_subdirectory(collectors/node)
 add_subdirectory(collectors/scheduler)
 add_subdirectory(cli)
 add_subdirectory(tools/sim)
+add_subdirectory(tools/bcast)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

@@ -16,6 +16,7 @@ Command busiest_command();
 Command percentiles_command();
 Command storage_command();
 Command gpu_command();
+Command advise_command();
 Command import_command();
 Command report_command();
 Command diff_command();
@@ -42,6 +43,7 @@ std::vector<Command> commands() {
       percentiles_command(),
       storage_command(),
       gpu_command(),
+      advise_command(),
       import_command(),
       report_command(),
       diff_command(),

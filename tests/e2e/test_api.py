@@ -157,7 +157,7 @@ def test_jobs_are_searched_and_paged(weft):
     (SHARED_PORT, {"at": "yesterday"}, 400, "RFC 3339"),
     ("/jobs", {"cursor": "x"}, 400, "earlier reply"),
     ("/jobs/%ff%00", {}, 404, "no job"),
-    ("/jobs/1/mpi", {"rank": 9}, 404, "has not reported"),
+    ("/jobs/1/mpi", {"rank": 9}, 404, "no report from rank"),
     ("/jobs/1/matrix", {"by": "rack"}, 400, "rank or host"),
     ("/live", {}, 426, "WebSocket"),
     ("/ingest", {}, 405, "POST"),

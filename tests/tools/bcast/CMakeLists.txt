@@ -1,0 +1,1 @@
+weft_test(bcast_test USES weft_bcast_plans)

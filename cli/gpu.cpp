@@ -5,6 +5,7 @@
 
 #include "cli/api.h"
 #include "cli/command.h"
+#include "cli/history.h"
 #include "cli/terminal.h"
 
 namespace weft::cli {
@@ -12,15 +13,8 @@ namespace {
 
 constexpr std::size_t kWidestMatrix = 10;
 
-/// To three digits, with a decimal prefix: `12.1 GB`.
-std::string scaled(double value, std::string_view unit) {
-  std::string_view prefixes = " kMGTPE";
-  for (; value >= 999.5 && prefixes.size() > 1; value /= 1000) prefixes.remove_prefix(1);
-  return fmt::format("{:.3g} {}{}", value, prefixes.substr(0, prefixes[0] == ' ' ? 0 : 1), unit);
-}
-
 std::string amount(const Json& value, std::string_view unit = "B") {
-  return value.is_null() ? "-" : scaled(value.number(), unit);
+  return value.is_null() ? "-" : with_prefix(value.number(), unit);
 }
 
 std::string whole(const Json& value) {
@@ -109,13 +103,14 @@ void print_hardware(const Json& picture, std::size_t most) {
                 {"HOST", "GPU", "NVLINK OUT", "NVLINK IN", "ERRORS", "PCIE OUT", "PCIE IN",
                  "ERRORS", "MODEL"},
                 counted, most, [](const Json& row) {
-                  return std::vector{row["host"].text_or("-"),
+                  const std::string rough = row["pcie_basis"].text() == "estimated" ? "~" : "";
+return std::vector{row["host"].text_or("-"),
                                      whole(row["gpu"]) + (row["shared"].flag() ? " (shared)" : ""),
                                      amount(row["nvlink_sent_bytes"]),
                                      amount(row["nvlink_received_bytes"]),
                                      whole(row["nvlink_errors"]),
-                                     amount(row["pcie_sent_bytes"]),
-                                     amount(row["pcie_received_bytes"]),
+                                     rough + amount(row["pcie_sent_bytes"]),
+                                     rough + amount(row["pcie_received_bytes"]),
                                      whole(row["pcie_errors"]),
                                      row["model"].text_or("-")};
                 });
@@ -218,6 +213,7 @@ int show_origins(const Call& call, Api& api, const std::string& path) {
 
 int run_gpu(const Call& call) {
   const std::string job = call.text("job");
+  if (job.empty()) throw Misuse("give a job's ID, or selftest");
   Api api{call.server};
   const std::string path = "/jobs/" + percent_encoded(job) + "/gpu";
   if (call.has("--lines") || call.has("--sender") || call.has("--receiver")) {
@@ -245,13 +241,15 @@ int run_gpu(const Call& call) {
 
 }  // namespace
 
+Command gpu_selftest_command();
+
 Command gpu_command() {
   return {.name = "gpu",
           .summary = "A job's GPU traffic, from pairs of GPUs down to source lines",
           .details = "An END is as the table of pairs names it, such as n1/gpu0, or is a host.",
           .examples = {"weft gpu 4711", "weft gpu 4711 --host n1 --mechanism copy --count",
                        "weft gpu 4711 --sender n1/gpu0 --receiver n1/gpu1"},
-          .options = {{.name = "job", .value = "ID", .help = "The job", .required = true},
+          .options = {{.name = "job", .value = "ID", .help = "The job"},
                       {"--cluster", "NAME", "Its cluster, where several have that id"},
                       {"--attempt", "N", "Its attempt, if not the latest"},
                       {.name = "--by",
@@ -271,7 +269,7 @@ Command gpu_command() {
                       number_option("--limit", "The most rows of each table", 40, 1, 100'000)},
           .run = run_gpu,
           .takes_fabric = false,
-          .takes_csv = true};
+          .takes_csv = true, .subcommands = {gpu_selftest_command()}};
 }
 
 }  // namespace weft::cli

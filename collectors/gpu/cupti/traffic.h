@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+// Joins what the program asked of the driver with what CUPTI says later that the GPU did. Any thread
+// may call these, once the ledger is open.
+
+namespace weft::gpu_agent {
+
+// In the program's thread, during its call.
+void note_allocation(std::uint64_t address, std::uint64_t size, bool is_managed);
+void note_free(std::uint64_t address);
+/// An address is 0 where the call gives none.
+void note_copy(std::uint32_t correlation, std::uint64_t source, std::uint64_t destination);
+
+/// Counts the copies and migrations in a buffer of CUPTI's activity records.
+void count_activity(std::span<std::uint8_t> buffer);
+
+}  // namespace weft::gpu_agent

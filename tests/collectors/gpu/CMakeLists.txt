@@ -1,0 +1,42 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gpu)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gpu)
+
+function(weft_stand_in name library version)
+  add_library(${name}_stand_in SHARED ${name}_stand_in.cpp)
+  target_link_libraries(${name}_stand_in PRIVATE weft_segment ${CMAKE_DL_LIBS})
+  set_target_properties(${name}_stand_in PROPERTIES OUTPUT_NAME ${library} SOVERSION ${version})
+endfunction()
+
+weft_stand_in(cuda cuda 1)
+weft_stand_in(nccl nccl 2)
+weft_stand_in(nvml nvidia-ml 1)
+
+function(weft_gpu_driver name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE weft_segment cuda_stand_in ${CMAKE_DL_LIBS} Threads::Threads)
+endfunction()
+
+weft_gpu_driver(nccl-driver nccl_driver.cpp)
+
+# The plugin and its driver again, under each sanitizer. Neither runtime comes with every compiler.
+foreach(sanitizer address thread)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -fsanitize=${sanitizer})
+  check_cxx_source_compiles("int main() {}" WEFT_HAS_${sanitizer}_SANITIZER)
+  unset(CMAKE_REQUIRED_LINK_OPTIONS)
+  if(NOT WEFT_HAS_${sanitizer}_SANITIZER)
+    continue()
+  endif()
+  weft_gpu_agent(nccl-profiler-${sanitizer} nccl/plugin.cpp)
+  weft_gpu_driver(nccl-driver-${sanitizer} nccl_driver.cpp)
+  foreach(target nccl-profiler-${sanitizer} nccl-driver-${sanitizer})
+    target_compile_options(${target} PRIVATE -O0 -fsanitize=${sanitizer})
+    target_link_options(${target} PRIVATE -fsanitize=${sanitizer})
+  endforeach()
+endforeach()
+
+if(TARGET weft-cupti)
+  weft_gpu_driver(cupti-driver cupti_driver.cpp)
+  target_link_libraries(cupti-driver PRIVATE weft_cupti)
+  target_compile_options(cupti-driver PRIVATE -O0)
+  set_target_properties(cupti-driver PROPERTIES ENABLE_EXPORTS ON)
+endif()

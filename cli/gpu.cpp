@@ -104,7 +104,7 @@ void print_hardware(const Json& picture, std::size_t most) {
                  "ERRORS", "MODEL"},
                 counted, most, [](const Json& row) {
                   const std::string rough = row["pcie_basis"].text() == "estimated" ? "~" : "";
-return std::vector{row["host"].text_or("-"),
+                  return std::vector{row["host"].text_or("-"),
                                      whole(row["gpu"]) + (row["shared"].flag() ? " (shared)" : ""),
                                      amount(row["nvlink_sent_bytes"]),
                                      amount(row["nvlink_received_bytes"]),
@@ -269,7 +269,8 @@ Command gpu_command() {
                       number_option("--limit", "The most rows of each table", 40, 1, 100'000)},
           .run = run_gpu,
           .takes_fabric = false,
-          .takes_csv = true, .subcommands = {gpu_selftest_command()}};
+          .takes_csv = true,
+          .subcommands = {gpu_selftest_command()}};
 }
 
 }  // namespace weft::cli

@@ -23,7 +23,8 @@ std::string library_path(const std::string& name) {
 }
 
 void expect(std::string_view what, std::uint64_t found, std::uint64_t expected) {
-  if (found != expected) throw std::runtime_error(fmt::format("{}: {} counted and {} expected", what, found, expected));
+  if (found != expected)
+    throw std::runtime_error(fmt::format("{}: {} counted and {} expected", what, found, expected));
 }
 
 std::string check_nvml() {
@@ -32,14 +33,19 @@ std::string check_nvml() {
   const gpu::Device& first = nvml.devices()[0];
   const auto counters = nvml.counters(first.key);
   const bool has_rate = nvml.pcie_rate(first.key, false).has_value();
-  return fmt::format("{} ({}), {}; NVLink bytes {}; PCIe bytes {}", counted(nvml.devices().size(), "GPU"), first.model,
-                     counted(nvml.links().size(), "link"), counters.nvlink_sent ? "counted" : "unknown",
-                     counters.pcie_sent ? "counted" : has_rate ? "estimated" : "unknown");
+  return fmt::format("{} ({}), {}; NVLink bytes {}; PCIe bytes {}",
+                     counted(nvml.devices().size(), "GPU"), first.model,
+                     counted(nvml.links().size(), "link"),
+                     counters.nvlink_sent ? "counted" : "unknown",
+                     counters.pcie_sent ? "counted"
+                     : has_rate         ? "estimated"
+                                        : "unknown");
 }
 
 std::string check_plugin() {
   const gpu::Activity counted = try_all_reduce(library_path("libnccl-profiler-weft.so"));
-  if (counted.members.empty()) throw std::runtime_error("NCCL did not load the plugin, which needs release 2.27 or later");
+  if (counted.members.empty())
+    throw std::runtime_error("NCCL did not load the plugin, which needs release 2.27 or later");
   gpu::Tally calls;
   std::uint64_t timings = 0;
   for (const gpu::Calls& row : counted.calls) {
@@ -62,7 +68,8 @@ std::string check_cupti() {
   std::uint64_t placed = 0;
   for (const gpu::Transfers& row : try_copies(library_path("libweft-cupti.so")).transfers) {
     (row.key.from == gpu::kHostMemory ? uploads : downloads) += row.tally;
-    if (row.key.object.size == kTrialBytes && !row.key.site.function.empty()) placed += row.tally.count;
+    if (row.key.object.size == kTrialBytes && !row.key.site.function.empty())
+      placed += row.tally.count;
   }
   expect("bytes copied to the GPU", uploads.bytes, kTrialRepeats * kTrialBytes);
   expect("bytes copied from the GPU", downloads.bytes, kTrialRepeats * kTrialBytes);
@@ -85,17 +92,19 @@ Json outcome_of(const char* name, std::string (*check)()) {
 
 int run_selftest(const Call& call) {
   // NVML comes last, so that the others fork a process that has never reached the driver.
-  const std::vector checks{outcome_of("nccl_plugin", check_plugin), outcome_of("cupti", check_cupti),
-                           outcome_of("nvml", check_nvml)};
+  const std::vector checks{outcome_of("nccl_plugin", check_plugin),
+                           outcome_of("cupti", check_cupti), outcome_of("nvml", check_nvml)};
   if (call.json) {
     print_json(Json::object({{"checks", checks}}));
   } else {
     Table table;
-    for (const Json& check : checks) table.add({check["check"].text(), check["result"].text(), check["detail"].text()});
+    for (const Json& check : checks)
+      table.add({check["check"].text(), check["result"].text(), check["detail"].text()});
     table.print();
   }
   const auto any = [&](std::string_view result) {
-    return std::ranges::any_of(checks, [&](const Json& check) { return check["result"].text() == result; });
+    return std::ranges::any_of(checks,
+                               [&](const Json& check) { return check["result"].text() == result; });
   };
   if (any("failed")) return kNotFine;
   return any("passed") ? kFine : kCannotTell;
@@ -106,8 +115,9 @@ int run_selftest(const Call& call) {
 Command gpu_selftest_command() {
   return {.name = "selftest",
           .summary = "Check the NCCL plugin, the CUPTI agent and NVML on this host's GPUs",
-          .details = "It runs small programs of known traffic, and needs one GPU and no server. It exits "
-                     "with 1 if a check fails, and with 3 if none could run.",
+          .details =
+              "It runs small programs of known traffic, and needs one GPU and no server. It exits "
+              "with 1 if a check fails, and with 3 if none could run.",
           .examples = {"srun --gpus 1 weft gpu selftest"},
           .run = run_selftest,
           .status_on_failure = kCannotTell,

@@ -74,7 +74,8 @@ using Program = std::function<void(int rank, Board& board)>;
   try {
     program(rank, board);
   } catch (const std::exception& cause) {
-    if (!board.has_failed.exchange(true)) std::snprintf(board.failure.data(), board.failure.size(), "%s", cause.what());
+    if (!board.has_failed.exchange(true))
+      std::snprintf(board.failure.data(), board.failure.size(), "%s", cause.what());
     ::_exit(dynamic_cast<const Unavailable*>(&cause) != nullptr ? kAbsent : 1);
   }
   // The agents hand in their last counts as the process exits.
@@ -82,9 +83,12 @@ using Program = std::function<void(int rank, Board& board)>;
 }
 
 void run_ranks(const Program& program, int ranks, const std::string& socket) {
-  void* memory = ::mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot share memory");
-  const std::shared_ptr<Board> board{new (memory) Board{}, [](Board* b) { ::munmap(b, sizeof *b); }};
+  void* memory =
+      ::mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "cannot share memory");
+  const std::shared_ptr<Board> board{new (memory) Board{},
+                                     [](Board* b) { ::munmap(b, sizeof *b); }};
   std::fflush(nullptr);
   std::vector<pid_t> children(ranks);
   for (int rank = 0; rank < ranks; ++rank) {
@@ -101,14 +105,17 @@ void run_ranks(const Program& program, int ranks, const std::string& socket) {
     if (failure == 0) failure = status;
   }
   if (failure == 0) return;
-  if (WIFEXITED(failure) && WEXITSTATUS(failure) == kAbsent) throw Unavailable(board->failure.data());
-  throw std::runtime_error(board->has_failed ? board->failure.data() : "the program crashed or hung");
+  if (WIFEXITED(failure) && WEXITSTATUS(failure) == kAbsent)
+    throw Unavailable(board->failure.data());
+  throw std::runtime_error(board->has_failed ? board->failure.data()
+                                             : "the program crashed or hung");
 }
 
 /// Stands in for weft-node. A segment waits in the socket, and outlives its process.
 gpu::Activity observe(const Program& program, int ranks) {
   std::string directory = "/tmp/weft-selftest-XXXXXX";
-  if (::mkdtemp(directory.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + directory);
+  if (::mkdtemp(directory.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot make " + directory);
   const std::shared_ptr<void> remover{nullptr, [&](void*) { ::rmdir(directory.c_str()); }};
   const node::RankSocket socket{directory + "/node.sock"};
   run_ranks(program, ranks, directory + "/node.sock");
@@ -117,8 +124,8 @@ gpu::Activity observe(const Program& program, int ranks) {
   while (const auto caller = socket.accept()) {
     const auto greeting = node::read_greeting(caller->socket.get());
     if (!greeting || !node::GpuSegmentReader::recognises(greeting->segment.get())) continue;
-    node::GpuSegmentReader reader{greeting->segment.get(), static_cast<std::uint32_t>(caller->pid), nullptr,
-                                  [](const std::string&) { return std::nullopt; }};
+    node::GpuSegmentReader reader{greeting->segment.get(), static_cast<std::uint32_t>(caller->pid),
+                                  nullptr, [](const std::string&) { return std::nullopt; }};
     reader.collect(activity, RankState::kFinished);
   }
   return activity;
@@ -129,9 +136,14 @@ gpu::Activity observe(const Program& program, int ranks) {
 gpu::Activity try_all_reduce(const std::string& plugin) {
   const auto program = [&](int rank, Board& board) {
     const std::string host = fmt::format("weft-selftest-{}", rank);
-    for (const auto& [name, value] : {std::pair{"NCCL_PROFILER_PLUGIN", plugin.c_str()}, {"NCCL_HOSTID", host.c_str()},
-                                      {"NCCL_SOCKET_IFNAME", "lo"}, {"NCCL_NET", "Socket"}, {"NCCL_MNNVL_ENABLE", "0"},
-                                      {"NCCL_ALGO", "Ring"}, {"NCCL_PROTO", "Simple"}, {"WEFT_GPU_TIMING", "1"}}) {
+    for (const auto& [name, value] : {std::pair{"NCCL_PROFILER_PLUGIN", plugin.c_str()},
+                                      {"NCCL_HOSTID", host.c_str()},
+                                      {"NCCL_SOCKET_IFNAME", "lo"},
+                                      {"NCCL_NET", "Socket"},
+                                      {"NCCL_MNNVL_ENABLE", "0"},
+                                      {"NCCL_ALGO", "Ring"},
+                                      {"NCCL_PROTO", "Simple"},
+                                      {"WEFT_GPU_TIMING", "1"}}) {
       ::setenv(name, value, 1);
     }
     const Library cuda{"libcuda.so.1"};
@@ -150,7 +162,8 @@ gpu::Activity try_all_reduce(const std::string& plugin) {
     void* communicator = nullptr;
     nccl.call("ncclCommInitRank", &communicator, 2, board.id, rank);
     for (std::uint64_t i = 0; i < kTrialRepeats; ++i) {
-      nccl.call("ncclAllReduce", buffer, buffer, kTrialBytes / sizeof(float), kFloat, kSum, communicator, static_cast<void*>(nullptr));
+      nccl.call("ncclAllReduce", buffer, buffer, kTrialBytes / sizeof(float), kFloat, kSum,
+                communicator, static_cast<void*>(nullptr));
     }
     cuda.call("cuCtxSynchronize");
     nccl.call("ncclCommDestroy", communicator);

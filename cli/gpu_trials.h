@@ -5,9 +5,9 @@
 
 #include "model/gpu/activity.h"
 
-// Small CUDA programs of known traffic, for `weft gpu selftest`. Each runs in forked processes under
-// a real agent, and gives what the agent counted. They throw Unavailable if a library or a GPU is
-// absent, and std::runtime_error if a call fails.
+// Small CUDA programs of known traffic, for `weft gpu selftest`. Each runs in forked processes
+// under a real agent, and gives what the agent counted. They throw Unavailable if a library or a
+// GPU is absent, and std::runtime_error if a call fails.
 
 namespace weft::cli {
 

@@ -139,7 +139,8 @@ class Ledger {
   std::size_t records_ = 0;
   std::atomic<bool> is_full_ = false;
   std::atomic<std::int64_t> last_touch_ = 0;  ///< In seconds.
-  static inline std::array<std::atomic<Offset>, kSlots> slots_;  ///< Apart, to stay out of the file.
+  static inline std::array<std::atomic<Offset>, kSlots>
+      slots_;  ///< Apart, to stay out of the file.
 };
 
 extern Ledger ledger;

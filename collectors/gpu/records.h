@@ -38,9 +38,12 @@ struct SiteRecord {
   Text<512> callers;  ///< A line each.
 };
 
-/// A communicator's id folded into fewer bits, which is all that NCCL's proxy thread can know of it.
+/// A communicator's id folded into fewer bits, which is all that NCCL's proxy thread can know of
+/// it.
 inline constexpr unsigned kTagBits = 40;
-constexpr std::uint64_t tag_of(std::uint64_t id) { return (id ^ id >> kTagBits) & ((std::uint64_t{1} << kTagBits) - 1); }
+constexpr std::uint64_t tag_of(std::uint64_t id) {
+  return (id ^ id >> kTagBits) & ((std::uint64_t{1} << kTagBits) - 1);
+}
 
 struct CommunicatorRecord {
   static constexpr Kind kKind{66};

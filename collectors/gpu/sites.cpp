@@ -73,13 +73,15 @@ class Description {
     if (state == nullptr) return false;
     // A return address may already belong to the next line.
     const auto call = reinterpret_cast<std::uintptr_t>(address) - 1;
-    const auto take_line = [](void* self, std::uintptr_t, const char* file, int line, const char* function) {
+    const auto take_line = [](void* self, std::uintptr_t, const char* file, int line,
+                              const char* function) {
       auto& description = *static_cast<Description*>(self);
       description.has_line_ = file != nullptr;
       if (file != nullptr) description.add(Frame{file, line, function});
       return 0;
     };
-    const auto take_symbol = [](void* self, std::uintptr_t, const char* name, std::uintptr_t, std::uintptr_t) {
+    const auto take_symbol = [](void* self, std::uintptr_t, const char* name, std::uintptr_t,
+                                std::uintptr_t) {
       static_cast<Description*>(self)->symbol_ = name;
     };
     backtrace_pcinfo(state, call, take_line, ignore, this);
@@ -115,7 +117,8 @@ class Description {
             ? std::snprintf(line.data(), line.size(), "%s%.80s", separator, frame.function)
             : std::snprintf(line.data(), line.size(), "%s%.80s (%.48s:%d)", separator,
                             frame.function, base_name(frame.file).data(), frame.line);
-    if (used_ + length <= site_.callers.size()) std::memcpy(&site_.callers[used_], line.data(), length);
+    if (used_ + length <= site_.callers.size())
+      std::memcpy(&site_.callers[used_], line.data(), length);
     used_ += length;
   }
 
@@ -130,7 +133,8 @@ class Description {
 
 Offset calling_site() {
   std::array<void*, 32> addresses{};
-  const std::span stack{addresses.data(), static_cast<std::size_t>(::backtrace(addresses.data(), addresses.size()))};
+  const std::span stack{addresses.data(),
+                        static_cast<std::size_t>(::backtrace(addresses.data(), addresses.size()))};
   std::uint64_t hash = 0;
   for (void* address : stack) hash = mix(hash, reinterpret_cast<std::uintptr_t>(address));
   return ledger.find_or_add<SiteRecord>({hash}, [&](SiteRecord& site) {

@@ -13,11 +13,25 @@ Activity sample() {
   const Site site{"a.cu", 7, "step", "main"};
   return {.source = Source::kCupti,
           .dropped = 1,
-          .members = {{kSeat, RankState::kRunning, 99, 3, "world", 2, 2, {{8, 2, -4}}, {{0, {0}, {1, 0}}}, 20}},
-          .calls = {{{kSeat, "AllReduce", 0, 11, Stage::kSampled, "RING", "LL", 2, site}, {1, 1024}, 2, 30}},
+          .members = {{kSeat,
+                       RankState::kRunning,
+                       99,
+                       3,
+                       "world",
+                       2,
+                       2,
+                       {{8, 2, -4}},
+                       {{0, {0}, {1, 0}}},
+                       20}},
+          .calls = {{{kSeat, "AllReduce", 0, 11, Stage::kSampled, "RING", "LL", 2, site},
+                     {1, 1024},
+                     2,
+                     30}},
           .network = {{{kSeat, 0}, {4, 4096}}},
           .connections = {{{kSeat, std::nullopt, "NET/Socket"}, 2}},
-          .transfers = {{{kHostMemory, 3, Mechanism::kUnifiedMemory, site, {"field", 3, 640, site}}, {1, 64}, std::vector<std::uint64_t>(kCells, 1)}},
+          .transfers = {{{kHostMemory, 3, Mechanism::kUnifiedMemory, site, {"field", 3, 640, site}},
+                         {1, 64},
+                         std::vector<std::uint64_t>(kCells, 1)}},
           .devices = {{3, "GPU-1", "H100", 1, 2, 0, std::nullopt, 5, 6, true, true}},
           .links = {{{"gpu0", "gpu3"}, "NV2"}},
           .benchmarks = {{"Broadcast", 8, 9, {{1, 2, 3}}}}};
@@ -57,7 +71,8 @@ TEST(GpuActivity, ReportsAddUpInAnyOrder) {
 
 TEST(GpuActivity, HostsNumberAPeerAlike) {
   const auto report_of = [](const Activity& activity) {
-    return network_report({.activity = std::make_shared<const Activity>(activity)}).value_or(NodeReport{});
+    return network_report({.activity = std::make_shared<const Activity>(activity)})
+        .value_or(NodeReport{});
   };
   const NodeReport sender = report_of(sample());
   const NodeReport receiver = report_of({.members = {{.key = {kSeat.communicator, 0}, .size = 2}}});

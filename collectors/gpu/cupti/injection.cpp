@@ -24,7 +24,8 @@ const Parameters& parameters_of(const CUpti_CallbackData& call) {
 bool is_entering(const CUpti_CallbackData& call) { return call.callbackSite == CUPTI_API_ENTER; }
 
 bool has_succeeded(const CUpti_CallbackData& call) {
-  return !is_entering(call) && *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS;
+  return !is_entering(call) &&
+         *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS;
 }
 
 // The variants of a call, such as its asynchronous one, begin with the same parameters.
@@ -37,7 +38,8 @@ void on_allocation(const CUpti_CallbackData& call) {
 
 void on_pitched_allocation(const CUpti_CallbackData& call) {
   const auto& parameters = parameters_of<cuMemAllocPitch_v2_params>(call);
-  if (has_succeeded(call)) note_allocation(*parameters.dptr, *parameters.pPitch * parameters.Height, false);
+  if (has_succeeded(call))
+    note_allocation(*parameters.dptr, *parameters.pPitch * parameters.Height, false);
 }
 
 void on_free(const CUpti_CallbackData& call) {
@@ -69,7 +71,8 @@ void count_migrations(const CUpti_CallbackData& /*call*/) {
       {{kScope, CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, 0, 1},
        {kScope, CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH, 0, 1},
        {kScope, CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD, 0, 1}}};
-  is_done = cuptiActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size()) == CUPTI_SUCCESS &&
+  is_done = cuptiActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size()) ==
+                CUPTI_SUCCESS &&
             cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
 }
 
@@ -133,7 +136,8 @@ void take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
   count_activity({buffer, used});
   std::free(buffer);
   std::size_t dropped = 0;
-  if (cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS && dropped > 0) ledger.drop();
+  if (cuptiActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS && dropped > 0)
+    ledger.drop();
 }
 
 /// A forked child has none of CUPTI's threads, and would wait for them.
@@ -145,7 +149,8 @@ void subscribe() {
   CUpti_SubscriberHandle subscriber{};
   // This fails if another profiler has CUPTI, whose buffers must then be left alone.
   if (cuptiSubscribe(&subscriber, on_call, nullptr) != CUPTI_SUCCESS) return;
-  if (!ledger.open(kCuptiAgent, "") || cuptiActivityRegisterCallbacks(lend_buffer, take_buffer) != CUPTI_SUCCESS) {
+  if (!ledger.open(kCuptiAgent, "") ||
+      cuptiActivityRegisterCallbacks(lend_buffer, take_buffer) != CUPTI_SUCCESS) {
     cuptiUnsubscribe(subscriber);
     return;
   }

@@ -25,7 +25,8 @@ class Allocations {
     if (count_ == ranges_.size()) count_ = std::remove_if(begin(), end(), is_freed) - begin();
     if (count_ == ranges_.size()) return void(ledger.drop());
     Range* first = first_ending_after(start);
-    Range* last = std::find_if(first, end(), [&](const Range& range) { return range.start >= start + size; });
+    Range* last =
+        std::find_if(first, end(), [&](const Range& range) { return range.start >= start + size; });
     std::memmove(first + 1, last, (end() - last) * sizeof(Range));
     count_ = count_ + 1 - (last - first);
     *first = {start, start + size, object};
@@ -69,7 +70,8 @@ struct AwaitedCopy {
 
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 constinit Allocations allocations;
-/// By correlation id, which every call of the driver raises. One that waits too long loses its site.
+/// By correlation id, which every call of the driver raises. One that waits too long loses its
+/// site.
 constinit std::array<AwaitedCopy, 1 << 18> awaited;
 
 void add_cells(TransfersRecord& record, Touch touch, std::uint64_t bytes) {
@@ -113,16 +115,22 @@ void count(const Copy& copy) {
   const auto kind = static_cast<CUpti_ActivityMemcpyKind>(copy.copyKind);
   if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN || kind >= CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) return;
   const bool on_host = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOH;
-  const bool from_host = on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
-  const bool to_host = on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
+  const bool from_host =
+      on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA;
+  const bool to_host =
+      on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
   const Offset gpu = device(copy.deviceId);
   count_copy(copy.correlationId, from_host ? 0 : gpu, to_host ? 0 : gpu, copy.bytes);
 }
 
 void count(const Migration& migration) {
-  const bool from_host = migration.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
-  const bool to_host = migration.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH;
-  if (!from_host && !to_host && migration.counterKind != CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD) return;
+  const bool from_host =
+      migration.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
+  const bool to_host =
+      migration.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH;
+  if (!from_host && !to_host &&
+      migration.counterKind != CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD)
+    return;
   Touch touch;
   {
     const Exclusive exclusive{mutex};
@@ -130,7 +138,10 @@ void count(const Migration& migration) {
   }
   // No call causes a migration, so its line is the one that allocated the memory.
   const Offset site = touch.object == 0 ? 0 : ledger.at<ObjectRecord>(touch.object).key.site;
-  count({.from = from_host ? 0 : device(migration.srcId), .to = to_host ? 0 : device(migration.dstId), .site = site, .migrated = 1},
+  count({.from = from_host ? 0 : device(migration.srcId),
+         .to = to_host ? 0 : device(migration.dstId),
+         .site = site,
+         .migrated = 1},
         touch, migration.value);
 }
 
@@ -138,7 +149,8 @@ void count(const Migration& migration) {
 
 void note_allocation(std::uint64_t address, std::uint64_t size, bool is_managed) {
   if (size == 0) return;
-  const Offset object = ledger.find_or_add<ObjectRecord>({size, is_managed ? 0 : current_device(), calling_site()});
+  const Offset object =
+      ledger.find_or_add<ObjectRecord>({size, is_managed ? 0 : current_device(), calling_site()});
   const Exclusive exclusive{mutex};
   allocations.add(address, size, object);
 }
@@ -152,19 +164,22 @@ void note_copy(std::uint32_t correlation, std::uint64_t source, std::uint64_t de
   const Offset site = calling_site();
   const Exclusive exclusive{mutex};
   const Touch written = allocations.find(destination, false);
-  awaited[correlation % awaited.size()] = {written.object != 0 ? written : allocations.find(source, false), correlation, site};
+  awaited[correlation % awaited.size()] = {
+      written.object != 0 ? written : allocations.find(source, false), correlation, site};
 }
 
 void count_activity(std::span<std::uint8_t> buffer) {
   CUpti_Activity* record = nullptr;
-  while (!buffer.empty() && cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &record) == CUPTI_SUCCESS) {
+  while (!buffer.empty() &&
+         cuptiActivityGetNextRecord(buffer.data(), buffer.size(), &record) == CUPTI_SUCCESS) {
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
       count(*reinterpret_cast<const Copy*>(record));
     } else if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) {
       count(*reinterpret_cast<const Migration*>(record));
     } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
       const auto& copy = *reinterpret_cast<const PeerCopy*>(record);
-      count_copy(copy.correlationId, device(copy.srcDeviceId), device(copy.dstDeviceId), copy.bytes);
+      count_copy(copy.correlationId, device(copy.srcDeviceId), device(copy.dstDeviceId),
+                 copy.bytes);
     }
   }
   ledger.keep_in_touch();

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <span>
 
-// Joins what the program asked of the driver with what CUPTI says later that the GPU did. Any thread
-// may call these, once the ledger is open.
+// Joins what the program asked of the driver with what CUPTI says later that the GPU did. Any
+// thread may call these, once the ledger is open.
 
 namespace weft::gpu_agent {
 

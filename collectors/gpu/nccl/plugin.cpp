@@ -67,7 +67,8 @@ class Kernels {
     Slot& slot = slots_[ticket % slots_.size()];
     std::uint64_t owner = slot.owner.load(std::memory_order_acquire);
     const std::uint64_t started = slot.started.load(memory_order_relaxed);
-    if (owner >> 32 != ticket || at < started || !slot.owner.compare_exchange_strong(owner, 0)) return;
+    if (owner >> 32 != ticket || at < started || !slot.owner.compare_exchange_strong(owner, 0))
+      return;
     add(ledger.at<CallsRecord>(static_cast<Offset>(owner)).timings, {1, at - started});
   }
 
@@ -107,7 +108,8 @@ Offset sampled_site() {
 /// One call, as the ledger counts it.
 class Call {
  public:
-  Call(Offset communicator, std::string_view operation, std::size_t count, const char* type, int partner)
+  Call(Offset communicator, std::string_view operation, std::size_t count, const char* type,
+       int partner)
       : key_{.communicator = communicator}, bytes_(count * element_size(text(type))) {
     if (operation == "AllGather" || operation == "ReduceScatter") {
       bytes_ *= ledger.at<CommunicatorRecord>(communicator).size;
@@ -173,7 +175,8 @@ Handle on_point_to_point(Offset communicator, const PointToPoint& event, Offset 
 /// Only the sender counts, so that each byte counts once. The parent may be another process's.
 Handle on_proxy_operation(std::uint64_t tag, int rank, const ProxyOperation& event) {
   if (event.is_send == 0 || rank < 0 || event.peer < 0) return {};
-  return {ledger.find_or_add<NetworkRecord>({tag, static_cast<std::uint32_t>(rank), static_cast<std::uint32_t>(event.peer)}),
+  return {ledger.find_or_add<NetworkRecord>(
+              {tag, static_cast<std::uint32_t>(rank), static_cast<std::uint32_t>(event.peer)}),
           Handle::kOperation};
 }
 
@@ -203,8 +206,6 @@ Handle on_event(Context context, const Event& event) {
       return {};
   }
 }
-
-
 
 template <typename Event>
 int start_event(void* context, void** handle, Event* event) {
@@ -259,7 +260,8 @@ int init(void** context, int* mask, const char* name, std::uint64_t id, int host
   ledger.set_finished(false);
   if (number_in_environment("WEFT_GPU_TIMING") != 0) events |= kKernelChannel;
   // NCCL has one mask for the process, which its other threads are reading.
-  __atomic_store_n(mask, events | kCollective | kPointToPoint | kProxyOperation | kProxyStep, __ATOMIC_RELAXED);
+  __atomic_store_n(mask, events | kCollective | kPointToPoint | kProxyOperation | kProxyStep,
+                   __ATOMIC_RELAXED);
   return 0;
 }
 

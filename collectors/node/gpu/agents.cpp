@@ -25,7 +25,8 @@ void name_communicators(gpu::Activity& activity) {
   activity.dropped += std::erase_if(activity.network, [&](const gpu::NetworkBytes& row) {
     return !ids.contains(row.key.seat.communicator);
   });
-  for (gpu::NetworkBytes& row : activity.network) row.key.seat.communicator = ids[row.key.seat.communicator];
+  for (gpu::NetworkBytes& row : activity.network)
+    row.key.seat.communicator = ids[row.key.seat.communicator];
 }
 
 }  // namespace
@@ -48,13 +49,15 @@ std::shared_ptr<Allowance> GpuAgents::allowance_of(std::uint32_t uid) {
   return allowance;
 }
 
-Launches::Ticket GpuAgents::admit(std::uint32_t uid, pid_t pid, int segment, bool resumed, Time now) {
+Launches::Ticket GpuAgents::admit(std::uint32_t uid, pid_t pid, int segment, bool resumed,
+                                  Time now) {
   auto reader = std::make_unique<GpuSegmentReader>(segment, pid, allowance_of(uid), numbers_);
   if (gpu::Activity reported; resumed) reader->collect(reported, RankState::kRunning);
   const auto [place, is_new] = groups_.try_emplace({uid, reader->job()});
   if (is_new) {
     const Time from = resumed ? now : std::clamp<Time>(reader->started(), now - kOldestStart, now);
-    place->second.blank = {reader->job(), host_, uid, user_name(uid), reader->program(), {from, from}};
+    place->second.blank = {reader->job(),     host_,       uid, user_name(uid),
+                           reader->program(), {from, from}};
   }
   auto ticket = std::make_shared<const Launches::Presence>(Launches::Presence{reader->job()});
   place->second.agents.push_back({std::move(reader), ticket});

@@ -15,7 +15,8 @@ namespace {
 using namespace nvml;
 
 std::optional<std::uint64_t> value_of(const Field& field, std::uint64_t unit = 1) {
-  if (field.status != kSuccess || field.type < kUnsignedInt || field.type > kUnsignedLongLong) return std::nullopt;
+  if (field.status != kSuccess || field.type < kUnsignedInt || field.type > kUnsignedLongLong)
+    return std::nullopt;
   return (field.type == kUnsignedInt ? field.narrow : field.wide) * unit;
 }
 
@@ -53,7 +54,8 @@ Nvml::Nvml(const std::string& library) : library_(::dlopen(library.c_str(), RTLD
       call(function, handles_[number], buffer.data(), unsigned{buffer.size() - 1});
       return valid_text(buffer.data());
     };
-    devices_.push_back({static_cast<gpu::Memory>(number), text("nvmlDeviceGetUUID"), text("nvmlDeviceGetName")});
+    devices_.push_back(
+        {static_cast<gpu::Memory>(number), text("nvmlDeviceGetUUID"), text("nvmlDeviceGetName")});
   }
 }
 
@@ -65,7 +67,8 @@ Nvml::~Nvml() {
 std::optional<std::string> Nvml::path_by_pcie(gpu::Memory a, gpu::Memory b) const {
   constexpr std::array kPaths{"PIX", "PIX", "PXB", "PHB", "NODE", "SYS"};
   unsigned level = 0;  // In tens.
-  if (!call("nvmlDeviceGetTopologyCommonAncestor", handles_[a], handles_[b], &level)) return std::nullopt;
+  if (!call("nvmlDeviceGetTopologyCommonAncestor", handles_[a], handles_[b], &level))
+    return std::nullopt;
   return kPaths.at(std::min<std::size_t>(level / 10, kPaths.size() - 1));
 }
 
@@ -73,7 +76,8 @@ std::vector<gpu::Link> Nvml::links() const {
   std::map<decltype(address_of({})), gpu::Memory> by_address;
   for (const gpu::Device& device : devices_) {
     PciInfo pci{};
-    if (call("nvmlDeviceGetPciInfo_v3", handles_[device.key], &pci)) by_address[address_of(pci)] = device.key;
+    if (call("nvmlDeviceGetPciInfo_v3", handles_[device.key], &pci))
+      by_address[address_of(pci)] = device.key;
   }
   std::vector<gpu::Link> links;
   for (const gpu::Device& device : devices_) {
@@ -85,16 +89,20 @@ std::vector<gpu::Link> Nvml::links() const {
       int remote_type = 0;
       PciInfo remote{};
       if (!call("nvmlDeviceGetNvLinkState", handle, link, &is_up) || is_up == 0) continue;
-      if (call("nvmlDeviceGetNvLinkRemoteDeviceType", handle, link, &remote_type) && remote_type == kLinkToSwitch) {
+      if (call("nvmlDeviceGetNvLinkRemoteDeviceType", handle, link, &remote_type) &&
+          remote_type == kLinkToSwitch) {
         ++to_switches;
-      } else if (call("nvmlDeviceGetNvLinkRemotePciInfo_v2", handle, link, &remote) && by_address.contains(address_of(remote))) {
+      } else if (call("nvmlDeviceGetNvLinkRemotePciInfo_v2", handle, link, &remote) &&
+                 by_address.contains(address_of(remote))) {
         ++to_gpus[by_address[address_of(remote)]];
       }
     }
-    if (to_switches > 0) links.push_back({{name_of(device.key), "nvswitch"}, fmt::format("NV{}", to_switches)});
+    if (to_switches > 0)
+      links.push_back({{name_of(device.key), "nvswitch"}, fmt::format("NV{}", to_switches)});
     for (const gpu::Device& other : devices_) {
       if (other.key <= device.key) continue;
-      const auto path = to_gpus.contains(other.key) ? fmt::format("NV{}", to_gpus[other.key]) : path_by_pcie(device.key, other.key);
+      const auto path = to_gpus.contains(other.key) ? fmt::format("NV{}", to_gpus[other.key])
+                                                    : path_by_pcie(device.key, other.key);
       if (path) links.push_back({{name_of(device.key), name_of(other.key)}, *path});
     }
   }
@@ -102,32 +110,44 @@ std::vector<gpu::Link> Nvml::links() const {
 }
 
 Nvml::Counters Nvml::counters(gpu::Memory gpu) const {
-  std::array<Field, 9> fields{{{kNvlinkSentKib, kAllLinks}, {kNvlinkReceivedKib, kAllLinks}, {kPcieSent}, {kPcieReceived},
-                               {kPcieReplays}, {kFlitErrors}, {kDataErrors}, {kReplays}, {kRecoveries}}};
-  if (!call("nvmlDeviceGetFieldValues", handles_[gpu], int{fields.size()}, fields.data())) return {};
+  std::array<Field, 9> fields{{{kNvlinkSentKib, kAllLinks},
+                               {kNvlinkReceivedKib, kAllLinks},
+                               {kPcieSent},
+                               {kPcieReceived},
+                               {kPcieReplays},
+                               {kFlitErrors},
+                               {kDataErrors},
+                               {kReplays},
+                               {kRecoveries}}};
+  if (!call("nvmlDeviceGetFieldValues", handles_[gpu], int{fields.size()}, fields.data()))
+    return {};
   Counters counters{.nvlink_sent = value_of(fields[0], 1024),
                     .nvlink_received = value_of(fields[1], 1024),
                     .pcie_sent = wide_value_of(fields[2]),
                     .pcie_received = wide_value_of(fields[3]),
                     .pcie_errors = value_of(fields[4])};
   for (const Field& field : std::span{fields}.subspan(5)) {
-    if (const auto errors = value_of(field)) counters.nvlink_errors = counters.nvlink_errors.value_or(0) + *errors;
+    if (const auto errors = value_of(field))
+      counters.nvlink_errors = counters.nvlink_errors.value_or(0) + *errors;
   }
   return counters;
 }
 
 std::optional<double> Nvml::pcie_rate(gpu::Memory gpu, bool received) const {
   unsigned kilobytes = 0;
-  if (!call("nvmlDeviceGetPcieThroughput", handles_[gpu], received ? 1 : 0, &kilobytes)) return std::nullopt;
+  if (!call("nvmlDeviceGetPcieThroughput", handles_[gpu], received ? 1 : 0, &kilobytes))
+    return std::nullopt;
   return kilobytes * 1024.0;
 }
 
 std::vector<pid_t> Nvml::processes(gpu::Memory gpu) const {
   std::vector<ProcessInfo> found(1024);
   unsigned count = found.size();
-  if (!call("nvmlDeviceGetComputeRunningProcesses_v3", handles_[gpu], &count, found.data())) return {};
+  if (!call("nvmlDeviceGetComputeRunningProcesses_v3", handles_[gpu], &count, found.data()))
+    return {};
   std::vector<pid_t> pids;
-  for (const ProcessInfo& process : found | std::views::take(count)) pids.push_back(static_cast<pid_t>(process.pid));
+  for (const ProcessInfo& process : found | std::views::take(count))
+    pids.push_back(static_cast<pid_t>(process.pid));
   return pids;
 }
 

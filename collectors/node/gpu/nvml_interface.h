@@ -26,7 +26,11 @@ enum FieldId : unsigned {  // NOLINT(performance-enum-size): NVML fixes the size
   kPcieReceived = 198,
 };
 
-enum ValueType : int { kUnsignedInt = 1, kUnsignedLong, kUnsignedLongLong };  // NOLINT(performance-enum-size): as above.
+enum ValueType : int {
+  kUnsignedInt = 1,
+  kUnsignedLong,
+  kUnsignedLongLong
+};  // NOLINT(performance-enum-size): as above.
 
 struct Field {
   FieldId id;

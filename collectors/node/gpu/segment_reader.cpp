@@ -35,8 +35,11 @@ gpu::Tally advance(segment::Tally& reported, const segment::Tally& live) {
 }
 
 std::string uuid_text(std::span<const std::uint8_t> uuid) {
-  const auto hex = [&](std::size_t from, std::size_t count) { return fmt::join(uuid.subspan(from, count), ""); };
-  return fmt::format("GPU-{:02x}-{:02x}-{:02x}-{:02x}-{:02x}", hex(0, 4), hex(4, 2), hex(6, 2), hex(8, 2), hex(10, 6));
+  const auto hex = [&](std::size_t from, std::size_t count) {
+    return fmt::join(uuid.subspan(from, count), "");
+  };
+  return fmt::format("GPU-{:02x}-{:02x}-{:02x}-{:02x}-{:02x}", hex(0, 4), hex(4, 2), hex(6, 2),
+                     hex(8, 2), hex(10, 6));
 }
 
 }  // namespace
@@ -54,7 +57,8 @@ GpuSegmentReader::GpuSegmentReader(int file, std::uint32_t pid,
       pid_(pid) {
   const auto header = segment_.copy<segment::Header>(0);
   const segment::Identity& claimed = header.identity;
-  require(header.version == segment::kVersion, "its version is not the one that this release reads");
+  require(header.version == segment::kVersion,
+          "its version is not the one that this release reads");
   require(claimed.job[0] != '\0', "it names no job");
   // Even an empty segment takes a mapping, and there is a limit to those.
   require(allowance_.draw(32 << 10), "its user has too many segments");
@@ -95,9 +99,11 @@ void GpuSegmentReader::follow_new_records() {
   while (next_ < end) {
     const auto [kind, size] = segment_.copy<segment::RecordHead>(next_);
     require(size >= sizeof(segment::RecordHead) && size <= end - next_, "a record's size is wrong");
-    require(allowance_.draw(kind == TransfersRecord::kKind ? 6 * kCostOfRow : kCostOfRow), "its user has too many records");
+    require(allowance_.draw(kind == TransfersRecord::kKind ? 6 * kCostOfRow : kCostOfRow),
+            "its user has too many records");
     if (kind == CommunicatorRecord::kKind) communicators_.push_back(next_);
-    if (kind == CallsRecord::kKind || kind == NetworkRecord::kKind || kind == TransfersRecord::kKind) {
+    if (kind == CallsRecord::kKind || kind == NetworkRecord::kKind ||
+        kind == TransfersRecord::kKind) {
       followed_.push_back({next_, kind});
     }
     next_ += size;
@@ -108,12 +114,19 @@ void GpuSegmentReader::collect_members(gpu::Activity& activity, RankState state)
   activity.members.push_back({.key = {gpu::kNoCommunicator, pid_}, .state = state});
   for (const segment::Offset offset : communicators_) {
     const auto record = record_at<CommunicatorRecord>(offset);
-    require(record.size <= kMostRanks && record.key.rank < record.size, "a rank is not in its communicator");
+    require(record.size <= kMostRanks && record.key.rank < record.size,
+            "a rank is not in its communicator");
     const gpu::Seat seat{record.key.id, static_cast<Rank>(record.key.rank)};
-    gpu::Member member{.key = seat, .state = state, .pid = pid_, .name = text(record.name), .size = record.size, .hosts = record.hosts};
+    gpu::Member member{.key = seat,
+                       .state = state,
+                       .pid = pid_,
+                       .name = text(record.name),
+                       .size = record.size,
+                       .hosts = record.hosts};
     if (record.device != 0) member.gpu = memory_at(record.device);
     activity.members.push_back(std::move(member));
-    if (record.uses_sockets != 0) activity.connections.push_back({{seat, std::nullopt, "NET/Socket"}});
+    if (record.uses_sockets != 0)
+      activity.connections.push_back({{seat, std::nullopt, "NET/Socket"}});
   }
 }
 
@@ -125,14 +138,23 @@ void GpuSegmentReader::collect_calls(gpu::Activity& activity, Followed& followed
   const CallsRecord::Key key = record_at<CallsRecord>(followed.offset).key;
   const auto communicator = record_at<CommunicatorRecord>(key.communicator).key;
   require(key.stage <= Stage::kSampled, "a call's stage is unknown");
-  activity.calls.push_back({{{communicator.id, static_cast<Rank>(communicator.rank)}, text(key.operation), key.partner,
-                             key.sizes, static_cast<gpu::Stage>(key.stage), text(key.algorithm),
-                             text(key.protocol), key.channels, site_at(key.site)},
-                            tally, timings.count, timings.bytes});
+  activity.calls.push_back({{{communicator.id, static_cast<Rank>(communicator.rank)},
+                             text(key.operation),
+                             key.partner,
+                             key.sizes,
+                             static_cast<gpu::Stage>(key.stage),
+                             text(key.algorithm),
+                             text(key.protocol),
+                             key.channels,
+                             site_at(key.site)},
+                            tally,
+                            timings.count,
+                            timings.bytes});
 }
 
 void GpuSegmentReader::collect_network(gpu::Activity& activity, Followed& followed) const {
-  const gpu::Tally tally = advance(followed.tally, segment_.at<NetworkRecord>(followed.offset).tally);
+  const gpu::Tally tally =
+      advance(followed.tally, segment_.at<NetworkRecord>(followed.offset).tally);
   if (tally == gpu::Tally{}) return;
   const auto [tag, rank, peer] = record_at<NetworkRecord>(followed.offset).key;
   activity.network.push_back({{{tag, rank}, peer}, tally});
@@ -144,12 +166,14 @@ void GpuSegmentReader::collect_transfers(gpu::Activity& activity, Followed& foll
   if (row.tally == gpu::Tally{}) return;
   const TransfersRecord::Key key = record_at<TransfersRecord>(followed.offset).key;
   row.key = {memory_at(key.from), memory_at(key.to),
-             key.migrated != 0 ? gpu::Mechanism::kUnifiedMemory : gpu::Mechanism::kCopy, site_at(key.site)};
+             key.migrated != 0 ? gpu::Mechanism::kUnifiedMemory : gpu::Mechanism::kCopy,
+             site_at(key.site)};
   if (key.object != 0) {
     const auto [size, device, site] = record_at<ObjectRecord>(key.object).key;
     row.key.object = {device == 0 ? "managed" : "", memory_at(device), size, site_at(site)};
     followed.cells.resize(kCells);
-    for (std::size_t i = 0; i < kCells; ++i) row.cells.push_back(advance(followed.cells[i], live.cells[i]));
+    for (std::size_t i = 0; i < kCells; ++i)
+      row.cells.push_back(advance(followed.cells[i], live.cells[i]));
   }
   activity.transfers.push_back(std::move(row));
 }

@@ -30,8 +30,8 @@ class GpuSegmentReader {
   gpu::Source source() const { return source_; }
   bool finished() const;
 
-  /// Adds the members, and whatever has been counted since the last call. Network rows have only the
-  /// tag of their communicator. Damage ends the reading of new records, and counts as a drop.
+  /// Adds the members, and whatever has been counted since the last call. Network rows have only
+  /// the tag of their communicator. Damage ends the reading of new records, and counts as a drop.
   void collect(gpu::Activity& activity, RankState state);
 
  private:

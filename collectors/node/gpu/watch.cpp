@@ -14,7 +14,8 @@ namespace weft::node {
 namespace {
 
 /// Empty across a reset.
-std::optional<std::uint64_t> increase(std::optional<std::uint64_t> before, std::optional<std::uint64_t> after) {
+std::optional<std::uint64_t> increase(std::optional<std::uint64_t> before,
+                                      std::optional<std::uint64_t> after) {
   return before && after && *after >= *before ? std::optional{*after - *before} : std::nullopt;
 }
 
@@ -61,7 +62,8 @@ class GpuMeter {
     return users;
   }
 
-  gpu::Device change(gpu::Device row, const Nvml::Counters& before, const Nvml::Counters& after, Seconds elapsed) const {
+  gpu::Device change(gpu::Device row, const Nvml::Counters& before, const Nvml::Counters& after,
+                     Seconds elapsed) const {
     row.nvlink_sent = increase(before.nvlink_sent, after.nvlink_sent);
     row.nvlink_received = increase(before.nvlink_received, after.nvlink_received);
     row.nvlink_errors = increase(before.nvlink_errors, after.nvlink_errors);
@@ -86,7 +88,8 @@ class GpuMeter {
 
 }  // namespace
 
-GpuWatch::GpuWatch(std::string library, HostWatch::Settings settings, std::function<void(std::vector<Record>)> ship)
+GpuWatch::GpuWatch(std::string library, HostWatch::Settings settings,
+                   std::function<void(std::vector<Record>)> ship)
     : library_(std::move(library)), settings_(std::move(settings)), ship_(std::move(ship)) {
   if (!library_.empty()) thread_ = std::jthread{[this](const std::stop_token& stop) { run(stop); }};
 }
@@ -125,12 +128,13 @@ void GpuWatch::watch(const std::stop_token& stop) {
     last_look = period.to;
     std::vector<Record> records;
     for (auto& [claim, activity] : meter.look(period.length())) {
-      records.emplace_back(GpuReport{.job = claim.job,
-                                     .host = settings_.node.host,
-                                     .uid = claim.uid,
-                                     .user = user_name(claim.uid),
-                                     .period = period,
-                                     .activity = std::make_shared<const gpu::Activity>(std::move(activity))});
+      records.emplace_back(
+          GpuReport{.job = claim.job,
+                    .host = settings_.node.host,
+                    .uid = claim.uid,
+                    .user = user_name(claim.uid),
+                    .period = period,
+                    .activity = std::make_shared<const gpu::Activity>(std::move(activity))});
     }
     if (!records.empty()) ship_(std::move(records));
   }

@@ -14,7 +14,8 @@ namespace weft::node {
 class GpuWatch {
  public:
   /// An empty `library` turns it off. `ship` is called on that thread.
-  GpuWatch(std::string library, HostWatch::Settings settings, std::function<void(std::vector<Record>)> ship);
+  GpuWatch(std::string library, HostWatch::Settings settings,
+           std::function<void(std::vector<Record>)> ship);
 
   /// The host's number for a GPU. Any thread may ask.
   std::optional<std::int32_t> number_of(const std::string& uuid) const;

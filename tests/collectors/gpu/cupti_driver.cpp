@@ -1,5 +1,5 @@
-// cupti-driver AGENT: a CUDA program's calls and activity records, without a GPU. It takes the place
-// of the functions of CUPTI that need one; the real library still walks the buffers.
+// cupti-driver AGENT: a CUDA program's calls and activity records, without a GPU. It takes the
+// place of the functions of CUPTI that need one; the real library still walks the buffers.
 
 #include <cupti.h>
 #include <dlfcn.h>
@@ -19,9 +19,11 @@ std::string records;
 std::uint32_t correlation = 0;
 
 /// Named as the runtime's functions are, whose frames are no call site.
-extern "C" [[gnu::noinline]] void cudaCallDriver(CUpti_CallbackId id, const void* parameters) {  // NOLINT(readability-identifier-naming)
+extern "C" [[gnu::noinline]] void cudaCallDriver(
+    CUpti_CallbackId id, const void* parameters) {  // NOLINT(readability-identifier-naming)
   CUresult result = CUDA_SUCCESS;
-  CUpti_CallbackData call{.functionParams = parameters, .functionReturnValue = &result, .correlationId = ++correlation};
+  CUpti_CallbackData call{
+      .functionParams = parameters, .functionReturnValue = &result, .correlationId = ++correlation};
   for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
     call.callbackSite = site;
     if (enabled_calls.contains(id)) listener(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
@@ -29,11 +31,16 @@ extern "C" [[gnu::noinline]] void cudaCallDriver(CUpti_CallbackId id, const void
 }
 
 void record(const auto& activity) {
-  if (enabled_kinds.contains(activity.kind)) records.append(reinterpret_cast<const char*>(&activity), sizeof activity);
+  if (enabled_kinds.contains(activity.kind))
+    records.append(reinterpret_cast<const char*>(&activity), sizeof activity);
 }
 
 void record_copy(std::uint8_t way, std::uint64_t bytes, std::uint32_t call) {
-  record(CUpti_ActivityMemcpy6{.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = way, .bytes = bytes, .deviceId = 1, .correlationId = call});
+  record(CUpti_ActivityMemcpy6{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                               .copyKind = way,
+                               .bytes = bytes,
+                               .deviceId = 1,
+                               .correlationId = call});
 }
 
 void run_program() {
@@ -56,13 +63,20 @@ void run_program() {
   cudaCallDriver(CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH_v2, &download);
   record_copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, 6400, correlation);
   cudaCallDriver(CUPTI_DRIVER_TRACE_CBID_cuMemcpyPeer, &exchange);
-  record(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2, .bytes = 100, .srcDeviceId = 1, .dstDeviceId = 2, .correlationId = correlation});
+  record(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                   .bytes = 100,
+                                   .srcDeviceId = 1,
+                                   .dstDeviceId = 2,
+                                   .correlationId = correlation});
   // One whose call was never seen, and a migration that is reported after its memory was freed.
   record_copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOD, 5, 4711);
   cudaCallDriver(CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2, &release);
-  record(CUpti_ActivityUnifiedMemoryCounter3{.kind = CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
-                                             .counterKind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
-                                             .value = 4096, .address = managed + 4096, .dstId = 1});
+  record(CUpti_ActivityUnifiedMemoryCounter3{
+      .kind = CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER,
+      .counterKind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
+      .value = 4096,
+      .address = managed + 4096,
+      .dstId = 1});
 }
 
 }  // namespace
@@ -75,12 +89,14 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc function,
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain, CUpti_CallbackId id) {
+CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain,
+                                CUpti_CallbackId id) {
   enabled_calls.insert(id);
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend, CUpti_BuffersCallbackCompleteFunc take) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
+                                           CUpti_BuffersCallbackCompleteFunc take) {
   lend_buffer = lend;
   take_buffer = take;
   return CUPTI_SUCCESS;
@@ -91,7 +107,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig*, std::uint32_t) {
+CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig*,
+                                                       std::uint32_t) {
   return CUPTI_SUCCESS;
 }
 
@@ -116,6 +133,7 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t) {
 
 int main(int argc, char** argv) {
   void* agent = argc == 2 && cuInit(0) == CUDA_SUCCESS ? ::dlopen(argv[1], RTLD_NOW) : nullptr;
-  if (agent == nullptr || reinterpret_cast<int (*)()>(::dlsym(agent, "InitializeInjection"))() != 1) return 1;
+  if (agent == nullptr || reinterpret_cast<int (*)()>(::dlsym(agent, "InitializeInjection"))() != 1)
+    return 1;
   run_program();
 }

@@ -69,8 +69,10 @@ class Driver {
       for (void* handle : handles) {
         const int chunks = 2 * (size_ - 1);
         const std::uint64_t chunk = (4 << 20) / size_;
-        if (hosts_ > 1 && rank_ % per_host == per_host - 1) world_.transfer(handle, rank_, (rank_ + 1) % size_, true, chunks, chunk);
-        if (hosts_ > 1 && rank_ % per_host == 0) world_.transfer(handle, rank_, (rank_ + size_ - 1) % size_, false, chunks, chunk);
+        if (hosts_ > 1 && rank_ % per_host == per_host - 1)
+          world_.transfer(handle, rank_, (rank_ + 1) % size_, true, chunks, chunk);
+        if (hosts_ > 1 && rank_ % per_host == 0)
+          world_.transfer(handle, rank_, (rank_ + size_ - 1) % size_, false, chunks, chunk);
         world_.run_kernel(handle, nanoseconds);
       }
     }};
@@ -96,7 +98,8 @@ class Driver {
     NcclRank other = world_;
     other.context = std::bit_cast<void*>(read<std::uint64_t>());
     const int sender = read();
-    other.transfer(std::bit_cast<void*>(std::uint64_t{0xdead'0000'beef}), sender, read(), true, 3, 1000);
+    other.transfer(std::bit_cast<void*>(std::uint64_t{0xdead'0000'beef}), sender, read(), true, 3,
+                   1000);
   }
 
   /// More kinds of call than a segment has room for.
@@ -135,16 +138,21 @@ class Driver {
       for (double& nanoseconds : rounds) {
         const auto start = std::chrono::steady_clock::now();
         for (int i = 0; i < kCalls; ++i) act(i);
-        const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - start;
+        const std::chrono::duration<double, std::nano> taken =
+            std::chrono::steady_clock::now() - start;
         nanoseconds = taken.count() / kCalls / events;
       }
       std::ranges::sort(rounds);
       std::cout << name << '=' << rounds[rounds.size() / 2] << ';';
     };
-    measure("collective, with its call", 1, [&](int i) { world_.collective("AllReduce", 1 << i % 24, "ncclFloat32"); });
-    measure("send, with its call", 1, [&](int i) { world_.point_to_point("Send", 1 << i % 8, "ncclInt8", i % size_); });
-    measure("proxy operation", 1, [&](int i) { world_.transfer(nullptr, rank_, i % size_, true, 0, 0); });
-    measure("proxy step, with its states", 8, [&](int i) { world_.transfer(nullptr, rank_, i % size_, true, 8, 1); });
+    measure("collective, with its call", 1,
+            [&](int i) { world_.collective("AllReduce", 1 << i % 24, "ncclFloat32"); });
+    measure("send, with its call", 1,
+            [&](int i) { world_.point_to_point("Send", 1 << i % 8, "ncclInt8", i % size_); });
+    measure("proxy operation", 1,
+            [&](int i) { world_.transfer(nullptr, rank_, i % size_, true, 0, 0); });
+    measure("proxy step, with its states", 8,
+            [&](int i) { world_.transfer(nullptr, rank_, i % size_, true, 8, 1); });
   }
 
   const char* plugin_;

@@ -28,22 +28,27 @@ class NcclRank {
   }
 
   void finalize() const {
-    if (context != nullptr) succeed(v4_ != nullptr ? v4_->finalize(context) : v5_->finalize(context));
+    if (context != nullptr)
+      succeed(v4_ != nullptr ? v4_->finalize(context) : v5_->finalize(context));
     ::dlclose(library_);
   }
 
   /// The call alone, as for a broadcast that a later NCCL batches with others.
   void* nccl_call(const char* function, std::size_t count, const char* type, int root) {
-    return stop(start(nccl::kCollectiveCall, nullptr, [&](auto& event) {
-      event.collective_call = {function, count, type, root};
-    }));
+    return stop(start(nccl::kCollectiveCall, nullptr,
+                      [&](auto& event) { event.collective_call = {function, count, type, root}; }));
   }
 
   /// Its handle is stopped already, and is the parent of what follows.
-  void* collective(const char* function, std::size_t count, const char* type, const char* algorithm = "RING") {
+  void* collective(const char* function, std::size_t count, const char* type,
+                   const char* algorithm = "RING") {
     return stop(start(nccl::kCollective, nccl_call(function, count, type, 0), [&](auto& event) {
-      event.collective = {.function = function, .count = count, .datatype = type, .channels = 2,
-                          .algorithm = algorithm, .protocol = "SIMPLE"};
+      event.collective = {.function = function,
+                          .count = count,
+                          .datatype = type,
+                          .channels = 2,
+                          .algorithm = algorithm,
+                          .protocol = "SIMPLE"};
     }));
   }
 
@@ -62,14 +67,16 @@ class NcclRank {
     });
     for (int i = 0; i < steps; ++i) {
       void* step = start(nccl::kProxyStep, operation, [](auto&) {});
-      for (const int state : is_send ? std::array{8, 20, 9} : std::array{10, 11, 12}) record(step, state, bytes);
+      for (const int state : is_send ? std::array{8, 20, 9} : std::array{10, 11, 12})
+        record(step, state, bytes);
       stop(step);
     }
     stop(operation);
   }
 
   void run_kernel(void* parent, std::uint64_t nanoseconds) {
-    void* kernel = start(nccl::kKernelChannel, parent, [](auto& event) { event.kernel_channel = {0, 1000}; });
+    void* kernel =
+        start(nccl::kKernelChannel, parent, [](auto& event) { event.kernel_channel = {0, 1000}; });
     record(kernel, nccl::kKernelChannelStop, 1000 + nanoseconds);
     stop(kernel);
   }
@@ -94,7 +101,8 @@ class NcclRank {
   }
 
   void record(void* handle, int state, std::uint64_t value) const {
-    if (handle != nullptr) succeed((v4_ != nullptr ? v4_->record_state : v5_->record_state)(handle, state, &value));
+    if (handle != nullptr)
+      succeed((v4_ != nullptr ? v4_->record_state : v5_->record_state)(handle, state, &value));
   }
 
   static inline int mask = 0;

@@ -82,7 +82,8 @@ int nvmlDeviceGetFieldValues(Device device, int count, Field* fields) {
   state() >> total;
   for (Field& field : std::span{fields, static_cast<std::size_t>(count)}) {
     const bool is_traffic = field.id == kNvlinkSentKib || field.id == kNvlinkReceivedKib;
-    field.status = number_of(device) == 3 || (is_traffic && field.scope != kAllLinks) ? kNotSupported : 0;
+    field.status =
+        number_of(device) == 3 || (is_traffic && field.scope != kAllLinks) ? kNotSupported : 0;
     field.type = number_of(device) == 2 && field.id >= kPcieSent ? kUnsignedInt : kUnsignedLongLong;
     field.wide = total;
   }

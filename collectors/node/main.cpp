@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "collectors/node/gpu/watch.h"
 #include "collectors/node/rank_server.h"
 #include "model/naming.h"
 #include "runtime/command_line.h"
@@ -21,6 +22,7 @@ struct Settings {
   std::chrono::nanoseconds interval = 2s;
   wire::ServerAddress server;
   HostWatch::Settings watch;
+  std::string nvml_library = "libnvidia-ml.so.1";
 };
 
 std::string own_host_name() {
@@ -51,9 +53,12 @@ int serve(const Settings& settings) {
   HostWatch::Settings watch = settings.watch;
   watch.node = {settings.host, std::filesystem::absolute(settings.socket).lexically_normal(),
                 host_key(settings.host) == host_key(own_host_name())};
+  const GpuWatch gpu_watch{settings.nvml_library, watch, ship};
+  GpuAgents gpus{settings.host, ship,
+                 [&](const std::string& uuid) { return gpu_watch.number_of(uuid); }};
   HostWatch host{std::move(watch), ship};
   log::info("listening on {} as {}", settings.socket, settings.host);
-  RankServer{socket, launches, host, settings.interval}.run(stop);
+  RankServer{socket, launches, gpus, host, settings.interval}.run(stop);
   return 0;
 }
 
@@ -83,6 +88,9 @@ int main(int argc, char** argv) {
       ->capture_default_str();
   app.add_option("--sys-dir", settings.watch.sys, "The host's /sys")
       ->check(CLI::ExistingDirectory)
+      ->capture_default_str();
+  app.add_option("--nvml-library", settings.nvml_library, "For GPUs' counters; empty to read none")
+      ->type_name("FILE")
       ->capture_default_str();
   add_server_options(app, settings.server.url, settings.server.token_file);
   return run_program(app, argc, argv, [&] { return node::serve(settings); });

@@ -28,17 +28,20 @@ void RankServer::run(const StopSignal& stop) {
     const auto moment = Clock::now();
     if (moment >= report_due) {
       launches_.report_all(now());
+      gpus_.report_all(now());
       report_due = std::max(report_due + interval_, moment + interval_ / 2);
       out_of_descriptors_ = false;
     }
     if (moment >= endings_due_) {
       launches_.report_ended(now());
+      gpus_.report_ended(now());
       endings_due_ = Clock::time_point::max();
     }
   }
   // Ranks may be waiting in the backlog: one round to accept them, one to read, one to see them go.
   for (int round = 0; round < 3; ++round) wait_and_serve(stop, Clock::now());
   launches_.report_all(now());
+  gpus_.report_all(now());
 }
 
 void RankServer::wait_and_serve(const StopSignal& stop, Clock::time_point until) {
@@ -95,7 +98,11 @@ void RankServer::greet(Connection& connection) {
   auto& [socket, uid, pid] = connection.caller;
   try {
     if (const auto greeting = read_greeting(socket.get())) {
-      connection.ticket = launches_.admit(uid, greeting->segment.get(), greeting->resumed, now());
+      const int segment = greeting->segment.get();
+      connection.is_gpu_agent = GpuAgents::takes(segment);
+      connection.ticket = connection.is_gpu_agent
+                              ? gpus_.admit(uid, pid, segment, greeting->resumed, now())
+                              : launches_.admit(uid, segment, greeting->resumed, now());
       acknowledge(socket.get());
       sight(connection);
     }
@@ -106,6 +113,7 @@ void RankServer::greet(Connection& connection) {
 }
 
 void RankServer::sight(const Connection& connection) {
+  if (connection.is_gpu_agent) return;
   const auto& [job, rank] = *connection.ticket;
   host_.sight_rank(connection.caller.pid, {job, connection.caller.uid}, rank);
 }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <vector>
 
+#include "collectors/node/gpu/agents.h"
 #include "collectors/node/host_watch.h"
 #include "collectors/node/launches.h"
 #include "collectors/node/rank_socket.h"
@@ -13,9 +14,9 @@ namespace weft::node {
 /// weft-node's one loop: it admits ranks, sees them go, and has their launches reported.
 class RankServer {
  public:
-  RankServer(const RankSocket& socket, Launches& launches, HostWatch& host,
+  RankServer(const RankSocket& socket, Launches& launches, GpuAgents& gpus, HostWatch& host,
              std::chrono::nanoseconds interval)
-      : socket_(socket), launches_(launches), host_(host), interval_(interval) {}
+      : socket_(socket), launches_(launches), gpus_(gpus), host_(host), interval_(interval) {}
 
   /// Makes a last report before it returns.
   void run(const StopSignal& stop);
@@ -27,6 +28,7 @@ class RankServer {
     RankSocket::Caller caller;  ///< Its socket is closed once it is done with.
     Clock::time_point greeting_due;
     Launches::Ticket ticket;  ///< Null until it has greeted.
+    bool is_gpu_agent = false;
   };
 
   void wait_and_serve(const StopSignal& stop, Clock::time_point until);
@@ -37,6 +39,7 @@ class RankServer {
 
   const RankSocket& socket_;
   Launches& launches_;
+  GpuAgents& gpus_;
   HostWatch& host_;
   std::chrono::nanoseconds interval_;
   std::vector<Connection> connections_;

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "tools/sim/gpu_work.h"
+
 namespace weft::sim {
 namespace {
 
@@ -136,7 +138,16 @@ void JobRecords::add_reports(JobState& job, Elapsed moment, RankState state) {
   const std::vector<RankWork> ranks = take_work(job);
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
     const RankPeriod of{workload, rank, ranks[rank], moment - since};
-    if (workload.pattern != Pattern::kNone) {
+    if (workload.job->gpus > 0) {
+      const GpuReport blank{.job = key,
+                            .host = workload.hosts[rank],
+                            .user = workload.job->user,
+                            .program = workload.job->name,
+                            .period = period,
+                            .simulated = true};
+      for (GpuReport& report : make_up_gpu_reports(of, blank, state))
+        due_.emplace_back(std::move(report));
+    } else if (workload.pattern != Pattern::kNone) {
       NodeReport report{.job = key,
                         .step = "0",
                         .host = workload.hosts[rank],

@@ -26,6 +26,7 @@ struct JobIdentity {
   std::string name;
   std::string user;
   bool has_agent = true;
+  std::uint32_t gpus = 0;  ///< On each host. With any, it uses NCCL and no MPI.
   std::uint64_t message_bytes = 1 << 20;
   double mpi_share = 0.2;  ///< The part of its time that it spends in MPI when nothing holds it up.
   double imbalance = 0;    ///< The part of their time that the other ranks wait for rank 0.

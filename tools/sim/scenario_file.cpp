@@ -180,7 +180,7 @@ void check_hosts(const Section& section, std::string_view key, const Workload& w
 Workload read_job(const Section& section, std::set<std::int64_t>& ids) {
   Workload workload =
       read_schedule(section, {"id", "name", "user", "hosts", "pattern", "agent", "message_bytes",
-                              "mpi_share", "imbalance", "rails", "transport"});
+                              "mpi_share", "imbalance", "gpus", "rails", "transport"});
   const std::string expected = "a number from 1 to 4294967295 that no other job has";
   const auto id = section.get<std::int64_t>("id", expected);
   if (id < 1 || id > UINT32_MAX || !ids.insert(id).second) section.unfit("id", expected);
@@ -191,6 +191,8 @@ Workload read_job(const Section& section, std::set<std::int64_t>& ids) {
   workload.job->message_bytes = section.count("message_bytes", workload.job->message_bytes);
   workload.job->mpi_share = section.fraction("mpi_share", workload.job->mpi_share);
   workload.job->imbalance = section.fraction("imbalance", 0);
+  workload.job->gpus = section.count("gpus", 0);
+  if (workload.job->gpus > 64) section.unfit("gpus", "a whole number from 1 to 64");
   workload.rails = section.count("rails", workload.rails);
   workload.on_fabric = !section.is_second("transport", "infiniband", "tcp");
   workload.pattern = read_pattern(section);

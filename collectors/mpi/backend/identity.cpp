@@ -10,7 +10,7 @@
 
 #include "collectors/mpi/backend/environment.h"
 #include "collectors/mpi/backend/hash.h"
-#include "collectors/segment/writer.h"
+#include "collectors/segment/job_name.h"
 
 namespace weft::mpi {
 namespace {
@@ -63,15 +63,7 @@ void name_launch(Identity& identity) {
 }
 
 void name_job(Identity& identity) {
-  if (is_set("SLURM_JOB_ID")) {
-    set_text(identity.job, environment("SLURM_JOB_ID"));
-    set_text(identity.cluster, environment("SLURM_CLUSTER_NAME"));
-    identity.attempt = std::strtoul(environment("SLURM_RESTART_COUNT"), nullptr, 10);
-  } else if (is_set("PBS_JOBID")) {
-    set_text(identity.job, environment("PBS_JOBID"));
-  } else if (is_set("WEFT_JOB_ID")) {
-    set_text(identity.job, environment("WEFT_JOB_ID"));
-  } else if (identity.step[0] != '\0') {
+  if (!segment::name_job_from_environment(identity) && identity.step[0] != '\0') {
     // Open MPI 4's namespaces soon repeat, but it also gives each launch a random key.
     const std::string_view key = environment("OMPI_MCA_orte_precondition_transports");
     const std::uint64_t id =

@@ -75,6 +75,15 @@ void broadcast_tree(const Member& me, Place radix) {
   }
 }
 
+/// Some libraries build a tree from position 0, and have that and the root change places.
+void with_root_swapped(const Member& me, Algorithm algorithm) {
+  const auto swapped = [&](Place place) {
+    return place == 0 ? me.root : place == me.root ? 0 : place;
+  };
+  algorithm({me.size, swapped(me.position), 0,
+             [&](Place to, double multiple) { me.send(swapped(to), multiple); }});
+}
+
 double all_but_own(const Member& me) { return (me.size - 1.0) / me.size; }
 
 }  // namespace
@@ -103,6 +112,8 @@ void broadcast_doubling(const Member& me) {
   for (Place bit = std::bit_ceil(tree.place + 1); bit < me.size; bit *= 2)
     tree.send(tree.place + bit, 1);
 }
+
+void broadcast_doubling_swapped(const Member& me) { with_root_swapped(me, broadcast_doubling); }
 
 void scatter_then_doubling(const Member& me) {
   scatter_binomial(me);
@@ -139,6 +150,12 @@ void halve_then_gather(const Member& me) {
   const double held = bit == 0 ? 1.0 / team.size : 0.5 / bit;
   if ((team.place() ^ bit) != root) return team.send(team.place() ^ bit, held);
   if (me.position != me.root) me.send(me.root, held);
+}
+
+void share_halve_then_gather(const Member& me) {
+  if (const Folded team{me, Folded::kEven}; me.position < team.paired && me.position % 2 == 0)
+    me.send(me.position + 1, 0.5);
+  halve_then_gather(me);
 }
 
 void gather_binomial(const Member& me) {

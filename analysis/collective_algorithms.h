@@ -24,6 +24,7 @@ void broadcast_chain(const Member& me);
 void broadcast_binary(const Member& me);
 void broadcast_binomial(const Member& me);
 void broadcast_doubling(const Member& me);
+void broadcast_doubling_swapped(const Member& me);
 void broadcast_four_nomial(const Member& me);
 void scatter_then_doubling(const Member& me);
 void scatter_then_ring(const Member& me);
@@ -33,6 +34,7 @@ void straight_to_root(const Member& me);
 void reduce_chain(const Member& me);
 void reduce_binomial(const Member& me);
 void halve_then_gather(const Member& me);
+void share_halve_then_gather(const Member& me);
 void gather_binomial(const Member& me);
 
 void scatter_linear(const Member& me);

@@ -147,9 +147,10 @@ Algorithm open_mpi(const Shape& call) {
 Algorithm open_mpi_non_blocking(const Shape& call) {
   switch (call.operation) {
     case kBroadcast:
-      return call.size <= 4 ? broadcast_linear : broadcast_doubling;
+      return call.size <= 4 ? broadcast_linear : broadcast_doubling_swapped;
     case kReduce:
-      return call.size > 2 && call.bytes >= 8ULL * call.size ? halve_then_gather : reduce_binomial;
+      return call.size > 2 && call.bytes >= 8ULL * call.size ? share_halve_then_gather
+                                                             : reduce_binomial;
     case kAllreduce:
       return call.size < 4 || call.bytes < 64 * kK ? reduce_then_broadcast
                                                    : share_halve_then_double;

@@ -12,7 +12,9 @@ namespace {
 // Every statement here takes the job, the host, the launch and the rank as $1 to $4, and any range
 // as $5 and $6.
 const std::string kOfPart =
-    " WHERE job = $1 AND ($2::text IS NULL OR host = $2)"
+    " WHERE job = $1 AND ($2::text IS NULL"
+    "  OR lower(host) IN (lower($2), split_part(lower($2), '.', 1))"
+    "  OR split_part(lower(host), '.', 1) = lower($2))"
     " AND (step = $3::text OR $3 IS NULL AND step <> 'gpu')";
 const std::string kTotals =
     " FROM node_totals" + kOfPart + " AND ($4::integer IS NULL OR $4 = ANY (rank_numbers))";
@@ -31,13 +33,9 @@ double number_in(const Field& field) {
 
 void each_decoded(Connection& sql, const std::string& select,
                   std::initializer_list<Parameter> parameters, const ReportVisitor& visit) {
-  sql.query("DECLARE reports NO SCROLL CURSOR FOR " + select, parameters);
-  for (Rows rows; !(rows = sql.query("FETCH 128 FROM reports")).empty();) {
-    for (const Row& row : rows) {
-      if (auto report = decode_or_log(row[0].bytes())) visit(std::move(*report));
-    }
-  }
-  sql.query("CLOSE reports");
+  sql.stream(select, parameters, [&](BinaryRow row) {
+    if (auto report = decode_or_log(row[0].bytes())) visit(std::move(*report));
+  });
 }
 
 /// By launch and host, and then in order of time.

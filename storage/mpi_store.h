@@ -14,7 +14,7 @@ namespace weft::storage {
 using ReportVisitor = std::function<void(NodeReport)>;
 
 /// Visits the sum for each launch and host in the scope, one at a time. A scope's rank chooses the
-/// hosts, whose other ranks are still there.
+/// hosts, whose other ranks are still there. `visit` must not use the connection.
 void each_total(Connection& sql, JobSerial job, const MpiScope& scope, const ReportVisitor& visit);
 
 /// How many reports each_total would add up for a scope with a range.

@@ -82,26 +82,26 @@ void insert_report(Connection& sql, JobSerial job, const NodeReport& report) {
       " variables, variable_values, variable_is_cumulative) VALUES ($1, $2, $3, $4, $5, $6, $7,"
       " $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
       kSumColumns);
-  sql.query(kInsert, {job,
-                      report.step,
-                      report.host,
-                      report.period.from,
-                      report.period.to,
-                      Bytes{encode_report(report)},
-                      load.elapsed.count(),
-                      load.in_mpi.count(),
-                      as_bigint(load.calls),
-                      as_bigint(load.p2p_bytes),
-                      as_bigint(load.collective_bytes),
-                      as_bigint(load.rma_bytes),
-                      as_bigint(load.io_bytes),
-                      functions,
-                      calls,
-                      bytes,
-                      seconds,
-                      names,
-                      values,
-                      cumulative});
+  sql.prepared(kInsert, {job,
+                         report.step,
+                         report.host,
+                         report.period.from,
+                         report.period.to,
+                         Bytes{encode_report(report)},
+                         load.elapsed.count(),
+                         load.in_mpi.count(),
+                         as_bigint(load.calls),
+                         as_bigint(load.p2p_bytes),
+                         as_bigint(load.collective_bytes),
+                         as_bigint(load.rma_bytes),
+                         as_bigint(load.io_bytes),
+                         functions,
+                         calls,
+                         bytes,
+                         seconds,
+                         names,
+                         values,
+                         cumulative});
 }
 
 void save_total(Connection& sql, JobSerial job, NodeReport& total) {
@@ -120,27 +120,27 @@ void save_total(Connection& sql, JobSerial job, NodeReport& total) {
       "period_start, period_end, report, ranks, running_ranks, lost_ranks, rank_numbers",
       kSumColumns,
       "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21");
-  sql.query(kUpsert, {job,
-                      total.step,
-                      total.host,
-                      total.period.from,
-                      total.period.to,
-                      Bytes{encode_report(total)},
-                      total.ranks.size(),
-                      ranks_in(RankState::kRunning),
-                      ranks_in(RankState::kLost),
-                      numbers,
-                      load.elapsed.count(),
-                      load.in_mpi.count(),
-                      as_bigint(load.calls),
-                      as_bigint(load.p2p_bytes),
-                      as_bigint(load.collective_bytes),
-                      as_bigint(load.rma_bytes),
-                      as_bigint(load.io_bytes),
-                      functions,
-                      calls,
-                      bytes,
-                      seconds});
+  sql.prepared(kUpsert, {job,
+                         total.step,
+                         total.host,
+                         total.period.from,
+                         total.period.to,
+                         Bytes{encode_report(total)},
+                         total.ranks.size(),
+                         ranks_in(RankState::kRunning),
+                         ranks_in(RankState::kLost),
+                         numbers,
+                         load.elapsed.count(),
+                         load.in_mpi.count(),
+                         as_bigint(load.calls),
+                         as_bigint(load.p2p_bytes),
+                         as_bigint(load.collective_bytes),
+                         as_bigint(load.rma_bytes),
+                         as_bigint(load.io_bytes),
+                         functions,
+                         calls,
+                         bytes,
+                         seconds});
 }
 
 /// Most reports only carry on where the last one from their host ended, and tell nothing new about
@@ -150,7 +150,7 @@ bool store_if_it_continues(Connection& sql, const NodeReport& report) {
     return rank.state == RankState::kRunning;
   };
   if (report.imported || !std::ranges::all_of(report.ranks, is_running)) return false;
-  const Rows rows = sql.query(
+  const Rows rows = sql.prepared(
       "SELECT report, job FROM node_totals JOIN jobs ON job = serial"
       " WHERE id = $1 AND step = $2 AND host = $3 AND period_end = $4 AND ended IS NULL"
       "  AND (uid IS NULL OR $5::bigint IS NULL OR uid = $5) FOR UPDATE OF node_totals",

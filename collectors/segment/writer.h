@@ -66,7 +66,8 @@ class Writer {
   template <typename T>
   void set(T& field, T value) {
     store(field, value);
-    if (mirror_ != nullptr) store(mirror_of(field), value);
+    if (mirror_ != nullptr) [[unlikely]]
+      store(mirror_of(field), value);
   }
 
   void add(Tally& tally, std::uint64_t count, std::uint64_t bytes) {

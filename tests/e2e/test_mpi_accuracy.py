@@ -39,12 +39,10 @@ def misplaced(ours, theirs):
             / sum(theirs.get(pair, 0) for pair in pairs))
 
 
-@pytest.mark.parametrize("scenario", ["communicators", "completions"])
+# Its monitoring crashes on an inter-communicator, and misses persistent sends.
+@pytest.mark.parametrize("scenario", ["sub-communicators", "completions"])
 def test_point_to_point_pairs_equal_open_mpis(scenario, tmp_path):
     ours, theirs = monitored("openmpi", tmp_path, 4, mpi.program("openmpi", "traffic"), scenario)
-    if scenario == "communicators":
-        # Open MPI takes the messages with which the two leaders make an inter-communicator for the program's.
-        assert theirs["E"].pop((0, 3)) and theirs["E"].pop((3, 0))
     assert ours["p2p", "measured"] == theirs["E"] != {}
 
 
@@ -59,7 +57,8 @@ def test_lammps_pairs_equal_open_mpis(tmp_path):
 @pytest.mark.parametrize("ranks, size, names", [
     (6, 1 << 20, BOTH_FORMS),
     *(pytest.param(ranks, size, [name], marks=pytest.mark.long, id=f"{name}-{ranks}-{size}")
-      for name in BOTH_FORMS for ranks, size in ((3, 1 << 20), (4, 1 << 18), (6, 1 << 22), (8, 1 << 20), (16, 1 << 20)))])
+      for name in BOTH_FORMS
+      for ranks, size in ((3, 1 << 20), (4, 1 << 18), (6, 1 << 22), (8, 1 << 20), (16, 1 << 20)))])
 def test_the_model_of_collectives_follows_open_mpi(ranks, size, names, tmp_path):
     ours, theirs = monitored("openmpi", tmp_path, ranks, mpi.program("openmpi", "collective"), size, *names)
     # Its monitoring files the traffic of non-blocking collectives with the rest of its own.
@@ -90,7 +89,8 @@ def test_the_model_stands_in_where_the_library_does_not_measure(family, setting,
     (tmp_path / "mca.conf").write_text(setting + "\n")
     with mpi.SocketPath() as nobody:
         mpi.launch(mpi.mpirun(family, [nobody] * 2, mpi.program(family, "collective"), 1 << 20, "alltoall"), {
-            "WEFT_OUTPUT": tmp_path, "WEFT_MEASURE_COLLECTIVES": 1, "OMPI_MCA_mca_base_param_files": tmp_path / "mca.conf"})
+            "WEFT_OUTPUT": tmp_path, "WEFT_MEASURE_COLLECTIVES": 1,
+            "OMPI_MCA_mca_base_param_files": tmp_path / "mca.conf"})
     assert [(edge["basis"], edge["bytes"]) for edge in mpi.report(tmp_path)["edges"]] == [(basis, 1 << 20)] * 2
 
 
@@ -99,15 +99,18 @@ def hosts_against_interfaces(server, slurm, family, nodes, ranks, names):
     hosts = slurm.nodes[:nodes]
     before = [slurm.sent_bytes(host) for host in hosts]
     job = slurm.submit(
-        f"srun --mpi={'pmix' if family == 'openmpi' else 'pmi2'} {mpi.program(family, 'collective')} {8 << 20} "
-        + " ".join(names), f"--nodelist={','.join(hosts)}", f"--ntasks={ranks}", f"--ntasks-per-node={ranks // nodes}")
+        f"srun --mpi={'pmix' if family == 'openmpi' else 'pmi2'} {mpi.program(family, 'collective')} {4 << 20} "
+        + " ".join(names), f"--nodelist={','.join(hosts)}", f"--ntasks={ranks}", f"--ntasks-per-node={ranks // nodes}",
+        # UCX takes the nodes for one machine, and would share memory between them.
+        env={"UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "eth0"})
     output = slurm.finish(job)
     counted = [slurm.sent_bytes(host) - earlier for host, earlier in zip(hosts, before)]
 
     def finished():
         return [row["state"] for row in server.get(f"/jobs/{job}/mpi/ranks")["rows"]] == ["finished"] * ranks
 
-    assert output == "" and eventually(finished)
+    assert not output, output
+    eventually(finished)
     edges = server.get(f"/jobs/{job}/matrix", by="host")["edges"]
     # A host that only receives still sends acknowledgements.
     floor = 0.05 * max(counted)
@@ -128,4 +131,5 @@ def test_bytes_between_hosts_are_those_of_their_interfaces(server):
 def test_each_collective_between_hosts(family, nodes, ranks, server):
     with Slurm(nodes, server) as slurm:
         ratios = {name: hosts_against_interfaces(server, slurm, family, nodes, ranks, [name]) for name in BOTH_FORMS}
-    assert {name: found for name, found in ratios.items() if found != pytest.approx([1] * nodes, abs=0.1)} == {}
+    wrong = {name: found for name, found in ratios.items() if found != pytest.approx([1] * nodes, abs=0.1)}
+    assert not wrong, str(wrong)

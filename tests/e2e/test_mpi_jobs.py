@@ -4,6 +4,7 @@ import os
 import pwd
 import signal
 import socket
+import struct
 
 import pytest
 
@@ -49,7 +50,7 @@ def test_a_launch_on_two_hosts_is_reported_as_it_ends(family, server, tmp_path):
         (4, 7, 4), (32, 63, 12)]
     assert 0 < profile["mpi_seconds"] < profile["elapsed_seconds"]
     assert [launch["world_size"] for launch in profile["launches"]] == [4]
-    assert mpi.calls(server, job, host="n2")["Send"] == (10, 272)
+    assert mpi.calls(server, job, host="N2.cluster")["Send"] == (10, 272)
     assert mpi.calls(server, job, from_=ended["start"] - 1)["Send"] == (20, 544)
     assert mpi.calls(server, job, from_=ended["end"] + 1) == {}
     assert "no report from rank 0 on the host 'n2'" in server.get(f"/jobs/{job}/mpi", 404, rank=0, host="n2")["error"]
@@ -157,6 +158,10 @@ def test_ranks_find_a_restarted_node_and_nothing_is_counted_twice(server, node, 
 def test_a_profile_is_imported_once_however_often_it_is_given(server, tmp_path):
     with mpi.SocketPath() as nobody:
         mpi.launch(mpi.traffic("mpich", nobody, "point-to-point"), {"WEFT_JOB_ID": "kept", "WEFT_OUTPUT": tmp_path})
+    # As if it were from long before anything that weftd keeps.
+    for file in tmp_path.glob("*.weft"):
+        contents = file.read_bytes()
+        file.write_bytes(contents[:32] + struct.pack("<q", 1_600_000_000_000) + contents[40:])
     assert "stored nothing" in run(BIN / "weft", "import", "--dry-run", tmp_path).stdout
     for options, job in (([], "kept"), ([], "kept"), (["--job", "renamed"], "renamed")):
         result = run(BIN / "weft", "import", *options, tmp_path, env=server.sender_environment())

@@ -119,7 +119,8 @@ def test_aarch64_under_emulation(nobody, tmp_path):
     (tmp_path / "weft").mkdir()
     (tmp_path / "backend.cpp").write_text("".join(f'#include "{f}"\n' for f in (agent / "backend").glob("*.cpp")))
     library = ("-shared", "-fno-exceptions", "-fvisibility=hidden", f"-Wl,--version-script={agent}/exports.map")
-    build("libweft-mpi.so", *library, "-O2", "-Wl,--hash-style=both,-z,separate-code", *(agent / "shim").glob("*.[cS]*"))
+    build("libweft-mpi.so", *library, "-O2", "-Wl,--hash-style=both,-z,separate-code",
+          *(agent / "shim").glob("*.[cS]*"))
     build("weft/mpi-mpich.so", *library, "backend.cpp")
     build("libstand-in.so", "-shared", tests / "stand_in_mpi.cpp")
     build("lone-rank", tests / "lone_rank.cpp", tmp_path / "libstand-in.so")

@@ -25,7 +25,7 @@ bool Call::begin(Function function, const void* caller) {
 void Call::end(Function function, Payload payload) {
   ThreadState& thread = this_thread;
   const Nanoseconds now = thread.is_timed_exactly ? exact_now() : coarse_now();
-  ledger.add_call(function, now - thread.record->since_ns, payload);
+  ledger.add_time(function, payload, now - thread.record->since_ns);
   thread.tick = kNoTick;
   if (recording && now >= upkeep_due.load(std::memory_order_relaxed)) do_upkeep();
 }

@@ -24,7 +24,7 @@ inline constinit std::array<std::atomic<std::uint16_t>, kFunctionNames.size()> e
 /// does inside MPI-IO. It must live in the wrapper's own frame, to see who called.
 class Call {
  public:
-  [[gnu::always_inline]] explicit Call(Function function) : function_(function) {
+  [[gnu::always_inline, gnu::flatten]] explicit Call(Function function) : function_(function) {
     const void* caller = __builtin_return_address(0);
     // The usual case in a busy program: the record has the time already.
     is_counted_ = (kernel_tick() == this_thread.tick &&
@@ -39,11 +39,9 @@ class Call {
     if (!is_counted_) [[unlikely]]
       return;
     segment::store(this_thread.record->call, segment::Offset{0});
-    if (kernel_tick() == this_thread.tick) [[likely]] {
-      ledger.add_call(function_, 0, payload_);
-    } else {
+    if (!is_entered_) ledger.add_call(Exclusive{}, function_, payload_);
+    if (kernel_tick() != this_thread.tick) [[unlikely]]
       end(function_, payload_);
-    }
   }
 
   Call(const Call&) = delete;
@@ -55,6 +53,12 @@ class Call {
   bool accepted(int result) const { return is_counted_ && result == MPI_SUCCESS; }
   /// Not for a call whose payload moves later: see Ledger::add_late.
   void set_payload(Payload payload) { payload_ = payload; }
+  /// Instead of that, for a wrapper that holds the lock anyway.
+  void enter(const Exclusive& lock, Payload payload) {
+    ledger.add_call(lock, function_, payload);
+    payload_ = payload;
+    is_entered_ = true;
+  }
 
  private:
   /// These read a clock. False if the call is not to be counted.
@@ -63,6 +67,7 @@ class Call {
 
   Function function_;
   bool is_counted_;
+  bool is_entered_ = false;
   Payload payload_ = kNoPayload;
 };
 
@@ -82,17 +87,21 @@ Payload with_leading(Arguments... arguments) {
 /// The wrapper for a function whose arguments pass through untouched. kAccount enters the traffic,
 /// and returns the call's payload if it has one.
 template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
-[[gnu::always_inline]] inline int counted(Arguments... arguments) {
+int counted(Arguments... arguments) {
   Call call{kFunction};
   const int result = (real.*kReal)(arguments...);
   if (call.accepted(result)) call.set_payload(with_leading<kAccount>(arguments...));
   return result;
 }
 
-/// The same in one piece, for the calls that may be very quick.
+/// The same in one piece, for the calls that may be very quick. It cannot call the other, which
+/// would then take it for the caller.
 template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
 [[gnu::flatten]] int counted_quickly(Arguments... arguments) {
-  return counted<kFunction, kReal, kAccount>(arguments...);
+  Call call{kFunction};
+  const int result = (real.*kReal)(arguments...);
+  if (call.accepted(result)) call.set_payload(with_leading<kAccount>(arguments...));
+  return result;
 }
 
 /// The wrapper for a function whose last argument is a status, which kAccount gets too, even if

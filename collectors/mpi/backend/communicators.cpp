@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "collectors/mpi/backend/scratch.h"
+#include "collectors/mpi/backend/shortcuts.h"
 #include "collectors/mpi/backend/table.h"
 #include "collectors/mpi/backend/threads.h"
 
@@ -129,6 +130,7 @@ Communicator* describe_window(MPI_Win window) { return recall(window, ask_about_
 
 void forget(std::uint64_t handle) {
   const Exclusive lock;
+  shortcuts.clear();
   if (Communicator* communicator = nullptr; known.take(handle, communicator)) discard(communicator);
 }
 

@@ -15,7 +15,9 @@ class Receive {
 
   void credit(const Exclusive& lock, const MPI_Status& status) const {
     const Bytes to_read = packed_ >> 16;
-    const Payload bytes = to_read == 0 ? arrived(status) : std::min(transferred(status), to_read);
+    Payload bytes = arrived(status);
+    if (to_read != 0) [[unlikely]]
+      bytes = std::min(transferred(status), to_read);
     if (bytes != kNoPayload) ledger.add_late(lock, Function(packed_ & 0xffff), bytes);
   }
 
@@ -24,7 +26,7 @@ class Receive {
 };
 
 /// By request, or for a split read by file; use it under Exclusive.
-inline constinit Table<Receive> receives;
+inline constinit QuickTable<Receive> receives;
 
 template <typename Handle>
 Payload await(Handle handle, Receive receive) {
@@ -51,9 +53,11 @@ class SingleCompletion {
   }
 
   /// Call it once the library has returned.
-  void finish(bool completed, const MPI_Status* status) const {
-    if (!is_receive_) return;
+  void finish(Call& call, bool completed, const MPI_Status* status) const {
+    if (!call.is_counted()) return;
     const Exclusive lock;
+    call.enter(lock, kNoPayload);
+    if (!is_receive_) return;
     if (completed) receive_.credit(lock, *status);
     if (*request_ == handle_) receives.put(key_of(handle_), receive_);
   }
@@ -76,7 +80,7 @@ class WholeCompletion {
     statuses_ = statuses == MPI_STATUSES_IGNORE ? status_room_.reserve(count) : statuses;
     if (claimed_ == nullptr || statuses_ == nullptr) return;
     const Exclusive lock;
-    for (int i = 0; i < count && !receives.empty(); ++i) {
+    for (int i = 0; i < count; ++i) {
       Claimed& next = claimed_[claimed_count_];
       if (!receives.take(key_of(requests[i]), next.receive)) continue;
       next.handle = requests[i];
@@ -120,7 +124,7 @@ class PartialCompletion {
     watched_ = watched_room_.reserve(count);
     statuses_ = statuses == MPI_STATUSES_IGNORE ? status_room_.reserve(status_count) : statuses;
     const Exclusive lock;
-    if (watched_ == nullptr || statuses_ == nullptr || receives.empty()) return;
+    if (watched_ == nullptr || statuses_ == nullptr) return;
     statuses = statuses_;
     count_ = count;
     for (int i = 0; i < count; ++i) {

@@ -69,6 +69,14 @@ bool Ledger::is_in_progress(Function first, Function last) {
   });
 }
 
+void Ledger::add_time(Function function, Payload payload, Nanoseconds time) {
+  if (time <= 0) return;
+  const Exclusive lock;
+  add(payload == kNoPayload ? writer_.at<CallRecord>(record_of(function)).nanoseconds
+                            : size_record(function, payload, false).nanoseconds,
+      time);
+}
+
 Offset Ledger::append_size(Function function, std::uint8_t range, bool late) {
   return writer_.append(SizeRecord{.call = record_of(function), .range = range, .late = late});
 }

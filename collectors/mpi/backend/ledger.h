@@ -41,14 +41,14 @@ class Ledger {
   /// Whether any other thread is inside one of the functions from `first` to `last`.
   bool is_in_progress(Function first, Function last);
 
-  void add_call(Function function, Nanoseconds time, Payload payload) {
-    const Exclusive lock;
+  void add_call(const Exclusive& /*held*/, Function function, Payload payload) {
     if (payload == kNoPayload) {
-      add_call_to(writer_.at<segment::CallRecord>(record_of(function)), time, 0);
+      add(writer_.at<segment::CallRecord>(record_of(function)).tally.count, 1);
     } else {
-      add_call_to(size_record(function, payload, false), time, payload);
+      writer_.add(size_record(function, payload, false).tally, 1, payload);
     }
   }
+  void add_time(Function function, Payload payload, Nanoseconds time);
 
   /// For a payload that moves after the call that it belongs to has returned.
   void add_late(const Exclusive& /*held*/, Function function, Bytes bytes) {
@@ -85,11 +85,6 @@ class Ledger {
   static constexpr std::size_t kSizeRanges = 65;
 
   void add(std::uint64_t& total, std::uint64_t amount) { writer_.set(total, total + amount); }
-  void add_call_to(auto& record, Nanoseconds time, Bytes bytes) {
-    writer_.add(record.tally, 1, bytes);
-    if (time > 0) [[unlikely]]
-      add(record.nanoseconds, time);
-  }
 
   segment::SizeRecord& size_record(Function function, Bytes bytes, bool late) {
     // The same as bit_width(bytes), without a branch for 0.

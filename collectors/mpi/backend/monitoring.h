@@ -22,6 +22,8 @@ class Monitoring {
   void sample();
   void close();
 
+  bool is_open() const { return world_size_ != 0; }
+
   /// For each send that is not persistent: the library misses those that are.
   void explain(const Exclusive& /*held*/, WorldRank peer, Bytes bytes) {
     if (peer >= world_size_) [[likely]]

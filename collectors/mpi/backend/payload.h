@@ -17,9 +17,14 @@ inline constexpr Payload kNoPayload = ~Bytes{0};
 class TypeSizes {
  public:
   Bytes of(Type type) {
+    const Bytes size = remembered(type);
+    return size != 0 ? size : ask_library(type);
+  }
+
+  /// 0 unless the type is predefined and has been asked about.
+  Bytes remembered(Type type) {
     const std::uint64_t entry = place_of(type).load(std::memory_order_relaxed);
-    const bool is_known = entry >> 8 == key_of(type) && (entry & kDerived) != kDerived;
-    return is_known ? entry & kDerived : ask_library(type);
+    return entry >> 8 == key_of(type) && (entry & kDerived) != kDerived ? entry & kDerived : 0;
   }
 
  private:

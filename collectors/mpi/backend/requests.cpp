@@ -25,18 +25,18 @@ int request_free(MPI_Request* request) {
 }
 
 [[gnu::flatten]] int wait(MPI_Request* request, MPI_Status* status) {
-  const Call call{Function::Wait};
+  Call call{Function::Wait};
   SingleCompletion completion{call, request, status};
   const int result = real.Wait(request, status);
-  completion.finish(result == MPI_SUCCESS, status);
+  completion.finish(call, result == MPI_SUCCESS, status);
   return result;
 }
 
 [[gnu::flatten]] int test(MPI_Request* request, int* done, MPI_Status* status) {
-  const Call call{Function::Test};
+  Call call{Function::Test};
   SingleCompletion completion{call, request, status};
   const int result = real.Test(request, done, status);
-  completion.finish(result == MPI_SUCCESS && *done != 0, status);
+  completion.finish(call, result == MPI_SUCCESS && *done != 0, status);
   return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <span>
@@ -81,6 +82,53 @@ class Table {
   Slot* slots_ = nullptr;
   std::size_t capacity_ = 0;  ///< A power of two.
   std::size_t size_ = 0;
+};
+
+/// A Table for keys that come and go all the time. Most find their one place in front free, and
+/// cost no search.
+template <typename Value>
+class QuickTable {
+ public:
+  void put(std::uint64_t key, Value value) {
+    Slot& slot = slot_of(key);
+    if (slot.key == 0 && rest_.empty()) [[likely]] {
+      slot = {key, value};
+    } else {
+      put_slowly(key, value);
+    }
+  }
+
+  bool take(std::uint64_t key, Value& value) {
+    Slot& slot = slot_of(key);
+    if (slot.key != key || key == 0) return !rest_.empty() && take_slowly(key, value);
+    value = slot.value;
+    slot.key = 0;
+    return true;
+  }
+
+ private:
+  struct Slot {
+    std::uint64_t key;
+    Value value;
+  };
+
+  Slot& slot_of(std::uint64_t key) { return front_[key * 0x9e37'79b9'7f4a'7c15 >> 54]; }
+
+  [[gnu::noinline]] void put_slowly(std::uint64_t key, Value value) {
+    Slot& slot = slot_of(key);
+    if (slot.key == key || (slot.key == 0 && rest_.find(key) == nullptr)) {
+      slot = {key, value};
+    } else {
+      rest_.put(key, value);
+    }
+  }
+
+  [[gnu::noinline]] bool take_slowly(std::uint64_t key, Value& value) {
+    return rest_.take(key, value);
+  }
+
+  std::array<Slot, 1024> front_{};
+  Table<Value> rest_;
 };
 
 }  // namespace weft::mpi

@@ -51,9 +51,13 @@ class Exclusive {
   }
 
   ~Exclusive() {
-    if (hold_ == Hold::kFlag) first_is_inside.store(false, std::memory_order_release);
-    if (hold_ == Hold::kMutex) [[unlikely]]
+    if (hold_ == Hold::kNothing) [[likely]]
+      return;
+    if (hold_ == Hold::kMutex) {
       unlock();
+    } else {
+      first_is_inside.store(false, std::memory_order_release);
+    }
   }
 
   Exclusive(const Exclusive&) = delete;

@@ -11,20 +11,20 @@ namespace weft::mpi {
 namespace {
 
 TEST(Table, AgreesWithAMapThroughRandomChanges) {
-  static Table<int> table;  // It never frees its memory.
+  static QuickTable<int> table;  // It never frees its memory.
   std::map<std::uint64_t, int> expected;
   std::mt19937 random{1};
   for (int step = 0; step < 100'000; ++step) {
-    const std::uint64_t key = 64 * (1 + random() % 700);
+    const std::uint64_t key = 64 * (1 + random() % 3000);
     if (random() % 2 == 0) {
-      ASSERT_TRUE(table.put(key, step));
+      table.put(key, step);
       expected[key] = step;
     } else {
       const auto entry = expected.extract(key);
       int taken = -1;
       ASSERT_EQ(table.take(key, taken), !entry.empty());
       ASSERT_EQ(taken, entry ? entry.mapped() : -1);
-      ASSERT_EQ(table.find(key), nullptr);
+      ASSERT_FALSE(table.take(key, taken));
     }
   }
   for (const auto& [key, value] : expected) {
@@ -32,7 +32,6 @@ TEST(Table, AgreesWithAMapThroughRandomChanges) {
     EXPECT_TRUE(table.take(key, taken));
     EXPECT_EQ(taken, value);
   }
-  EXPECT_TRUE(table.empty());
 }
 
 TEST(Members, KeepsARegularGroupAsOneRun) {

@@ -77,7 +77,7 @@ int main(int argc, char** argv) {
   if (scenario == "completions") completions();
   if (scenario == "threads") threads();
   if (scenario == "collectives") collectives();
-  if (scenario == "communicators") communicators();
+  if (scenario.ends_with("communicators")) communicators(scenario == "communicators");
   if (scenario == "errors") errors();
   if (scenario == "one-sided") one_sided();
   if (scenario == "neighbourhoods") neighbourhoods();

@@ -25,7 +25,8 @@ void point_to_point();
 void completions();
 void threads();
 void collectives();
-void communicators();
+/// With `between`, also an inter-communicator.
+void communicators(bool between);
 void files(const char* path);
 void one_sided();
 void neighbourhoods();

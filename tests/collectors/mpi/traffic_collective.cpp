@@ -87,7 +87,7 @@ void collectives() {
        all_own.data(), kPlaces.data(), own_types.data(), comm);
 }
 
-void communicators() {
+void communicators(bool between) {
   Buffer from{};
   Buffer into{};
   const int rank = rank_in(MPI_COMM_WORLD);
@@ -103,5 +103,5 @@ void communicators() {
     MPI_Allreduce(from.data(), into.data(), 2, MPI_INT, MPI_SUM, pair);
     MPI_Comm_free(&pair);
   }
-  between_groups(from.data(), into.data());
+  if (between) between_groups(from.data(), into.data());
 }

@@ -24,7 +24,8 @@ SETTINGS = {
     "OMP_NUM_THREADS": 1, "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
     "OMPI_MCA_mpi_yield_when_idle": 1, "OMPI_MCA_rmaps_base_oversubscribe": 1,
     "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_osc": "^ucx", "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_osc": "^ucx",
+    "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none", "UCX_TLS": "self,sm", "PBS_JOBID": "",
 }
 

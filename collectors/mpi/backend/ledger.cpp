@@ -8,10 +8,6 @@ using namespace segment;
 
 namespace {
 
-/// On each channel. Further peers are summed by blocks of ranks, which keeps a rank small in any
-/// job.
-constexpr std::uint32_t kMostSinglePeers = 4096;
-constexpr std::uint32_t kMostBlocks = 1024;
 /// For groups, collectives and variables.
 constexpr std::size_t kLimitedBytes = 1 << 20;
 /// Only the pages that hold records take memory.
@@ -26,8 +22,8 @@ int Ledger::open(const Header& header) {
           kFunctionNames.size() * (sizeof(CallRecord) + kSizeRanges * sizeof(SizeRecord)) +
           kChannels * (kMostSinglePeers + kMostBlocks) * sizeof(PeerRecord) <=
       kSegmentSize);
-  peers_ =
-      static_cast<Offset*>(std::calloc(kChannels * header.identity.world_size, sizeof(Offset)));
+  peers_ = static_cast<PeerNumber*>(
+      std::calloc(kChannels * header.identity.world_size, sizeof(PeerNumber)));
   const int file = peers_ == nullptr ? -1 : writer_.create(header, kSegmentSize);
   if (file < 0) return -1;
   world_size_ = header.identity.world_size;
@@ -81,21 +77,24 @@ Offset Ledger::append_size(Function function, std::uint8_t range, bool late) {
   return writer_.append(SizeRecord{.call = record_of(function), .range = range, .late = late});
 }
 
-Offset Ledger::append_peer(WorldRank peer, Channel channel) {
+Ledger::PeerNumber Ledger::append_peer(WorldRank peer, Channel channel) {
   constexpr std::array kTraffic{Traffic::kPointToPoint, Traffic::kCollective, Traffic::kRma,
                                 Traffic::kRma};
   PeerRecord record{.peer = peer,
                     .traffic = kTraffic[std::size_t(channel)],
                     .basis = channel == Channel::kCollective ? collective_basis_ : Basis::kMeasured,
                     .fetched = channel == Channel::kGet};
-  if (single_peers_[std::size_t(channel)]++ < kMostSinglePeers) return writer_.append(record);
-
-  record.span_bits = std::bit_width((world_size_ - 1) / kMostBlocks);
-  record.peer = peer >> record.span_bits << record.span_bits;
-  const std::uint64_t key = (std::uint64_t(channel) + 1) << 32 | record.peer;
-  if (const Offset* known = blocks_.find(key)) return *known;
-  if (!blocks_.put(key, writer_.header().end)) return 0;
-  return writer_.append(record);
+  if (single_peers_[std::size_t(channel)] < kMostSinglePeers) {
+    ++single_peers_[std::size_t(channel)];
+  } else {
+    record.span_bits = std::bit_width((world_size_ - 1) / kMostBlocks);
+    record.peer = peer >> record.span_bits << record.span_bits;
+    const std::uint64_t key = (std::uint64_t(channel) + 1) << 32 | record.peer;
+    if (const PeerNumber* block = blocks_.find(key)) return *block;
+    if (!blocks_.put(key, PeerNumber(last_peer_ + 1))) return 0;
+  }
+  peer_records_[++last_peer_] = writer_.append(record);
+  return last_peer_;
 }
 
 template <typename Record>

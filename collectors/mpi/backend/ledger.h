@@ -83,6 +83,12 @@ class Ledger {
  private:
   static constexpr std::size_t kChannels = 4;
   static constexpr std::size_t kSizeRanges = 65;
+  /// On each channel. Further peers are summed by blocks of ranks, which keeps a rank small in any
+  /// job.
+  static constexpr std::uint32_t kMostSinglePeers = 4096;
+  static constexpr std::uint32_t kMostBlocks = 1024;
+  /// Counts peer records from 1. It is short because there is one for each rank of the job.
+  using PeerNumber = std::uint16_t;
 
   void add(std::uint64_t& total, std::uint64_t amount) { writer_.set(total, total + amount); }
 
@@ -98,15 +104,12 @@ class Ledger {
 
   segment::Tally* find_peer(WorldRank peer, Channel channel) {
     if (peer >= world_size_) return nullptr;
-    segment::Offset& place = peer_place(peer, channel);
-    if (place == 0) [[unlikely]]
-      place = append_peer(peer, channel);
-    return place == 0 ? nullptr : &writer_.at<segment::PeerRecord>(place).tally;
+    PeerNumber& number = peers_[std::size_t(channel) * world_size_ + peer];
+    if (number == 0) [[unlikely]]
+      number = append_peer(peer, channel);
+    return number == 0 ? nullptr : &writer_.at<segment::PeerRecord>(peer_records_[number]).tally;
   }
-  segment::Offset& peer_place(WorldRank peer, Channel channel) {
-    return peers_[std::size_t(channel) * world_size_ + peer];
-  }
-  [[gnu::noinline]] segment::Offset append_peer(WorldRank peer, Channel channel);
+  [[gnu::noinline]] PeerNumber append_peer(WorldRank peer, Channel channel);
 
   /// Appends a record whose number is not otherwise bounded, unless those have had their share.
   template <typename Record>
@@ -114,11 +117,13 @@ class Ledger {
 
   segment::Writer writer_;
   std::uint32_t world_size_ = 0;
-  segment::Offset* peers_ = nullptr;  ///< By channel, then by rank.
+  PeerNumber* peers_ = nullptr;  ///< By channel, then by rank.
+  std::array<segment::Offset, kChannels*(kMostSinglePeers + kMostBlocks) + 1> peer_records_{};
+  PeerNumber last_peer_ = 0;
   segment::Basis collective_basis_ = segment::Basis::kMeasured;
   std::array<std::uint32_t, kChannels> single_peers_{};
   std::size_t limited_bytes_ = 0;
-  Table<segment::Offset> blocks_;       ///< By channel and first rank.
+  Table<PeerNumber> blocks_;            ///< By channel and first rank.
   Table<segment::Offset> groups_;       ///< By a hash of the runs.
   Table<segment::Offset> collectives_;  ///< By everything that tells their records apart.
   std::array<segment::ThreadRecord*, 256> threads_{};

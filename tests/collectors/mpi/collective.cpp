@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -62,6 +63,16 @@ void run_named(const std::string& name, int count, int size) {
   }
 }
 
+/// Over UCX's TCP transport, MPICH 4.0 often never returns from MPI_Finalize.
+void leave_if_finalize_hangs() {
+#ifdef MPICH
+  if (std::getenv("SLURM_JOB_ID") == nullptr) return;
+  MPI_Barrier(MPI_COMM_WORLD);
+  std::signal(SIGALRM, [](int /*signal*/) { ::_exit(0); });
+  ::alarm(1);
+#endif
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -76,5 +87,6 @@ int main(int argc, char** argv) {
     again = repeats && ::access(argv[2], F_OK) != 0 && ::sleep(1) == 0 ? 1 : 0;
     if (repeats) MPI_Bcast(&again, 1, MPI_INT, 0, MPI_COMM_WORLD);
   }
+  leave_if_finalize_hangs();
   MPI_Finalize();
 }

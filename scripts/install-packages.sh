@@ -11,6 +11,7 @@ declare -A groups=(
   [serve]="postgresql"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-pytest-xdist groff-base
     python3-jsonschema python3-websockets libfaketime
+    g++-aarch64-linux-gnu qemu-user linux-perf
     python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
     graphviz iproute2 procps chromium fonts-dejavu-core"

@@ -1,18 +1,19 @@
-import { QueryClient, queryOptions, skipToken } from "@tanstack/react-query";
+import { QueryClient, queryOptions } from "@tanstack/react-query";
 import { Fabric } from "../domain/fabric";
-import { mergeJobs, type JobRef } from "../domain/jobs";
-import { api, bodyOf } from "./client";
-import type { Job, PortId } from "./types";
+import type { JobRef } from "../domain/jobs";
+import { get } from "./client";
+import { setServerTime } from "./clock";
 
-const FAST_POLL_MS = 2000;
-const SLOW_POLL_MS = 5000;
+export const FAST_POLL_MS = 2000;
+export const POLL_MS = 5000;
+export const SLOW_POLL_MS = 15_000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: {
       // Polling is the retry: a failure shows at once and clears by itself.
       retry: false,
-      refetchInterval: SLOW_POLL_MS,
+      refetchInterval: POLL_MS,
       // A cluster's network may have no way out, which browsers report as being offline.
       networkMode: "always",
     },
@@ -23,105 +24,35 @@ export const queryClient = new QueryClient({
 export const statusQuery = queryOptions({
   queryKey: ["status"],
   queryFn: async () => {
-    const status = await bodyOf(api.GET("/status"));
-    return { ...status, clockOffset: status.at - Date.now() / 1000 };
+    const status = await get("/status", {});
+    setServerTime(status.at);
+    return status;
   },
 });
 
-/** Polls only while it has nothing: the live socket says when a topology is out of date. */
-export function topologyQuery(fabric: string) {
+/**
+ * The present topology, or that of a past moment, which is kept under its version. It polls only
+ * while it has nothing: the load says when a topology is out of date.
+ */
+export function topologyQuery(fabric: string, past?: { version: string; at: number }) {
   return queryOptions({
-    queryKey: ["topology", fabric],
+    queryKey: ["topology", fabric, past?.version],
     queryFn: async ({ signal }) => {
-      const params = { path: { fabric } };
-      return new Fabric(
-        fabric,
-        await bodyOf(api.GET("/fabrics/{fabric}/topology", { params, signal })),
-      );
+      const params = { path: { fabric }, query: atMoment(past?.at) };
+      return new Fabric(fabric, await get("/fabrics/{fabric}/topology", params, signal));
     },
     staleTime: Infinity,
+    gcTime: 30_000,
     refetchInterval: ({ state }) => (state.status === "error" ? FAST_POLL_MS : false),
   });
 }
 
-export function incidentsQuery(fabric: string) {
-  const params = { path: { fabric } };
-  return queryOptions({
-    queryKey: ["incidents", fabric],
-    queryFn: async ({ signal }) =>
-      (await bodyOf(api.GET("/fabrics/{fabric}/health", { params, signal }))).incidents,
-  });
+/** The query for a past moment, or for the present. */
+export function atMoment(at: number | null | undefined): { at?: string } {
+  return at == null ? {} : { at: String(at) };
 }
 
-export function portQuery(fabric: string, port: PortId) {
-  const params = { path: { fabric, ...port } };
-  return queryOptions({
-    queryKey: ["port", params],
-    queryFn: ({ signal }) =>
-      bodyOf(api.GET("/fabrics/{fabric}/ports/{guid}/{port}", { params, signal })),
-    refetchInterval: FAST_POLL_MS,
-  });
-}
-
-export function historyQuery(fabric: string, port: PortId) {
-  const path = { fabric, ...port };
-  return queryOptions({
-    queryKey: ["history", path],
-    queryFn: async ({ signal }) => {
-      const series = (metric: string) =>
-        bodyOf(
-          api.GET("/fabrics/{fabric}/ports/{guid}/{port}/series", {
-            params: { path, query: { metric } },
-            signal,
-          }),
-        );
-      return Promise.all([series("utilization"), series("stall")]);
-    },
-  });
-}
-
-export const jobListQuery = queryOptions({
-  queryKey: ["jobs"],
-  queryFn: async ({ signal }) => {
-    // Asked for apart, or a burst of short jobs would push a long-running one off the list.
-    const [running, recent] = await Promise.all([
-      bodyOf(api.GET("/jobs", { params: { query: { state: "running", limit: 1000 } }, signal })),
-      bodyOf(api.GET("/jobs", { signal })),
-    ]);
-    return mergeJobs(running.jobs, recent.jobs);
-  },
-});
-
-function jobParams({ id, cluster, attempt }: JobRef) {
-  return { path: { id }, query: { cluster, attempt } };
-}
-
-export function jobQuery(job: JobRef | null) {
-  const params = job && jobParams(job);
-  return queryOptions({
-    queryKey: ["job", params],
-    queryFn: params ? ({ signal }) => bodyOf(api.GET("/jobs/{id}", { params, signal })) : skipToken,
-  });
-}
-
-export function mpiQuery(job: JobRef) {
-  const params = jobParams(job);
-  return queryOptions({
-    queryKey: ["mpi", params],
-    queryFn: ({ signal }) => bodyOf(api.GET("/jobs/{id}/mpi", { params, signal })),
-  });
-}
-
-/** The ports that a job used in the last minute, or in its last minute if it has ended. */
-export function footprintQuery(fabric: string, job: Job | undefined) {
-  const params = job && {
-    path: { fabric, id: job.id },
-    query: { ...jobParams(job).query, at: job.end?.toString() },
-  };
-  return queryOptions({
-    queryKey: ["footprint", params],
-    queryFn: params
-      ? ({ signal }) => bodyOf(api.GET("/fabrics/{fabric}/jobs/{id}", { params, signal }))
-      : skipToken,
-  });
+/** The parameters that name a job, with any others. */
+export function jobParams<const Query extends object>({ id, cluster, attempt }: JobRef, query?: Query) {
+  return { path: { id }, query: { cluster, attempt, ...(query as Query) } };
 }

@@ -1,8 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
+import { useEffect, useMemo, useSyncExternalStore } from "react";
+import type { Fabric } from "../domain/fabric";
 import { LiveLoad } from "../domain/liveLoad";
 import { watchFabric } from "./liveSocket";
-import { statusQuery, topologyQuery } from "./queries";
+import { atMoment, topologyQuery } from "./queries";
+import { useApi } from "./useApi";
 import { usePolled } from "./usePolled";
 
 /** A fabric's live values and its topology, which is fetched again when they name another. */
@@ -21,18 +22,35 @@ export function useLiveFabric(name: string) {
   return { live, topology };
 }
 
-/** Renders the caller again after each sweep. The values themselves stay outside React. */
-export function useSweeps(live: LiveLoad): void {
-  useSyncExternalStore(live.subscribe, () => live.revision);
+/** The fabric and its load as they were at a past moment, or as they are if `at` is null. */
+export function useMoment(present: Fabric, live: LiveLoad, at: number | null) {
+  const { name } = present;
+  const load = useApi(
+    "/fabrics/{fabric}/load",
+    at === null ? null : { path: { fabric: name }, query: atMoment(at) },
+    { every: false },
+  );
+  const replayed = useMemo(() => {
+    const values = new LiveLoad(name);
+    if (load.data) values.apply({ type: "snapshot", ...load.data });
+    return values;
+  }, [name, load.data]);
+
+  const version = load.data?.topology_version ?? present.version;
+  const differs = at !== null && version !== present.version;
+  const past = usePolled({
+    ...topologyQuery(name, { version, at: load.data?.at ?? at ?? 0 }),
+    enabled: differs,
+  });
+  if (at === null) return { fabric: present, live, failure: null };
+  return {
+    fabric: (differs ? past.data : undefined) ?? present,
+    live: replayed,
+    failure: load.failure ?? past.failure,
+  };
 }
 
-/** Unix seconds by the server's clock, which a laptop's may differ from. Ticks each second. */
-export function useServerTime(): number {
-  const offset = useQuery({ ...statusQuery, enabled: false }).data?.clockOffset ?? 0;
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(timer);
-  }, []);
-  return now / 1000 + offset;
+/** Renders the caller again after each sweep. The values themselves stay outside React. */
+export function useSweeps(live: LiveLoad): number {
+  return useSyncExternalStore(live.subscribe, () => live.revision);
 }

@@ -22,7 +22,7 @@ export function SignIn({ onSubmit, isPending, error }: Props) {
         <h1>Sign in to Weft</h1>
         <p className="muted">
           The token is in the file <code>admin.token</code> in weftd’s state directory (its{" "}
-          <code>--state-dir</code>).
+          <code>--state-dir</code>). With <code>viewer.token</code> you can look but not change.
         </p>
         <label htmlFor="token">Token</label>
         <input
@@ -39,7 +39,7 @@ export function SignIn({ onSubmit, isPending, error }: Props) {
             {hasStatus(error, 401) ? "That token was not accepted." : error.message}
           </p>
         )}
-        <button className="primary" disabled={isPending}>
+        <button className="button primary" disabled={isPending}>
           Sign in
         </button>
       </form>

@@ -1,7 +1,16 @@
-import { useMemo, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 import type { PortId } from "../api/types";
 import type { JobRef } from "../domain/jobs";
-import { formatView, parseView, type View } from "../domain/view";
+import type { TimeRange } from "../domain/timeRange";
+import { changeView, formatView, parseView, type View } from "../domain/view";
+
+let parsed = { search: "", view: parseView("") };
+
+function currentView(): View {
+  const { search } = location;
+  if (search !== parsed.search) parsed = { search, view: parseView(search) };
+  return parsed.view;
+}
 
 function subscribe(listener: () => void): () => void {
   addEventListener("popstate", listener);
@@ -9,20 +18,33 @@ function subscribe(listener: () => void): () => void {
 }
 
 export function useView(): View {
-  const search = useSyncExternalStore(subscribe, () => location.search);
-  return useMemo(() => parseView(search), [search]);
+  return useSyncExternalStore(subscribe, currentView);
 }
 
-/** Changes part of the view, as a step that the browser's Back button undoes. */
-export function navigate(change: Partial<View>): void {
-  const search = formatView({ ...parseView(location.search), ...change });
-  if (search === location.search) return;
-  history.pushState(null, "", location.pathname + search);
+/** The view's time range, or else the last so many seconds. */
+export function useRange(last: number): TimeRange {
+  return useView().range ?? { last };
+}
+
+export function addressOf(change: Partial<View>): string {
+  return location.pathname + formatView(changeView(currentView(), change));
+}
+
+function go(change: Partial<View>, how: "pushState" | "replaceState"): void {
+  const address = addressOf(change);
+  if (address === location.pathname + location.search) return;
+  history[how](null, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** Changes the view, as a step that the browser's Back button undoes. */
+export const navigate = (change: Partial<View>): void => go(change, "pushState");
+
+/** For what changes many times in one gesture, like typing or dragging. */
+export const adjust = (change: Partial<View>): void => go(change, "replaceState");
+
 export function chooseJob(job: JobRef | null): void {
-  navigate({ job, link: null });
+  navigate({ job, link: null, tree: null, source: null, target: null, tab: null });
 }
 
 /** A chosen job stays lit, so that its links can be looked at one by one. */

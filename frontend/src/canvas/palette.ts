@@ -1,24 +1,32 @@
 import { BAND_FLOORS } from "../domain/bands";
-import type { Metric } from "../domain/liveLoad";
+import { HUES } from "../domain/colouring";
 
 export type Palette = ReturnType<typeof readPalette>;
 
 /** The current theme's colours, for what CSS cannot paint. styles/theme.css defines them. */
 export function readPalette() {
   const style = getComputedStyle(document.documentElement);
-  const read = (name: string) => style.getPropertyValue(`--${name}`).trim();
-  const bands = (metric: Metric) => BAND_FLOORS.map((_, band) => read(`${metric}-${band}`));
+  const named = (name: string) => style.getPropertyValue(`--${name}`).trim();
+  const bands = (scale: string) => BAND_FLOORS.map((_, band) => named(`${scale}-${band}`));
   return {
-    font: read("font"),
-    background: read("map"),
-    text: read("text"),
-    muted: read("text-muted"),
-    border: read("border"),
-    accent: read("accent"),
-    box: read("box"),
-    boxEdge: read("box-edge"),
-    unknown: read("unknown"),
-    bands: { utilization: bands("utilization"), stall: bands("stall") },
-    series: { utilization: read("utilization"), stall: read("stall") },
+    named,
+    font: named("font"),
+    background: named("map"),
+    text: named("text"),
+    muted: named("text-muted"),
+    border: named("border"),
+    accent: named("accent"),
+    error: named("error"),
+    pod: named("pod"),
+    box: named("box"),
+    boxEdge: named("box-edge"),
+    unknown: named("unknown"),
+    bands: {
+      utilization: bands("utilization"),
+      stall: bands("stall"),
+      errors: bands("errors"),
+      job: BAND_FLOORS.map(() => named("utilization-0")),
+    },
+    hues: Array.from({ length: HUES + 1 }, (_, hue) => named(`hue-${hue}`)),
   };
 }

@@ -1,10 +1,11 @@
 import type { Link } from "../api/types";
+import type { Period } from "./timeRange";
 
 export const UNKNOWN = "–";
 
-type Reading = number | null | undefined;
+export type Reading = number | null | undefined;
 
-function isKnown(value: Reading): value is number {
+export function isKnown(value: Reading): value is number {
   return value != null && !Number.isNaN(value);
 }
 
@@ -32,8 +33,20 @@ export function formatRate(bytesPerSecond: Reading): string {
   return isKnown(bytesPerSecond) ? withPrefix(Math.round(bytesPerSecond * 8), "b/s") : UNKNOWN;
 }
 
-export function formatCount(count: number): string {
-  return count.toLocaleString("en");
+/** In bytes, as file systems are measured. */
+export function formatByteRate(bytesPerSecond: Reading): string {
+  return isKnown(bytesPerSecond) ? `${formatBytes(bytesPerSecond)}/s` : UNKNOWN;
+}
+
+const COUNT = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+export function formatCount(count: Reading): string {
+  return isKnown(count) ? COUNT.format(count) : UNKNOWN;
+}
+
+/** Three digits and a prefix, like `1.23 M`. */
+export function formatNumber(value: Reading): string {
+  return isKnown(value) ? withPrefix(value, "").trimEnd() : UNKNOWN;
 }
 
 export function countOf(count: number, singular: string, plural = `${singular}s`): string {
@@ -41,7 +54,8 @@ export function countOf(count: number, singular: string, plural = `${singular}s`
 }
 
 /** Whole seconds, in the two largest units. */
-export function formatDuration(seconds: number): string {
+export function formatDuration(seconds: Reading): string {
+  if (!isKnown(seconds)) return UNKNOWN;
   const whole = Math.max(0, Math.floor(seconds));
   const minutes = Math.floor(whole / 60);
   const hours = Math.floor(minutes / 60);
@@ -53,7 +67,8 @@ export function formatDuration(seconds: number): string {
 }
 
 /** Time spent in calls, which may be far below a second. */
-export function formatSeconds(seconds: number): string {
+export function formatSeconds(seconds: Reading): string {
+  if (!isKnown(seconds)) return UNKNOWN;
   if (seconds >= 600) return formatDuration(seconds);
   if (seconds >= 0.9995 || seconds === 0) return `${Number(seconds.toPrecision(3))} s`;
   if (seconds >= 0.0009995) return `${Number((seconds * 1e3).toPrecision(3))} ms`;
@@ -61,14 +76,37 @@ export function formatSeconds(seconds: number): string {
 }
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
+const DATE = { day: "numeric", month: "short" } as const;
 
-export function formatClock(unixSeconds: number): string {
-  return new Date(unixSeconds * 1000).toLocaleTimeString("en-GB", CLOCK);
+function timeFormat(options: Intl.DateTimeFormatOptions): (unixSeconds: number) => string {
+  let format: Intl.DateTimeFormat | undefined;
+  return (unixSeconds) =>
+    (format ??= new Intl.DateTimeFormat("en-GB", options)).format(unixSeconds * 1000);
 }
 
-export function formatMoment(unixSeconds: number): string {
-  const options = { ...CLOCK, day: "numeric", month: "short", timeZoneName: "short" } as const;
-  return new Date(unixSeconds * 1000).toLocaleString("en-GB", options);
+export const formatClock = timeFormat(CLOCK);
+export const formatDate = timeFormat(DATE);
+/** For where the time zone is named nearby. */
+export const formatTime = timeFormat({ ...CLOCK, ...DATE });
+export const formatMoment = timeFormat({ ...CLOCK, ...DATE, timeZoneName: "short" });
+
+/** The browser's, like `UTC` or `GMT-5`. */
+export const formatZone = (unixSeconds: number): string =>
+  formatMoment(unixSeconds).replace(/.* /, "");
+
+export function formatPeriod({ from, to }: Period): string {
+  const end = formatDate(from) === formatDate(to) ? formatClock(to) : formatTime(to);
+  return `${formatTime(from)} – ${end}`;
+}
+
+/** RFC 3339 in UTC, which sorts as text and suits an export. */
+export function formatIso(unixSeconds: Reading): string | null {
+  return isKnown(unixSeconds) ? new Date(unixSeconds * 1000).toISOString() : null;
+}
+
+/** `link_down` as `Link down`. */
+export function formatTerm(term: string): string {
+  return term.charAt(0).toUpperCase() + term.slice(1).replaceAll("_", " ");
 }
 
 /** Like `4× HDR · 200 Gb/s`. */
@@ -76,7 +114,7 @@ export function formatLinkSpeed({
   lanes,
   speed,
   capacity_bytes_per_second: capacity,
-}: Link): string {
+}: Pick<Link, "lanes" | "speed" | "capacity_bytes_per_second">): string {
   if (lanes === null || speed === null || capacity === null) return "Unknown speed";
   return `${lanes}× ${speed} · ${formatRate(capacity)}`;
 }

@@ -1,46 +1,174 @@
 import type { PortId } from "../api/types";
+import { BAND_FLOORS } from "./bands";
+import type { Camera } from "./camera";
+import { COLOURINGS } from "./colouring";
 import type { JobRef } from "./jobs";
-import type { Metric } from "./liveLoad";
+import { formatSpan, parseSpan, type TimeRange } from "./timeRange";
 
-/** Everything that a shared link restores. It lives in the query string. */
-export interface View {
-  /** Null for the first by name. */
-  fabric: string | null;
-  metric: Metric;
-  job: JobRef | null;
-  /** A link, by either of its ports. That port's direction is shown first. */
-  link: PortId | null;
+const PAGES = [
+  "overview",
+  "map",
+  "jobs",
+  "job",
+  "compare",
+  "host",
+  "switch",
+  "link",
+  "events",
+  "cables",
+  "changes",
+  "health",
+  "settings",
+] as const;
+
+export type PageName = (typeof PAGES)[number];
+
+/** How one part of a view is kept in the query string. What cannot be read is its default. */
+interface Field<T> {
+  read(query: URLSearchParams): T;
+  write(value: T): Record<string, string | number | null | undefined>;
 }
 
-/** What cannot be understood falls back to its default. */
-export function parseView(search: string): View {
-  const query = new URLSearchParams(search);
-  const id = query.get("job");
-  const attempt = query.get("attempt") ?? "";
-  const [, guid, port] =
-    /^(0x[0-9a-f]{16}):(\d{1,3})$/.exec(query.get("link")?.toLowerCase() ?? "") ?? [];
+function text(name: string): Field<string | null> {
+  return { read: (query) => query.get(name) || null, write: (value) => ({ [name]: value || null }) };
+}
+
+function number(name: string, pattern = /^\d{1,10}(\.\d+)?$/): Field<number | null> {
   return {
-    fabric: query.get("fabric") || null,
-    metric: query.get("metric") === "stall" ? "stall" : "utilization",
-    job: id
-      ? {
-          id,
-          cluster: query.get("cluster") ?? undefined,
-          attempt: /^\d+$/.test(attempt) ? Number(attempt) : undefined,
-        }
-      : null,
-    link: guid === undefined ? null : { guid, port: Number(port) },
+    read: (query) => (pattern.test(query.get(name) ?? "") ? Number(query.get(name)) : null),
+    write: (value) => ({ [name]: value }),
   };
 }
 
-export function formatView({ fabric, metric, job, link }: View): string {
+const integer = (name: string) => number(name, /^\d{1,9}$/);
+
+/** The first choice is the default. */
+function choice<T extends string>(name: string, choices: readonly [T, ...T[]]): Field<T> {
+  return {
+    read: (query) => choices.find((one) => one === query.get(name)) ?? choices[0],
+    write: (value) => ({ [name]: value === choices[0] ? null : value }),
+  };
+}
+
+function port(name: string): Field<PortId | null> {
+  return {
+    read(query) {
+      const [, guid, digits] =
+        /^(0x[0-9a-f]{16}):(\d{1,3})$/.exec(query.get(name)?.toLowerCase() ?? "") ?? [];
+      return guid === undefined ? null : { guid, port: Number(digits) };
+    },
+    write: (value) => ({ [name]: value && `${value.guid}:${value.port}` }),
+  };
+}
+
+function job(prefix: string): Field<JobRef | null> {
+  const [id, cluster, attempt] = [`${prefix}job`, `${prefix}cluster`, `${prefix}attempt`];
+  return {
+    read(query) {
+      const value = query.get(id);
+      if (!value) return null;
+      return {
+        id: value,
+        cluster: query.get(cluster) ?? undefined,
+        attempt: integer(attempt).read(query) ?? undefined,
+      };
+    },
+    write: (value) => ({ [id]: value?.id, [cluster]: value?.cluster, [attempt]: value?.attempt }),
+  };
+}
+
+/** With no page named, what only the map understands means the map. */
+const page: Field<PageName> = {
+  read: (query) =>
+    !query.has("page") && ["metric", "job", "link"].some((name) => query.get(name))
+      ? "map"
+      : choice("page", PAGES).read(query),
+  write: (value) => choice("page", PAGES).write(value),
+};
+
+const range: Field<TimeRange | null> = {
+  read(query) {
+    const [from, to] = [number("from").read(query), number("to").read(query)];
+    if (from !== null && to !== null && from < to) return { from, to };
+    const last = parseSpan(query.get("last") ?? "");
+    return last === null ? null : { last };
+  },
+  write: (value) => (value && "last" in value ? { last: formatSpan(value.last) } : { ...value }),
+};
+
+const bands: Field<number[]> = {
+  read(query) {
+    const listed = query.get("bands")?.split(",") ?? [];
+    return [...BAND_FLOORS.keys()].filter((band) => listed.includes(String(band)));
+  },
+  write: (value) => ({ bands: value.join(",") || null }),
+};
+
+const zoom: Field<Camera | null> = {
+  read(query) {
+    const [left = NaN, span = NaN] = query.get("zoom")?.split(",").map(Number) ?? [];
+    return left >= 0 && span >= 1e-5 && left + span <= 1.001 ? { left, span } : null;
+  },
+  write: (value) => ({
+    zoom: value && value.span < 1 ? `${value.left.toFixed(5)},${value.span.toFixed(5)}` : null,
+  }),
+};
+
+const FIELDS = {
+  page,
+  /** Null for the first that has a collector. */
+  fabric: text("fabric"),
+  metric: choice("metric", COLOURINGS),
+  job: job(""),
+  /** The job beside it, in a comparison. */
+  other: job("other_"),
+  /** A link, by either of its ports. That port's direction is shown first. */
+  link: port("link"),
+  /** A congestion tree, by its root. */
+  tree: port("tree"),
+  host: text("host"),
+  /** A GUID. */
+  switch: text("switch"),
+  user: text("user"),
+  rank: integer("rank"),
+  /** The hosts at the ends of a route. */
+  source: text("source"),
+  target: text("target"),
+  bands,
+  zoom,
+  q: text("q"),
+  state: text("state"),
+  kind: text("kind"),
+  tab: text("tab"),
+  /** Null for the page's own default. */
+  range,
+  /** The moment that the map replays. Null is live. */
+  at: number("at"),
+};
+
+/** Everything that a shared link restores. It lives in the query string. */
+export type View = { [K in keyof typeof FIELDS]: ReturnType<(typeof FIELDS)[K]["read"]> };
+
+const ENTRIES = Object.entries(FIELDS) as [keyof View, Field<unknown>][];
+
+export function parseView(search: string): View {
+  const query = new URLSearchParams(search);
+  return Object.fromEntries(ENTRIES.map(([key, field]) => [key, field.read(query)])) as View;
+}
+
+export function formatView(view: View): string {
   const query = new URLSearchParams();
-  if (fabric !== null) query.set("fabric", fabric);
-  if (metric !== "utilization") query.set("metric", metric);
-  if (job) query.set("job", job.id);
-  if (job?.cluster !== undefined) query.set("cluster", job.cluster);
-  if (job?.attempt !== undefined) query.set("attempt", String(job.attempt));
-  if (link) query.set("link", `${link.guid}:${link.port}`);
-  const text = query.toString().replaceAll("%3A", ":");
-  return text === "" ? "" : `?${text}`;
+  for (const [key, field] of ENTRIES) {
+    for (const [name, value] of Object.entries(field.write(view[key]))) {
+      if (value != null) query.set(name, String(value));
+    }
+  }
+  const written = query.toString().replaceAll("%3A", ":").replaceAll("%2C", ",");
+  return written === "" ? "" : `?${written}`;
+}
+
+/** A change that names a page starts afresh, keeping only the fabric and the time range. */
+export function changeView(view: View, change: Partial<View>): View {
+  if (change.page === undefined) return { ...view, ...change };
+  return { ...parseView(""), fabric: view.fabric, range: view.range, ...change };
 }

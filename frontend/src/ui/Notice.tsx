@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Answer } from "../api/useApi";
 import "./Notice.css";
 
 interface Props {
@@ -39,5 +40,33 @@ export function Pending({ what, error }: { what: string; error: Error | null }) 
     <p className="nothing problem" role="alert">
       Cannot load {what}: {error.message}
     </p>
+  );
+}
+
+interface AwaitProps<T> {
+  answer: Answer<T>;
+  what: string;
+  children: (data: T) => ReactNode;
+}
+
+/** Shows a reply once there is one. If later requests fail it stays, faded and marked. */
+export function Await<T>({ answer: { data, failure }, what, children }: AwaitProps<T>) {
+  if (data === undefined) return <Pending what={what} error={failure} />;
+  return (
+    <div className="answer" data-stale={failure !== null}>
+      {failure && <p className="stale-note">Not updating: {failure.message}</p>}
+      {children(data)}
+    </div>
+  );
+}
+
+/** Why a change was refused, if it was. */
+export function Refusal({ error }: { error: Error | null }) {
+  return (
+    error && (
+      <p className="problem" role="alert">
+        {error.message}
+      </p>
+    )
   );
 }

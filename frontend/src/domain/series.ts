@@ -1,0 +1,41 @@
+/** `[time, value]`, oldest first. A null value marks a gap. */
+export type Points = readonly (readonly (number | null)[])[];
+
+/** Null where a series has a gap, and undefined where only the others have a point. */
+export type Values = (number | null | undefined)[];
+
+/** Puts series on one axis of time. */
+export function align(series: readonly Points[]): { times: number[]; columns: Values[] } {
+  const byTime = series.map((points) => new Map(points.map(([time, value]) => [time ?? 0, value])));
+  const times = [...new Set(byTime.flatMap((values) => [...values.keys()]))].sort((a, b) => a - b);
+  return { times, columns: byTime.map((values) => times.map((time) => values.get(time))) };
+}
+
+/** Each column on top of those before it. Only a time at which none is known stays a gap. */
+export function stack(columns: readonly Values[]): Values[] {
+  const totals = (columns[0] ?? []).map((_, index) =>
+    columns.some((column) => column[index] != null) ? 0 : null,
+  );
+  return columns.map((column) => {
+    totals.forEach((total, index) => {
+      if (total !== null) totals[index] = total + (column[index] ?? 0);
+    });
+    return [...totals];
+  });
+}
+
+export function hasReadings(points: Points): boolean {
+  return points.some(([, value]) => value != null);
+}
+
+/** The mean and the highest of the values that are known, or null if none is. */
+export function summarise(values: Iterable<number | null | undefined>) {
+  let [count, sum, peak] = [0, 0, -Infinity];
+  for (const value of values) {
+    if (value == null || Number.isNaN(value)) continue;
+    count++;
+    sum += value;
+    if (value > peak) peak = value;
+  }
+  return count === 0 ? null : { count, sum, mean: sum / count, peak };
+}

@@ -1,0 +1,110 @@
+import { useState, type ReactNode } from "react";
+import { formatCount } from "../domain/format";
+import { sortRows, toCsv, type CellValue } from "../domain/table";
+import { Icon } from "./Icon";
+import { Nothing } from "./Notice";
+import { Unknown } from "./Value";
+import "./Table.css";
+
+export interface Column<Row> {
+  name: string;
+  /** What it sorts by and exports. A column without one holds only controls. */
+  value?: (row: Row) => CellValue;
+  /** What it shows, if not the value. */
+  cell?: (row: Row) => ReactNode;
+  /** The unit of the value, for the exported heading. */
+  unit?: string;
+  /** `number` aligns right and sorts the highest first; `text` takes the spare width and wraps. */
+  kind?: "number" | "text";
+  hint?: string;
+}
+
+interface Props<Row> {
+  label: string;
+  columns: Column<Row>[];
+  /** In the order to show until a heading is clicked. */
+  rows: readonly Row[];
+  rowKey: (row: Row) => string | number;
+  empty: ReactNode;
+  /** How many to show at first. All of them are sorted and exported. */
+  first?: number;
+}
+
+const MORE_ROWS = 200;
+
+function download<Row>(label: string, columns: Column<Row>[], rows: readonly Row[]): void {
+  const exported = columns.filter(({ value }) => value);
+  const csv = toCsv([
+    exported.map(({ name, unit }) => (unit ? `${name} (${unit})` : name)),
+    ...rows.map((row) => exported.map(({ value }) => value?.(row))),
+  ]);
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(new Blob([csv], { type: "text/csv;charset=utf-8" }));
+  anchor.download = `weft-${label.toLowerCase().replace(/\W+/g, "-")}.csv`;
+  anchor.click();
+  URL.revokeObjectURL(anchor.href);
+}
+
+export function Table<Row>({ label, columns, rows, rowKey, empty, first = 25 }: Props<Row>) {
+  const [order, setOrder] = useState<{ by: string; descending: boolean } | null>(null);
+  const [limit, setLimit] = useState(first);
+  if (rows.length === 0) return <Nothing>{empty}</Nothing>;
+
+  const valueOf = columns.find(({ name }) => name === order?.by)?.value;
+  const sorted = order && valueOf ? sortRows(rows, valueOf, order.descending) : rows;
+  const sortBy = ({ name, kind }: Column<Row>) =>
+    setOrder({ by: name, descending: order?.by === name ? !order.descending : kind === "number" });
+  const sortOf = ({ name }: Column<Row>) =>
+    order?.by !== name ? undefined : order.descending ? "descending" : "ascending";
+
+  return (
+    <div className="table">
+      <div className="table-scroll">
+        <table aria-label={label}>
+          <thead>
+            <tr>
+              {columns.map((column) => (
+                <th key={column.name} data-kind={column.kind} aria-sort={sortOf(column)}>
+                  {column.value ? (
+                    <button title={column.hint} onClick={() => sortBy(column)}>
+                      {column.name}
+                    </button>
+                  ) : (
+                    <span className="unseen">{column.name}</span>
+                  )}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {sorted.slice(0, limit).map((row) => (
+              <tr key={rowKey(row)}>
+                {columns.map(({ name, kind, cell, value }) => (
+                  <td key={name} data-kind={kind}>
+                    {cell ? cell(row) : (value?.(row) ?? <Unknown />)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <footer className="line loose caption">
+        {rows.length > limit && (
+          <>
+            {formatCount(limit)} of {formatCount(rows.length)}
+            <button onClick={() => setLimit(limit + MORE_ROWS)}>Show more</button>
+          </>
+        )}
+        <span className="spacer" />
+        <button
+          className="line"
+          aria-label={`Export ${label} as CSV`}
+          onClick={() => download(label, columns, sorted)}
+        >
+          <Icon name="download" /> CSV
+        </button>
+      </footer>
+    </div>
+  );
+}

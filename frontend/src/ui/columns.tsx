@@ -1,0 +1,42 @@
+import { formatBytes, formatCount, formatIso, formatRate, formatSeconds, formatTime, type Reading } from "../domain/format";
+import type { Column } from "./Table";
+import { Gauge, Unknown, Value } from "./Value";
+
+type Read<Row> = (row: Row) => Reading;
+
+function quantity(format: (value: Reading) => string, unit?: string) {
+  return <Row,>(name: string, value: Read<Row>): Column<Row> => ({
+    name,
+    unit,
+    kind: "number",
+    value,
+    cell: (row) => <Value of={value(row)} format={format} />,
+  });
+}
+
+export const countColumn = quantity(formatCount);
+export const bytesColumn = quantity(formatBytes, "bytes");
+export const rateColumn = quantity(formatRate, "bytes/s");
+export const secondsColumn = quantity(formatSeconds, "s");
+
+/** A percentage with a bar. `colour` names a variable of the theme. */
+export function fractionColumn<Row>(name: string, colour: string, value: Read<Row>): Column<Row> {
+  return {
+    name,
+    unit: "fraction",
+    kind: "number",
+    value,
+    cell: (row) => <Gauge of={value(row)} colour={colour} />,
+  };
+}
+
+export function timeColumn<Row>(name: string, value: Read<Row>): Column<Row> {
+  return {
+    name,
+    value: (row) => formatIso(value(row)),
+    cell(row) {
+      const time = value(row);
+      return time == null ? <Unknown /> : <span className="number">{formatTime(time)}</span>;
+    },
+  };
+}

@@ -3,6 +3,7 @@ import { Fabric } from "../domain/fabric";
 import type { JobRef } from "../domain/jobs";
 import { get } from "./client";
 import { setServerTime } from "./clock";
+import type { Job } from "./types";
 
 export const FAST_POLL_MS = 2000;
 export const POLL_MS = 5000;
@@ -55,4 +56,10 @@ export function atMoment(at: number | null | undefined): { at?: string } {
 /** The parameters that name a job, with any others. */
 export function jobParams<const Query extends object>({ id, cluster, attempt }: JobRef, query?: Query) {
   return { path: { id }, query: { cluster, attempt, ...(query as Query) } };
+}
+
+/** For the ports that a job used in the minute before `at`, or else in its latest minute. */
+export function footprintParams(fabric: string, job: Job, at: number | null) {
+  const { path, query } = jobParams(job, atMoment(at ?? job.end));
+  return { path: { fabric, ...path }, query };
 }

@@ -1,3 +1,4 @@
+import type { ReplyOf } from "./client";
 import type { components } from "./schema";
 
 type Schemas = components["schemas"];
@@ -15,6 +16,12 @@ export type MpiProfile = Schemas["MpiProfile"];
 export type Port = Schemas["Port"];
 export type PortId = Schemas["PortId"];
 export type PortJob = Schemas["PortJob"];
-export type Series = Schemas["Series"];
+export type Silence = Schemas["Silence"];
 export type Status = Schemas["Status"];
 export type Topology = Schemas["Topology"];
+
+export type Cable = ReplyOf<"/fabrics/{fabric}/cables">["cables"][number];
+export type ListedJob = ReplyOf<"/jobs">["jobs"][number];
+export type Matrix = ReplyOf<"/jobs/{id}/matrix">;
+export type Report = ReplyOf<"/jobs/{id}/report">;
+export type Tree = ReplyOf<"/fabrics/{fabric}/congestion">["trees"][number];

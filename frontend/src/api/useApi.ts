@@ -29,35 +29,49 @@ function timesFor({ range, points }: Options): (Period & { step?: number }) | un
   return points === undefined ? period : { ...period, step: stepFor(period, points) };
 }
 
-/**
- * Keeps a route's reply up to date. Null `params` asks nothing. While only the time changes, the
- * last reply stays, so that zooming and replaying do not flash.
- */
-export function useApi<R extends Route>(route: R, params: ParamsOf<R> | null, options: Options = {}) {
-  const { range, every = POLL_MS } = options;
-  const { path, query } = (params ?? {}) as { path?: object; query?: { at?: string } };
-  const subject = JSON.stringify([route, params && path, { ...query, at: undefined }]);
-  const end = query?.at === undefined ? range && "to" in range && range.to : Number(query.at);
+interface Params {
+  path?: object;
+  query?: { at?: string };
+}
 
-  const { data, failure } = usePolled({
-    queryKey: [subject, query?.at, range, options.points],
-    queryFn: params
-      ? async ({ signal }) => {
-          const times = timesFor(options);
-          const sent = { path, query: { ...query, ...times } } as ParamsOf<R>;
-          return { body: await get(route, sent, signal), period: times };
-        }
-      : skipToken,
+/**
+ * Keeps a route's replies to several requests up to date, together. Null asks nothing. While only
+ * the time changes, the last replies stay, so that zooming and replaying do not flash.
+ */
+export function useApis<R extends Route>(route: R, requests: ParamsOf<R>[] | null, options: Options = {}) {
+  const { range, points, every = POLL_MS } = options;
+  const list = requests as Params[] | null;
+  const subject = JSON.stringify([route, list?.map(({ path, query }) => [path, { ...query, at: undefined }])]);
+  const moments = list?.map(({ query }) => Number(query?.at ?? Infinity)) ?? [];
+  const end = range && "to" in range ? range.to : Math.max(...moments);
+
+  async function ask(signal: AbortSignal, all: Params[]) {
+    const times = timesFor(options);
+    const send = ({ path, query }: Params) => get(route, { path, query: { ...query, ...times } } as ParamsOf<R>, signal);
+    return { bodies: await Promise.all(all.map(send)), period: times };
+  }
+  const { data, failure, isCurrent } = usePolled({
+    queryKey: [subject, moments.join(), range, points],
+    queryFn: list ? ({ signal }) => ask(signal, list) : skipToken,
     placeholderData: (previous, asked) => (asked?.queryKey[0] === subject ? previous : undefined),
     refetchInterval({ state }) {
       if (state.status === "error") return POLL_MS;
-      return end && end < serverTime() - SETTLING_SECONDS ? false : every;
+      if (every === false || end < serverTime() - SETTLING_SECONDS) return false;
+      // A chart of a month gains nothing in a few seconds.
+      return Math.max(every, 500 * (timesFor(options)?.step ?? 0));
     },
+    staleTime: every === false ? 60_000 : 0,
     // A replay asks for a new moment every second, and each reply may be large.
-    gcTime: query?.at === undefined ? 60_000 : 5000,
+    gcTime: moments.some(Number.isFinite) ? 5000 : 60_000,
   });
-  const body: ReplyOf<R> | undefined = data?.body;
-  return { data: body, failure, period: data?.period };
+  const bodies: ReplyOf<R>[] | undefined = data?.bodies;
+  return { data: bodies, failure, isCurrent, period: data?.period };
+}
+
+/** Likewise, for one request. */
+export function useApi<R extends Route>(route: R, params: ParamsOf<R> | null, options?: Options) {
+  const { data, ...rest } = useApis(route, params && [params], options);
+  return { ...rest, data: data?.[0] };
 }
 
 /** A change on the server, after which everything on the page is asked for again. */

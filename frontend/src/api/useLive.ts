@@ -32,9 +32,9 @@ export function useMoment(present: Fabric, live: LiveLoad, at: number | null) {
   );
   const replayed = useMemo(() => {
     const values = new LiveLoad(name);
-    if (load.data) values.apply({ type: "snapshot", ...load.data });
+    if (load.data && !load.failure) values.apply({ type: "snapshot", ...load.data });
     return values;
-  }, [name, load.data]);
+  }, [name, load.data, load.failure]);
 
   const version = load.data?.topology_version ?? present.version;
   const differs = at !== null && version !== present.version;
@@ -42,11 +42,12 @@ export function useMoment(present: Fabric, live: LiveLoad, at: number | null) {
     ...topologyQuery(name, { version, at: load.data?.at ?? at ?? 0 }),
     enabled: differs,
   });
-  if (at === null) return { fabric: present, live, failure: null };
+  if (at === null) return { fabric: present, live, failure: null, isLoading: false };
   return {
     fabric: (differs ? past.data : undefined) ?? present,
     live: replayed,
     failure: load.failure ?? past.failure,
+isLoading: !load.isCurrent && !load.failure,
   };
 }
 

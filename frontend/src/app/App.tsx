@@ -5,11 +5,13 @@ import { queryClient, statusQuery } from "../api/queries";
 import { signIn } from "../api/session";
 import type { Status } from "../api/types";
 import { usePolled } from "../api/usePolled";
-import { MapPage } from "../pages/map/MapPage";
 import { Loading, Notice } from "../ui/Notice";
+import { CrashScreen } from "./CrashScreen";
 import { Header } from "./Header";
+import { PAGES } from "./pages";
 import { SignIn } from "./SignIn";
 import { useView } from "./useView";
+import { Watching } from "./watched";
 import "./App.css";
 
 export function App({ linkToken }: { linkToken: string | null }) {
@@ -38,16 +40,14 @@ export function App({ linkToken }: { linkToken: string | null }) {
 }
 
 function Shell({ status, failure }: { status: Status; failure: Error | null }) {
+  const view = useView();
   const names = status.fabrics.map(({ name }) => name);
   // Importing a file must not take the front page from a fabric that is watched.
-  const fabric =
-    useView().fabric ?? status.fabrics.find(({ imported }) => !imported)?.name ?? names[0];
+  const fabric = view.fabric ?? status.fabrics.find(({ imported }) => !imported)?.name ?? names[0];
   const shown = status.fabrics.find(({ name }) => name === fabric);
-  useEffect(() => {
-    document.title = fabric === undefined ? "Weft" : `${fabric} · Weft`;
-  }, [fabric]);
+  const Page = PAGES[view.page];
 
-  return (
+  const shell = (
     <div className="shell">
       <Header fabrics={names} fabric={fabric} version={status.version} />
       {failure && (
@@ -60,35 +60,25 @@ function Shell({ status, failure }: { status: Status; failure: Error | null }) {
           The database is unavailable, so jobs and history may be missing. {status.database.error}
         </p>
       )}
-      {fabric === undefined ? (
-        <NoFabrics />
-      ) : shown ? (
-        <MapPage key={fabric} status={shown} />
-      ) : (
-        <Notice title={`There is no fabric named “${fabric}”`}>
-          <p>
-            <a href="./">Open the default view</a>
-          </p>
-        </Notice>
-      )}
+      <main>
+        {shown || fabric === undefined ? (
+          <CrashScreen key={view.page}>
+            <Page />
+          </CrashScreen>
+        ) : (
+          <Notice title={`There is no fabric named “${fabric}”`}>
+            <p>
+              <a href="./">Open the default view</a>
+            </p>
+          </Notice>
+        )}
+      </main>
     </div>
   );
-}
-
-function NoFabrics() {
-  const server = new URL(".", document.baseURI).href.replace(/\/$/, "");
+  if (!shown) return shell;
   return (
-    <Notice title="No fabric has reported yet">
-      <p>
-        Start a collector on a host with an InfiniBand adapter. Give it a copy of{" "}
-        <code>ingest.token</code> from weftd’s state directory.
-      </p>
-      <pre>{`weft-collector --fabric main --state-dir /var/lib/weft-collector \\\n  --server ${server} --token-file ingest.token`}</pre>
-      <p>The map appears after its first sweep. Or import the cabling alone, with no collector:</p>
-      <pre>{`ibnetdiscover > main.topo\nweft import --fabric main main.topo \\\n  --server ${server} --token-file admin.token`}</pre>
-      <p>
-        To look around without hardware, run <code>./run demo</code>.
-      </p>
-    </Notice>
+    <Watching key={shown.name} status={shown}>
+      {shell}
+    </Watching>
   );
 }

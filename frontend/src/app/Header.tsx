@@ -1,8 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { signOut } from "../api/session";
+import type { PageName } from "../domain/view";
+import { SearchBox } from "../parts/SearchBox";
 import { IconButton } from "../ui/Icon";
+import { Link } from "../ui/Link";
+import { Freshness } from "./Freshness";
 import { toggleTheme, useTheme } from "./theme";
-import { navigate } from "./useView";
+import { navigate, useView } from "./useView";
 
 interface Props {
   fabrics: string[];
@@ -10,35 +14,43 @@ interface Props {
   version: string;
 }
 
+const SECTIONS: Partial<Record<PageName, string>> = { overview: "Overview", map: "Map", jobs: "Jobs", events: "Events", cables: "Cables", changes: "Changes", health: "System", settings: "Settings" };
+
+/** The section that a page belongs to, if it is not one itself. */
+const PARENTS: Partial<Record<PageName, PageName>> = { job: "jobs", compare: "jobs", host: "map", switch: "map", link: "map" };
+
 export function Header({ fabrics, fabric, version }: Props) {
+  const { page } = useView();
+  const section = PARENTS[page] ?? page;
   const isDark = useTheme().theme === "dark";
   // Reloading drops everything that the session had fetched.
   const leave = useMutation({ mutationFn: signOut, onSuccess: () => location.reload() });
   return (
     <header className="header">
-      <a className="brand" href="./" title={`Weft ${version}`}>
+      <Link className="brand" to={{ page: "overview", range: null }} title={`Weft ${version}`}>
         <img src="weft.svg" alt="" width={24} height={24} />
         Weft
-      </a>
-      {fabrics.length > 0 && (
-        <label className="fabric-choice">
-          <span className="muted">Fabric</span>
-          <select
-            value={fabric}
-            onChange={(event) => navigate({ fabric: event.target.value, link: null })}
-          >
-            {fabric !== undefined && !fabrics.includes(fabric) && (
-              <option disabled>{fabric}</option>
-            )}
-            {fabrics.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </label>
-      )}
+      </Link>
+      <nav aria-label="Pages">
+        {(Object.keys(SECTIONS) as PageName[]).map((name) => (
+          <Link key={name} to={{ page: name, range: null }} aria-current={name === section ? "page" : undefined}>
+            {SECTIONS[name]}
+          </Link>
+        ))}
+      </nav>
       <span className="spacer" />
+      <SearchBox label="Search" placeholder="Host, switch, GUID, LID, job, user" shortcut="/" onChoose={({ view }) => navigate(view)} />
+      {fabric !== undefined && (
+        <select aria-label="Fabric" title="Fabric" value={fabric} onChange={(event) => navigate({ page: section, fabric: event.target.value })}>
+          {!fabrics.includes(fabric) && <option disabled>{fabric}</option>}
+          {fabrics.map((name) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+      <Freshness />
       {leave.isError && (
         <span className="problem" role="alert">
           Still signed in: {leave.error.message}

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 import type { PortId } from "../api/types";
-import type { JobRef } from "../domain/jobs";
+
 import type { TimeRange } from "../domain/timeRange";
 import { changeView, formatView, parseView, type View } from "../domain/view";
 
@@ -43,11 +43,14 @@ export const navigate = (change: Partial<View>): void => go(change, "pushState")
 /** For what changes many times in one gesture, like typing or dragging. */
 export const adjust = (change: Partial<View>): void => go(change, "replaceState");
 
-export function chooseJob(job: JobRef | null): void {
-  navigate({ job, link: null, tree: null, source: null, target: null, tab: null });
+/** What the map lights up: one thing at a time. */
+export const NO_FOCUS = { job: null, user: null, host: null, switch: null, tree: null, source: null, target: null, link: null } satisfies Partial<View>;
+
+export function focusOn(focus: Partial<View>): void {
+  navigate({ ...NO_FOCUS, ...focus });
 }
 
-/** A chosen job stays lit, so that its links can be looked at one by one. */
+/** What is in focus stays lit, so that its links can be looked at one by one. */
 export function chooseLink(link: PortId | null): void {
   navigate({ link });
 }

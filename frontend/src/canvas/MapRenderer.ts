@@ -1,9 +1,11 @@
+import { Bundler } from "../domain/bundles";
 import { pan, reveal, WHOLE_MAP, zoom, type Camera } from "../domain/camera";
+import { errorHeat } from "../domain/colouring";
 import type { Point } from "../domain/curve";
-import { linkOf, type Direction } from "../domain/fabric";
+import { linkOf, type Direction, type Fabric } from "../domain/fabric";
 import { hitTest, type Hit } from "../domain/hitTest";
 import { layOut, type Layout } from "../domain/layout";
-import type { LiveLoad } from "../domain/liveLoad";
+import { Paint, type Colours } from "../domain/paint";
 import { Scene, type Size } from "../domain/scene";
 import { drawHover, drawMap } from "./drawMap";
 import type { Context, Frame, Subject } from "./frame";
@@ -21,24 +23,53 @@ function contextOf(canvas: HTMLCanvasElement, size: Size): Context {
   return context;
 }
 
+/** Kept for as long as the topology is, since the pages that show a map come and go. */
+const plans = new WeakMap<Fabric, { layout: Layout; bundler: Bundler }>();
+
+function planOf(fabric: Fabric) {
+  let plan = plans.get(fabric);
+  if (!plan) {
+    const layout = layOut(fabric);
+    plan = { layout, bundler: new Bundler(layout) };
+    plans.set(fabric, plan);
+  }
+  return plan;
+}
+
+function coloursOf({ fabric, live, metric, errors, hues }: Subject): Colours {
+  const load = live.loadOn(fabric);
+  if (metric === "job") return { values: load.utilization, hues: hues ?? new Int8Array() };
+  if (metric !== "errors") return { values: load[metric] };
+  return { values: errors ? errorHeat(errors, load.utilization) : new Float64Array() };
+}
+
+function paintsOf(subject: Subject): Pick<Frame, "paint" | "fullPaint"> {
+  const { fabric, spotlight, bands } = subject;
+  const colours = coloursOf(subject);
+  const paint = new Paint(fabric.links.length, { ...colours, lit: spotlight?.directions, bands });
+  let full = paint.isFiltered ? undefined : paint;
+  return { paint, fullPaint: () => (full ??= new Paint(fabric.links.length, colours)) };
+}
+
 /** Keeps the map's two canvases up to date, drawing at most once a frame. Points are CSS pixels. */
 export class MapRenderer {
-  private layout: Layout;
-  private camera = WHOLE_MAP;
+  /** Told after each drawing of the map. */
+  onDrawn?: (camera: Camera, isBundled: boolean) => void;
+  private paints: ReturnType<typeof paintsOf> | null = null;
   private hovered: Hit | null = null;
   private isMapDirty = true;
+  private isHoverDirty = false;
   private request: number | null = null;
   private readonly resizes = new ResizeObserver(() => this.redraw());
-  private readonly unsubscribe: () => void;
+  private unsubscribe: () => void;
 
   constructor(
     private readonly mapCanvas: HTMLCanvasElement,
     private readonly hoverCanvas: HTMLCanvasElement,
-    private readonly live: LiveLoad,
     private subject: Subject,
+    private camera = WHOLE_MAP,
   ) {
-    this.layout = layOut(subject.fabric);
-    this.unsubscribe = live.subscribe(() => this.redraw());
+    this.unsubscribe = subject.live.subscribe(() => this.repaint());
     this.resizes.observe(mapCanvas);
     void document.fonts.ready.then(() => mapCanvas.isConnected && this.redraw());
   }
@@ -52,45 +83,57 @@ export class MapRenderer {
   show(subject: Subject): void {
     const previous = this.subject;
     this.subject = subject;
+    if (subject.live !== previous.live) {
+      this.unsubscribe();
+      this.unsubscribe = subject.live.subscribe(() => this.repaint());
+    }
     if (subject.fabric !== previous.fabric) {
-      this.layout = layOut(subject.fabric);
-      this.hovered = null;
+      this.hover(null);
     } else if (subject.chosen !== null && subject.chosen !== previous.chosen) {
       this.revealLink(subject.chosen);
-    } else if (subject.spotlight && subject.spotlight.job !== previous.spotlight?.job) {
-      const { adapters } = subject.spotlight;
-      const cells = this.layout.cells.filter(({ node }) => adapters.has(node));
-      this.revealColumns([...new Set(cells.flatMap(({ left }) => [left, left + 1]))]);
+    } else if (subject.spotlight && subject.spotlight.key !== previous.spotlight?.key) {
+      this.revealColumns(this.columnsOf(subject.spotlight.nodes));
     }
-    this.redraw();
+    this.repaint();
   }
 
   hitAt(point: Point): Hit | null {
-    const { scene, values, spotlight } = this.frame();
-    const heat = (direction: Direction) =>
-      spotlight ? Number(spotlight.directions.has(direction)) : values[direction] || 0;
-    return hitTest(scene, point, heat);
+    const { scene, paint, cabling } = this.frame();
+    return hitTest(scene, point, (direction) => paint.heat(direction), cabling);
   }
 
   hover(hit: Hit | null): void {
+    if (!hit && !this.hovered) return;
     this.hovered = hit;
+    this.isHoverDirty = true;
     this.request ??= requestAnimationFrame(() => this.draw());
   }
 
   panBy(pixels: number): void {
-    this.moveTo(pan(this.camera, pixels / this.frame().scene.viewWidth));
+    this.moveTo(pan(this.camera, pixels / this.scene().viewWidth));
   }
 
   /** About the pixel column `x`, or else about the middle. */
   zoomBy(factor: number, x?: number): void {
-    const { scene } = this.frame();
-    this.moveTo(
-      zoom(this.camera, factor, x === undefined ? 0.5 : scene.viewFraction(x), scene.leastSpan),
-    );
+    const scene = this.scene();
+    const anchor = x === undefined ? 0.5 : scene.viewFraction(x);
+    this.moveTo(zoom(this.camera, factor, anchor, scene.leastSpan));
   }
 
   fit(): void {
     this.moveTo(WHOLE_MAP);
+  }
+
+  private get layout(): Layout {
+    return planOf(this.subject.fabric).layout;
+  }
+
+  private columnsOf(nodes: ReadonlySet<number>): number[] {
+    const { cells, boxes } = this.layout;
+    return [
+      ...new Set(cells.flatMap(({ node, left }) => (nodes.has(node) ? [left, left + 1] : []))),
+      ...boxes.flatMap(({ node, centre }) => (nodes.has(node) ? centre : [])),
+    ];
   }
 
   private revealLink(direction: Direction): void {
@@ -110,22 +153,42 @@ export class MapRenderer {
     this.redraw();
   }
 
+  private repaint(): void {
+    this.paints = null;
+    this.redraw();
+  }
+
   private redraw(): void {
     this.isMapDirty = true;
     this.request ??= requestAnimationFrame(() => this.draw());
   }
 
-  private frame(): Frame {
+  private scene(): Scene {
     const size = { width: this.mapCanvas.clientWidth, height: this.mapCanvas.clientHeight };
-    const values = this.live.loadOn(this.subject.fabric)[this.subject.metric];
-    return { ...this.subject, values, scene: new Scene(this.layout, size, this.camera) };
+    return new Scene(this.layout, size, this.camera);
+  }
+
+  private frame(): Frame {
+    const scene = this.scene();
+    this.paints ??= paintsOf(this.subject);
+    const { bundler } = planOf(this.subject.fabric);
+    const cabling = bundler.cabling(...scene.columnsInView(), this.camera.span, this.paints.paint);
+    return { ...this.subject, ...this.paints, scene, cabling };
   }
 
   private draw(): void {
     this.request = null;
     const frame = this.frame();
-    if (this.isMapDirty) drawMap(contextOf(this.mapCanvas, frame.scene.size), frame);
-    this.isMapDirty = false;
-    drawHover(contextOf(this.hoverCanvas, frame.scene.size), frame, this.hovered);
+    const { scene, live, fabric } = frame;
+    if (this.isMapDirty) {
+      drawMap(contextOf(this.mapCanvas, scene.size), frame);
+      // Which sweep is on the screen, for tests and benchmarks.
+      this.mapCanvas.dataset.sweep = String(fabric.version === live.topologyVersion ? live.at : null);
+      this.onDrawn?.(this.camera, frame.cabling.bundles.length > 0);
+    }
+    if (this.hovered || this.isHoverDirty) {
+      drawHover(contextOf(this.hoverCanvas, scene.size), frame, this.hovered);
+    }
+    this.isMapDirty = this.isHoverDirty = false;
   }
 }

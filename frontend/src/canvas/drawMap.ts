@@ -1,18 +1,13 @@
+import { clamp } from "../domain/camera";
+import { pointOn } from "../domain/curve";
 import { elementAt } from "../domain/elementAt";
 import { linkOf, type Direction } from "../domain/fabric";
 import type { Hit } from "../domain/hitTest";
 import { GUTTER } from "../domain/scene";
-import { drawCables, drawRaisedLink, drawStubs } from "./drawLinks";
-import {
-  drawBox,
-  drawGutter,
-  drawHosts,
-  drawPosition,
-  drawTrunks,
-  outlineCell,
-  tintCells,
-} from "./drawNodes";
-import type { Context, Frame } from "./frame";
+import { drawHosts, outlineCell, tintCells } from "./drawHosts";
+import { drawBundles, drawCables, drawRaisedLink } from "./drawLinks";
+import { drawBox, drawChassis, drawGutter, drawPods, drawPortNumbers, drawPosition } from "./drawNodes";
+import { strokeCurve, type Context, type Frame } from "./frame";
 
 function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: string): void {
   for (const box of frame.scene.layout.boxes) {
@@ -21,12 +16,11 @@ function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: s
 }
 
 function drawBoxes(context: Context, frame: Frame): void {
-  const { scene, fabric, palette, spotlight, chosen } = frame;
-  const ends = chosen === null ? [] : [fabric.sender(chosen), fabric.receiver(chosen)];
-  for (const box of scene.layout.boxes) {
-    const litOutline = spotlight?.adapters.has(box.node) ? palette.accent : null;
-    drawBox(context, frame, box, ends.includes(box.node) ? palette.text : litOutline);
-  }
+  const { scene, palette, spotlight } = frame;
+  const { boxes } = scene.layout;
+  const isLit = ({ node }: { node: number }) => spotlight?.nodes.has(node);
+  for (const box of boxes) if (!isLit(box)) drawBox(context, frame, box, null);
+  for (const box of boxes) if (isLit(box)) drawBox(context, frame, box, palette.accent);
 }
 
 /** Fades what has been drawn, so that what follows stands out. */
@@ -38,7 +32,7 @@ function veil(context: Context, { scene, palette }: Frame, opacity: number): voi
 }
 
 function raiseLink(context: Context, frame: Frame, direction: Direction, colour: string): void {
-  const { scene } = frame;
+  const { scene, fabric } = frame;
   const shape = scene.layout.shapes[linkOf(direction)];
   if (shape?.kind === "cell") outlineCell(context, frame, shape, colour);
   if (shape?.kind === "cable") {
@@ -46,32 +40,45 @@ function raiseLink(context: Context, frame: Frame, direction: Direction, colour:
     // Its casing may have covered the boxes beside its own.
     drawBoxes(context, frame);
   }
-  outlineBoxes(
-    context,
-    frame,
-    [frame.fabric.sender(direction), frame.fabric.receiver(direction)],
-    colour,
-  );
+  outlineBoxes(context, frame, [fabric.sender(direction), fabric.receiver(direction)], colour);
+}
+
+/** A tag on the link at which a congestion tree begins. */
+function markRoot(context: Context, frame: Frame, root: Direction): void {
+  const { scene, palette } = frame;
+  const curve = scene.curve(root);
+  if (!curve) return;
+  raiseLink(context, frame, root, palette.error);
+  const point = pointOn(curve, 0.5);
+  if (!scene.isInView(point.x)) return;
+  const [width, height] = [44, 20];
+  const x = clamp(point.x + 40, GUTTER + width, scene.size.width - width);
+  const y = point.y + (scene.layout.shapes[linkOf(root)]?.kind === "cell" ? 26 : -14);
+  context.strokeStyle = context.fillStyle = palette.error;
+  context.lineWidth = 1.5;
+  strokeCurve(context, { x1: point.x, y1: point.y, x2: x, y2: y, lift: 0 });
+  context.beginPath();
+  context.roundRect(x - width / 2, y - height / 2, width, height, height / 2);
+  context.fill();
+  context.fillStyle = palette.background;
+  context.font = `650 11px ${palette.font}`;
+  context.textAlign = "center";
+  context.fillText("Root", x, y + 0.5);
 }
 
 export function drawMap(context: Context, frame: Frame): void {
-  const { scene, palette, spotlight, chosen } = frame;
+  const { palette, spotlight, chosen, cabling } = frame;
   veil(context, frame, 1);
-  if (spotlight) {
-    tintCells(
-      context,
-      frame,
-      scene.layout.cells.filter((cell) => spotlight.adapters.has(cell.node)),
-      palette.accent,
-    );
-  }
+  drawPods(context, frame);
+  if (spotlight) tintCells(context, frame, spotlight.nodes, palette.accent);
+  drawBundles(context, frame, cabling.bundles);
   drawCables(context, frame);
-  drawTrunks(context, frame);
-  drawStubs(context, frame);
-
   drawHosts(context, frame);
+  drawChassis(context, frame);
   drawBoxes(context, frame);
+  drawPortNumbers(context, frame);
   if (chosen !== null) raiseLink(context, frame, chosen, palette.text);
+  if (spotlight?.root !== undefined) markRoot(context, frame, spotlight.root);
   drawGutter(context, frame);
   drawPosition(context, frame);
 }
@@ -82,25 +89,19 @@ export function drawHover(context: Context, frame: Frame, hit: Hit | null): void
   context.clearRect(0, 0, scene.size.width, scene.size.height);
   if (hit?.kind === "box") {
     const exits = elementAt(fabric.exits, hit.node);
+    const peers = exits.map((exit) => fabric.receiver(exit));
     veil(context, frame, 0.65);
     for (const exit of exits) drawRaisedLink(context, frame, linkOf(exit), null);
-    outlineBoxes(
-      context,
-      frame,
-      exits.map((exit) => fabric.receiver(exit)),
-      palette.boxEdge,
-    );
+    outlineBoxes(context, frame, peers, palette.muted);
     outlineBoxes(context, frame, [hit.node], palette.text);
+  } else if (hit?.kind === "bundle") {
+    const ends = hit.bundle.directions.flatMap((way) => [fabric.sender(way), fabric.receiver(way)]);
+    drawBundles(context, frame, [hit.bundle], true);
+    outlineBoxes(context, frame, [...new Set(ends)], palette.text);
   } else if (hit) {
     const shape = scene.layout.shapes[linkOf(hit.direction)];
     if (shape?.kind === "cell") {
-      const rails = fabric.rails(shape.node);
-      tintCells(
-        context,
-        frame,
-        scene.layout.cells.filter((cell) => rails.includes(cell.node)),
-        palette.text,
-      );
+      tintCells(context, frame, new Set(fabric.rails(shape.node)), palette.text);
     }
     if (hit.direction !== frame.chosen) raiseLink(context, frame, hit.direction, palette.muted);
   }

@@ -1,94 +1,73 @@
-import { clamp } from "../domain/camera";
 import { formatCount } from "../domain/format";
-import type { Box, Cell } from "../domain/layout";
-import { endingsOf } from "../domain/names";
-import { GUTTER } from "../domain/scene";
-import { strokeCurve, type Context, type Frame } from "./frame";
+import type { Box } from "../domain/layout";
+import { GUTTER, POD_CAPTION } from "../domain/scene";
+import type { Context, Frame } from "./frame";
+import { fitted } from "./text";
 
-const NARROWEST_LABEL = 26;
 const NARROWEST_NUMBER = 17;
-const LOWEST_LABELLED_ROW = 10;
-const NARROWEST_DOTTED_COLUMN = 9;
+const NARROWEST_PORT = 14;
 
-/** The longest ending of a name that fits. Digits count as zeros, so that a row shortens alike. */
-function fitted(context: Context, name: string, room: number): string | undefined {
-  return endingsOf(name).find(
-    (ending) => context.measureText(ending.replace(/\d/g, "0")).width <= room,
-  );
+/** A panel behind each pod, from its spines down to its hosts. */
+export function drawPods(context: Context, { scene, palette }: Frame): void {
+  const top = scene.tierY(1) - 16;
+  const bottom = scene.rowsTop + scene.layout.rows * scene.rowHeight + POD_CAPTION;
+  const margin = Math.min(8, scene.columnWidth * scene.layout.podGap * 0.3);
+  context.font = `500 10px ${palette.font}`;
+  context.textAlign = "center";
+  scene.layout.pods.forEach(({ left, right }, index) => {
+    const [from, to] = [scene.columnX(left) - margin, scene.columnX(right) + margin];
+    if (!scene.isInView(from, to)) return;
+    const [shownFrom, shownTo] = [Math.max(from, 0), Math.min(to, scene.size.width + 8)];
+    context.fillStyle = palette.pod;
+    context.beginPath();
+    context.roundRect(shownFrom, top, shownTo - shownFrom, bottom - top, 5);
+    context.fill();
+    const label = fitted(context, `Pod ${index + 1}`, to - from);
+    context.fillStyle = palette.muted;
+    if (label) context.fillText(label, (Math.max(from, GUTTER) + shownTo) / 2, bottom - 8);
+  });
 }
 
-export function drawTrunks(context: Context, { scene, palette }: Frame): void {
-  if (scene.columnWidth < NARROWEST_DOTTED_COLUMN) return;
-  context.strokeStyle = palette.boxEdge;
+/** A frame around the chips of each director, in each tier that it reaches into. */
+export function drawChassis(context: Context, { scene, palette }: Frame): void {
+  context.font = `600 10px ${palette.font}`;
+  context.textAlign = "left";
   context.lineWidth = 1;
-  context.globalAlpha = 0.6;
-  for (const { box, left, rows } of scene.layout.stacks) {
-    const x = Math.floor(scene.trunkX(left)) + 0.5;
-    if (!scene.isInView(x)) continue;
-    const [y1, y2] = [scene.tierY(0), scene.rowsTop + (rows - 0.5) * scene.rowHeight];
-    strokeCurve(context, { x1: x, y1, x2: x, y2, lift: 0 });
-    if (box.tier === 0) continue;
-    const rect = scene.boxRect(box);
-    strokeCurve(context, {
-      x1: clamp(x, rect.x, rect.x + rect.width),
-      y1: scene.tierY(box.tier),
-      x2: x,
-      y2: y1,
-      lift: 0,
+  for (const { name, first, last } of scene.layout.enclosures) {
+    const [start, end] = [scene.boxRect(first), scene.boxRect(last)];
+    const [from, to] = [start.x - 2, end.x + end.width + 2];
+    if (!scene.isInView(from, to)) continue;
+    const label = fitted(context, name, Math.min(to, scene.size.width) - Math.max(from, GUTTER) - 8);
+    const head = label === undefined ? 4 : 17;
+    context.fillStyle = palette.chassis;
+    context.strokeStyle = palette.boxEdge;
+    context.beginPath();
+    context.roundRect(from, start.y - head + 0.5, to - from, start.height + head + 3, 4);
+    context.fill();
+    context.stroke();
+    context.fillStyle = palette.text;
+    if (label) context.fillText(label, Math.max(from, GUTTER) + 5, start.y - 7.5);
+  }
+}
+
+/** At each cable's plug, once the zoom leaves room. */
+export function drawPortNumbers(context: Context, { scene, fabric, palette, cabling }: Frame) {
+  context.font = `9px ${palette.font}`;
+  context.textAlign = "center";
+  for (const link of cabling.links) {
+    const shape = scene.layout.shapes[link];
+    if (shape?.kind !== "cable") continue;
+    [shape.a, shape.b].forEach((plug, end) => {
+      if (scene.boxRect(plug.box).width * 0.8 * plug.pitch < NARROWEST_PORT) return;
+      const { x, y } = scene.plugPoint(plug, end === 0 ? shape.b : shape.a);
+      if (!scene.isInView(x)) return;
+      const middle = y + (y > scene.tierY(plug.box.tier) ? 6 : -6);
+      context.fillStyle = palette.box;
+      context.fillRect(x - 6.5, middle - 5.5, 13, 11);
+      context.fillStyle = palette.muted;
+      context.fillText(String(fabric.port(2 * link + end).port), x, middle + 0.5);
     });
   }
-  context.globalAlpha = 1;
-}
-
-/** Tints the rows of some hosts, which shows at any zoom. */
-export function tintCells(context: Context, { scene }: Frame, cells: Cell[], colour: string): void {
-  context.fillStyle = colour;
-  context.globalAlpha = scene.columnWidth < NARROWEST_DOTTED_COLUMN ? 0.55 : 0.16;
-  for (const cell of cells) {
-    const { x, y, width, height } = scene.cellRect(cell);
-    const inset = Math.min(3, width * 0.06);
-    context.fillRect(x + inset, y + 0.5, width - 2 * inset, height - 1);
-  }
-  context.globalAlpha = 1;
-}
-
-export function outlineCell(context: Context, { scene }: Frame, cell: Cell, colour: string): void {
-  const { x, y, width, height } = scene.cellRect(cell);
-  // Wide enough to find on a map of thousands.
-  const spread = Math.max(0, (12 - width) / 2);
-  context.strokeStyle = colour;
-  context.lineWidth = 1.5;
-  context.beginPath();
-  context.roundRect(x + 1 - spread, y, width - 2 + 2 * spread, height, 4);
-  context.stroke();
-}
-
-export function drawHosts(context: Context, { scene, fabric, palette, spotlight }: Frame): void {
-  if (scene.columnWidth < NARROWEST_DOTTED_COLUMN) return;
-  const radius = clamp(Math.min(scene.columnWidth * 0.11, scene.rowHeight * 0.27), 1, 4);
-  context.font = `${scene.rowHeight < 14 ? 10 : 11}px ${palette.font}`;
-  context.textAlign = "left";
-  for (const cell of scene.layout.cells) {
-    const { x, width } = scene.cellRect(cell);
-    if (!scene.isInView(x, x + width)) continue;
-    const { x2, y2 } = scene.stub(cell);
-    const isLit = spotlight?.adapters.has(cell.node) ?? false;
-    context.globalAlpha = spotlight && !isLit ? 0.4 : 1;
-    context.fillStyle = isLit ? palette.accent : palette.boxEdge;
-    context.beginPath();
-    context.arc(x2 + radius + 1, y2, radius, 0, 2 * Math.PI);
-    context.fill();
-
-    if (scene.rowHeight < LOWEST_LABELLED_ROW) continue;
-    const labelX = x2 + 2 * radius + 6;
-    const room = x + width - labelX;
-    const name = fabric.label(cell.node);
-    if (room < NARROWEST_LABEL) continue;
-    const label = fitted(context, room > 120 ? name : (fabric.node(cell.node).host ?? name), room);
-    context.fillStyle = isLit ? palette.text : palette.muted;
-    if (label !== undefined) context.fillText(label, labelX, y2 + 0.5);
-  }
-  context.globalAlpha = 1;
 }
 
 export function drawBox(context: Context, frame: Frame, box: Box, outline: string | null): void {
@@ -97,7 +76,9 @@ export function drawBox(context: Context, frame: Frame, box: Box, outline: strin
   if (!scene.isInView(x, x + width)) return;
   if (width < 6) {
     context.fillStyle = outline ?? palette.boxEdge;
-    context.fillRect(x, y, width, height);
+    // One that is picked out must show among hundreds.
+    const spread = outline ? Math.max(0, (3 - width) / 2) : 0;
+    context.fillRect(x - spread, y, width + 2 * spread, height);
     return;
   }
   context.fillStyle = palette.box;
@@ -139,7 +120,7 @@ export function drawPosition(context: Context, { scene, palette }: Frame): void 
 }
 
 export function drawGutter(context: Context, { scene, palette }: Frame): void {
-  const { boxes, cells, tiers } = scene.layout;
+  const { boxes, adapters, tiers } = scene.layout;
   context.fillStyle = palette.background;
   context.fillRect(0, 0, GUTTER, scene.size.height);
   context.textAlign = "left";
@@ -157,7 +138,7 @@ export function drawGutter(context: Context, { scene, palette }: Frame): void {
       scene.tierY(tier),
     );
   }
-  if (cells.length === 0) return;
+  if (adapters === 0) return;
   const middle = scene.rowsTop + Math.max(24, (scene.layout.rows * scene.rowHeight) / 2);
-  caption("Adapters", new Set(cells.map((cell) => cell.node)).size, middle);
+  caption("Adapters", adapters, middle);
 }

@@ -1,8 +1,13 @@
+import { UNKNOWN_BAND } from "../domain/bands";
+import type { Cabling } from "../domain/bundles";
+import type { Colouring } from "../domain/colouring";
 import type { Curve } from "../domain/curve";
+import { elementAt } from "../domain/elementAt";
 import type { Direction, Fabric } from "../domain/fabric";
-import type { Spotlight } from "../domain/jobs";
-import type { Metric } from "../domain/liveLoad";
+import type { LiveLoad } from "../domain/liveLoad";
+import { QUIET, type Ink, type Paint } from "../domain/paint";
 import type { Scene } from "../domain/scene";
+import type { Spotlight } from "../domain/spotlight";
 import type { Palette } from "./palette";
 
 export type Context = CanvasRenderingContext2D;
@@ -10,9 +15,16 @@ export type Context = CanvasRenderingContext2D;
 /** What the page asks the map to show. */
 export interface Subject {
   fabric: Fabric;
+  live: LiveLoad;
   /** It has no counters, so a link without a reading is nothing to point out. */
   imported: boolean;
-  metric: Metric;
+  metric: Colouring;
+  /** For colouring by errors: the count at each port that has any. Null until it is known. */
+  errors: ReadonlyMap<Direction, number> | null;
+  /** For colouring by job. */
+  hues: Int8Array | null;
+  /** The bands to show. None means all. */
+  bands: readonly number[];
   spotlight: Spotlight | null;
   chosen: Direction | null;
   palette: Palette;
@@ -21,7 +33,19 @@ export interface Subject {
 /** All that one drawing needs. */
 export interface Frame extends Subject {
   scene: Scene;
-  values: Float64Array;
+  paint: Paint;
+  /** The same without any filter, for what is chosen or pointed at. */
+  fullPaint: () => Paint;
+  cabling: Cabling;
+}
+
+export function colourOf({ palette, metric, paint }: Frame, ink: Ink): string {
+  if (ink === UNKNOWN_BAND) return palette.unknown;
+  if (ink === QUIET) return palette.idle;
+  // What a filter picks out must show even where it is idle.
+  if (ink === 0) return palette.muted;
+  if (metric === "job") return paint.isByJob ? elementAt(palette.hues, ink - 1) : palette.idle;
+  return elementAt(palette.bands[metric], ink);
 }
 
 export function strokeCurve(context: Context, { x1, y1, x2, y2, lift }: Curve): void {

@@ -5,6 +5,8 @@ export interface GestureListener {
   /** Null when the pointer leaves, or moves the map. */
   onPoint(point: Point | null): void;
   onClick(point: Point): void;
+  /** The page around the map scrolls, so the wheel zooms only with Ctrl. */
+  sharesWheel: boolean;
 }
 
 export const ZOOM_STEP = 1.8;
@@ -72,6 +74,7 @@ export function bindGestures(
   on("pointercancel", () => (press = null));
   on("pointerleave", () => listener.onPoint(null));
   on("wheel", (event) => {
+ if (listener.sharesWheel && !event.ctrlKey) return;
     event.preventDefault();
     const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE;
     // A pinch on a touchpad arrives as small wheel steps with Ctrl held.

@@ -18,6 +18,8 @@ export function readPalette() {
     accent: named("accent"),
     error: named("error"),
     pod: named("pod"),
+chassis: named("chassis"),
+idle: named("utilization-0"),
     box: named("box"),
     boxEdge: named("box-edge"),
     unknown: named("unknown"),
@@ -25,7 +27,7 @@ export function readPalette() {
       utilization: bands("utilization"),
       stall: bands("stall"),
       errors: bands("errors"),
-      job: BAND_FLOORS.map(() => named("utilization-0")),
+      
     },
     hues: Array.from({ length: HUES + 1 }, (_, hue) => named(`hue-${hue}`)),
   };

@@ -5,5 +5,8 @@ export const UNKNOWN_BAND = -1;
 
 export function bandOf(value: number | null | undefined): number {
   if (value == null) return UNKNOWN_BAND;
-  return BAND_FLOORS.findLastIndex((floor) => value >= floor);
+  // A loop, since this runs for every port in every sweep.
+  let band = UNKNOWN_BAND;
+  while (band < BAND_FLOORS.length - 1 && value >= (BAND_FLOORS[band + 1] ?? 0)) band++;
+  return band;
 }

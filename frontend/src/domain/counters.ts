@@ -7,7 +7,7 @@ export interface ErrorCount {
   saturated: boolean;
 }
 
-const TRAFFIC_COUNTER = /_(bytes|packets|wait)$/;
+export const isErrorCounter = (name: string): boolean => !/_(bytes|packets|wait)$/.test(name);
 
 /** The error counters that are above zero, or null if none of them was read. */
 export function errorCounts({
@@ -15,7 +15,7 @@ export function errorCounts({
   saturated,
 }: Pick<Port, "counters" | "saturated">): ErrorCount[] | null {
   const read = Object.entries(counters).flatMap(([name, count]) =>
-    count === null || TRAFFIC_COUNTER.test(name)
+    count === null || !isErrorCounter(name)
       ? []
       : { name, count, saturated: saturated.includes(name) },
   );

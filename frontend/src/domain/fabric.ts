@@ -8,21 +8,21 @@ export type Direction = number;
 export const linkOf = (direction: Direction): number => direction >> 1;
 export const reverse = (direction: Direction): Direction => direction ^ 1;
 
-const portKey = ({ guid, port }: PortId) => `${guid}:${port}`;
+export const portKey = ({ guid, port }: PortId): string => `${guid}:${port}`;
 
 /** A topology, indexed. Nodes and links are known by their positions in the API's arrays. */
 export class Fabric {
   readonly version: string;
   readonly nodes: readonly FabricNode[];
   readonly links: readonly Link[];
-  /** Each node's host as a hostKey, or null. */
-  readonly hostKeys: readonly (string | null)[];
+  
   /** The directions that leave each node. */
   readonly exits: readonly Direction[][];
   private readonly labels: string[];
   private readonly chassis: Map<string | null, Chassis>;
   private readonly senders: Int32Array;
-  private readonly directions = new Map<string, Direction>();
+  private readonly byGuid: Map<string, number>;
+ private readonly byHost = new Map<string, number[]>();
 
   constructor(
     readonly name: string,
@@ -31,19 +31,21 @@ export class Fabric {
     this.version = topology.version;
     this.nodes = topology.nodes;
     this.links = topology.links;
-    this.hostKeys = this.nodes.map(({ host }) => (host === null ? null : hostKey(host)));
+    this.nodes.forEach(({ host }, node) => {
+      if (host !== null) this.byHost.set(hostKey(host), [...this.adaptersOf(host), node]);
+    });
     this.labels = labelsOf(this.nodes);
     this.chassis = new Map(topology.chassis.map((chassis) => [chassis.guid, chassis]));
     this.exits = this.nodes.map(() => []);
     this.senders = new Int32Array(this.links.length * 2);
 
-    const nodeByGuid = new Map(this.nodes.map((node, index) => [node.guid, index]));
+    this.byGuid = new Map(this.nodes.map((node, index) => [node.guid, index]));
     for (let direction = 0; direction < this.senders.length; direction++) {
       const port = this.port(direction);
-      const node = nodeByGuid.get(port.guid);
+      const node = this.find(port.guid);
       if (node === undefined) throw new Error(`A link ends at the unlisted node ${port.guid}.`);
       this.senders[direction] = node;
-      this.directions.set(portKey(port), direction);
+      
       elementAt(this.exits, node).push(direction);
     }
   }
@@ -52,8 +54,26 @@ export class Fabric {
     return elementAt(this.nodes, index);
   }
 
+  find(guid: string): number | undefined {
+    return this.byGuid.get(guid);
+  }
+
+  /** However its name is spelt. None for a host that is not on this fabric. */
+  adaptersOf(host: string): readonly number[] {
+    return this.byHost.get(hostKey(host)) ?? [];
+  }
+
+  get hostCount(): number {
+    return this.byHost.size;
+  }
+
   label(node: number): string {
     return elementAt(this.labels, node);
+  }
+
+  /** Undefined for a node that is not on this fabric. */
+  labelOf(guid: string): string | undefined {
+    return this.labels[this.find(guid) ?? -1];
   }
 
   /** The director that a switch is a chip of. */
@@ -83,15 +103,18 @@ export class Fabric {
     return this.label(this.sender(direction));
   }
 
+  directionName(direction: Direction): string {
+    return `${this.senderName(direction)} → ${this.senderName(reverse(direction))}`;
+  }
+
   /** Undefined for a port whose link is not up. */
-  directionFrom(port: PortId): Direction | undefined {
-    return this.directions.get(portKey(port));
+  directionFrom({ guid, port }: PortId): Direction | undefined {
+    return this.exits[this.find(guid) ?? -1]?.find((exit) => this.port(exit).port === port);
   }
 
   /** The adapters of the same host as a node, that node included. */
-  rails(node: number): number[] {
-    const host = this.hostKeys[node];
-    if (host == null) return [node];
-    return [...this.hostKeys.keys()].filter((other) => this.hostKeys[other] === host);
+  rails(node: number): readonly number[] {
+    const { host } = this.node(node);
+    return host === null ? [node] : this.adaptersOf(host);
   }
 }

@@ -1,8 +1,12 @@
+import type { Bundle, Cabling } from "./bundles";
 import { distanceTo, type Point } from "./curve";
 import { reverse, type Direction } from "./fabric";
 import { GUTTER, type Rect, type Scene } from "./scene";
 
-export type Hit = { kind: "box"; node: number } | { kind: "link"; direction: Direction };
+export type Hit =
+  | { kind: "box"; node: number }
+  | { kind: "link"; direction: Direction }
+  | { kind: "bundle"; bundle: Bundle };
 
 const REACH = 6;
 /** How many pixels nearer a link at full heat counts: in a thicket, it is the one being aimed at. */
@@ -17,6 +21,7 @@ export function hitTest(
   scene: Scene,
   point: Point,
   heat: (direction: Direction) => number,
+  cabling: Cabling = { bundles: [], links: [...scene.layout.shapes.keys()] },
 ): Hit | null {
   if (point.x < GUTTER) return null;
   const { boxes, cells, shapes } = scene.layout;
@@ -33,14 +38,19 @@ export function hitTest(
 
   let best: Hit | null = null;
   let bestScore = Infinity;
-  for (let link = 0; link < shapes.length; link++) {
+  for (const link of cabling.links) {
     const curve = shapes[link]?.kind === "cable" ? scene.curve(2 * link) : null;
-    if (!curve || !(scene.isInView(curve.x1) || scene.isInView(curve.x2))) continue;
-    const distance = distanceTo(curve, point);
+    const distance = curve ? distanceTo(curve, point) : Infinity;
     if (distance > REACH) continue;
     const direction = hotterOf(2 * link);
     const score = distance - PULL_OF_HEAT * heat(direction);
     if (score < bestScore) [best, bestScore] = [{ kind: "link", direction }, score];
+  }
+  for (const bundle of cabling.bundles) {
+    const distance = distanceTo(scene.bundleCurve(bundle), point);
+    if (distance <= REACH + scene.laneWidth(bundle) && distance < bestScore) {
+      [best, bestScore] = [{ kind: "bundle", bundle }, distance];
+    }
   }
   return best;
 }

@@ -11,6 +11,10 @@ export interface Box {
   centre: number;
   /** The width that it may fill. */
   room: number;
+  /** Shared by the switches of a pod, or by those that stand over the same pods. */
+  group: number;
+  /** The cables along its fuller edge. */
+  plugs: number;
 }
 
 /** One adapter port, hung under its switch. A host has one for each of its rails. */
@@ -32,6 +36,8 @@ export interface Stack {
 export interface Plug {
   box: Box;
   offset: number;
+  /** From one offset on that edge to the next. */
+  pitch: number;
 }
 
 export interface Cable {
@@ -40,19 +46,34 @@ export interface Cable {
   b: Plug;
 }
 
+/** The chips of one director that stand side by side. */
+export interface Enclosure {
+  name: string;
+  first: Box;
+  last: Box;
+}
+
 export interface Layout {
   columns: number;
   tiers: number;
   rows: number;
   boxes: Box[];
   stacks: Stack[];
+  /** From left to right. */
   cells: Cell[];
+  adapters: number;
+  /** None unless there are several, under a third tier. */
+  pods: { left: number; right: number }[];
+  podGap: number;
+  enclosures: Enclosure[];
   /** By link. Null for a link inside a switch, to its aggregation node. */
   shapes: (Cell | Cable | null)[];
 }
 
 const MOST_ROWS = 16;
-const POD_GAP = 0.6;
+const NARROWEST_POD_GAP = 0.6;
+/** Of the map's width, so that pods still stand apart where a column is less than a pixel. */
+const POD_GAP_SHARE = 0.005;
 
 function hangHosts(layout: Layout, fabric: Fabric, hub: Hub, box: Box): void {
   const { rows } = layout;
@@ -69,8 +90,12 @@ function hangHosts(layout: Layout, fabric: Fabric, hub: Hub, box: Box): void {
   }
 }
 
+function boxFor({ node, tier }: Hub, group: number): Box {
+  return { node, tier, centre: 0, room: 0, group, plugs: 0 };
+}
+
 function placeLeaf(layout: Layout, fabric: Fabric, hub: Hub): void {
-  const box = { node: hub.node, tier: 0, centre: 0, room: 0 };
+  const box = boxFor(hub, layout.pods.length);
   const left = layout.columns;
   hangHosts(layout, fabric, hub, box);
   layout.columns = Math.max(layout.columns, left + 1);
@@ -88,7 +113,7 @@ function placeGroup(layout: Layout, fabric: Fabric, group: Hub[], tier: number):
   const left = layout.columns;
   const top = group
     .filter((hub) => hub.tier === tier)
-    .map((hub) => ({ hub, box: { node: hub.node, tier, centre: 0, room: 0 } }));
+    .map((hub) => ({ hub, box: boxFor(hub, layout.pods.length) }));
   // The top tier's own hosts hang on whichever side of the parts is nearer.
   const half = Math.floor(top.length / 2);
   for (const { hub, box } of top.slice(0, half)) hangHosts(layout, fabric, hub, box);
@@ -101,11 +126,12 @@ function placeGroup(layout: Layout, fabric: Fabric, group: Hub[], tier: number):
     box.centre = left + (index + 0.5) * box.room;
     layout.boxes.push(box);
   });
+  if (tier === 1) layout.pods.push({ left, right: layout.columns });
 }
 
 function placeGroups(layout: Layout, fabric: Fabric, hubs: Hub[], tier: number): void {
   groupsUpTo(hubs, tier).forEach((group, index) => {
-    if (index > 0 && tier > 0) layout.columns += POD_GAP;
+    if (index > 0 && tier > 0) layout.columns += layout.podGap;
     placeGroup(layout, fabric, group, tier);
   });
 }
@@ -127,15 +153,30 @@ function plugCables(layout: Layout, fabric: Fabric): void {
     );
     for (const downward of [true, false]) {
       const edge = cables.filter(({ far }) => far.tier < box.tier === downward);
-      edge.forEach(({ exit }, index) =>
-        plugs.set(exit, { box, offset: (index + 0.5) / edge.length - 0.5 }),
-      );
+      const pitch = 1 / edge.length;
+      edge.forEach(({ exit }, index) => plugs.set(exit, { box, pitch, offset: (index + 0.5) * pitch - 0.5 }));
+      box.plugs = Math.max(box.plugs, edge.length);
     }
   }
   for (let link = 0; link < fabric.links.length; link++) {
     const [a, b] = [plugs.get(2 * link), plugs.get(2 * link + 1)];
     if (a && b) layout.shapes[link] = { kind: "cable", a, b };
   }
+}
+
+function findEnclosures(boxes: readonly Box[], fabric: Fabric): Enclosure[] {
+  const enclosures: Enclosure[] = [];
+  let open: Enclosure | undefined;
+  for (const box of [...boxes].sort((a, b) => a.tier - b.tier || a.centre - b.centre)) {
+    const chassis = fabric.chassisOf(box.node);
+    if (open?.last.tier === box.tier && fabric.chassisOf(open.last.node) === chassis) {
+      open.last = box;
+    } else {
+      open = chassis && { name: chassis.name, first: box, last: box };
+      if (open) enclosures.push(open);
+    }
+  }
+  return enclosures;
 }
 
 /** The same cabling and names give the same layout, in whatever order they are listed. */
@@ -146,8 +187,15 @@ export function layOut(fabric: Fabric): Layout {
   // The fullest switch gets stacks of equal height.
   const rows = mostHosts && Math.ceil(mostHosts / Math.ceil(mostHosts / MOST_ROWS));
   const shapes = fabric.links.map(() => null);
-  const layout: Layout = { columns: 0, tiers, rows, boxes: [], stacks: [], cells: [], shapes };
+  const stacks = hubs.reduce((sum, hub) => sum + Math.ceil(hub.hostLinks.length / (rows || 1)), 0);
+  const podGap = Math.max(NARROWEST_POD_GAP, stacks * POD_GAP_SHARE);
+  const layout: Layout = { ...{ columns: 0, tiers, rows, shapes, podGap, adapters: 0 }, ...{ boxes: [], stacks: [], cells: [], pods: [], enclosures: [] } };
   placeGroups(layout, fabric, hubs, tiers - 1);
   plugCables(layout, fabric);
-  return layout;
+  return {
+    ...layout,
+    adapters: new Set(layout.cells.map(({ node }) => node)).size,
+    pods: tiers > 2 && layout.pods.length > 1 ? layout.pods : [],
+    enclosures: findEnclosures(layout.boxes, fabric),
+  };
 }

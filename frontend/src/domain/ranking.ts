@@ -18,11 +18,16 @@ export function rankLinks(load: Load, metric: Metric, limit: number): Direction[
   const hotterFirst = worstFirst(load, metric);
   const isActive = (direction: Direction) => (values[direction] ?? 0) >= BAND_FLOORS[1];
 
-  return [...values.keys()]
-    .filter((direction) => {
-      const other = reverse(direction);
-      return isActive(direction) && (!isActive(other) || hotterFirst(direction, other) < 0);
-    })
-    .sort(hotterFirst)
-    .slice(0, limit);
+  // Sorting every link of a large fabric in each sweep would drop frames.
+  const best: Direction[] = [];
+  for (let forth = 0; forth < values.length; forth += 2) {
+    const back = reverse(forth);
+    if (!isActive(forth) && !isActive(back)) continue;
+    const hotter = !isActive(back) || (isActive(forth) && hotterFirst(forth, back) < 0) ? forth : back;
+    const last = best[limit - 1];
+    if (last !== undefined && hotterFirst(hotter, last) > 0) continue;
+    best[Math.min(best.length, limit - 1)] = hotter;
+    best.sort(hotterFirst);
+  }
+  return best;
 }

@@ -1,3 +1,4 @@
+import type { Bundle, BundleEnd } from "./bundles";
 import { clamp, type Camera } from "./camera";
 import { reversed, type Curve, type Point } from "./curve";
 import { linkOf, type Direction } from "./fabric";
@@ -12,10 +13,15 @@ export type Rect = Point & Size;
 
 /** The strip on the left that names the tiers. */
 export const GUTTER = 70;
+/** The strip under a pod that names it. */
+export const POD_CAPTION = 17;
 const MARGIN = 14;
 const BOX_HEIGHT = 20;
 const WIDEST_COLUMN = 210;
 const WIDEST_UPPER_BOX = 150;
+/** A box's width for each cable on an edge, at which the ports' numbers fit. */
+const PORT_ROOM = 19;
+const WIDEST_LANE = 7;
 const LONGEST_STUB = 22;
 const HIGHEST_ARC = 44;
 const STACK_DROP = 6;
@@ -46,23 +52,40 @@ export class Scene {
 
     this.rowHeight = clamp((size.height * 0.38) / Math.max(1, layout.rows), 3, 22);
     const above = HIGHEST_ARC + BOX_HEIGHT / 2;
-    const below = BOX_HEIGHT / 2 + STACK_DROP + layout.rows * this.rowHeight + MARGIN;
+    const foot = MARGIN + (layout.pods.length > 0 ? POD_CAPTION - 4 : 0);
+ const below = BOX_HEIGHT / 2 + STACK_DROP + layout.rows * this.rowHeight + foot;
     const spare = size.height - above - below;
     this.tierGap = clamp(spare / Math.max(1, layout.tiers - 1), 1, this.viewWidth * 0.45);
     this.leafY = above + (spare + this.tierGap * (layout.tiers - 1)) / 2;
     this.rowsTop = this.leafY + BOX_HEIGHT / 2 + STACK_DROP;
   }
 
-  /** The camera's span at which every label has room. */
+  /** The camera's span at which every name and port number has room. */
   get leastSpan(): number {
-    const narrowest = this.layout.boxes.reduce((least, box) => Math.min(least, box.room), 1);
-    const columnWidth = Math.max(WIDEST_COLUMN, WIDEST_UPPER_BOX / narrowest);
+    const columnWidth = this.layout.boxes.reduce(
+      (most, { room, plugs }) => Math.max(most, Math.max(WIDEST_UPPER_BOX, plugs * PORT_ROOM + 16) / room),
+      WIDEST_COLUMN,
+    );
     return this.viewWidth / (columnWidth * this.layout.columns);
   }
 
   /** Where a pixel column lies in the camera's span, as a fraction. */
   viewFraction(x: number): number {
     return 0.5 + (x - (this.size.width + GUTTER) / 2) / this.viewWidth;
+  }
+
+  columnX(column: number): number {
+    return this.originX + column * this.columnWidth;
+  }
+
+  columnsInView(): [left: number, right: number] {
+    const columnAt = (x: number) => (x - this.originX) / this.columnWidth;
+    return [columnAt(GUTTER), columnAt(this.size.width)];
+  }
+
+  cellsInView(): Cell[] {
+    const [from, to] = this.columnsInView();
+    return this.layout.cells.filter(({ left }) => left + 1 >= from && left <= to);
   }
 
   tierY(tier: number): number {
@@ -76,14 +99,15 @@ export class Scene {
   boxRect(box: Box): Rect {
     const room = box.room * this.columnWidth;
     const filled = room - Math.min(box.tier === 0 ? 6 : 16, room * 0.12);
-    const width = box.tier === 0 ? filled : Math.min(filled, WIDEST_UPPER_BOX);
+    const widest = Math.max(WIDEST_UPPER_BOX, box.plugs * PORT_ROOM);
+ const width = box.tier === 0 ? filled : Math.min(filled, widest);
     const x = this.originX + box.centre * this.columnWidth - width / 2;
     return { x, y: this.tierY(box.tier) - BOX_HEIGHT / 2, width, height: BOX_HEIGHT };
   }
 
   /** The line that a stack's host links branch from. */
   trunkX(left: number): number {
-    return this.originX + left * this.columnWidth + Math.min(10, this.columnWidth * 0.17);
+    return this.columnX(left) + Math.min(this.columnWidth * 0.17, 8 + this.columnWidth * 0.06, 24);
   }
 
   cellRect({ left, row }: Cell): Rect {
@@ -113,21 +137,40 @@ export class Scene {
     return { x1, y1: y, x2: x1 + length, y2: y, lift: 0 };
   }
 
-  private cable({ a, b }: Cable): Curve {
-    const [from, to] = [this.plugPoint(a, b), this.plugPoint(b, a)];
-    // Cables within a tier, and from a switch to itself, arch over it.
-    const arch = Math.min(HIGHEST_ARC - 6, 12 + 1.3 * Math.sqrt(Math.abs(to.x - from.x)));
-    return {
-      x1: from.x,
-      y1: from.y,
-      x2: to.x,
-      y2: to.y,
-      lift: a.box.tier === b.box.tier ? arch : 0,
+  /** Along the bundle's directions. */
+  bundleCurve({ from, to }: Bundle): Curve {
+    const pointAt = (end: BundleEnd, far: BundleEnd) => {
+      const { x, y, width, height } = this.bunchRect(end);
+      const isDownward = far.bunch.first.tier < end.bunch.first.tier;
+      return { x: x + (width * (end.slot + 0.5)) / end.bunch.bundles, y: isDownward ? y + height : y };
     };
+    return between(pointAt(from, to), pointAt(to, from));
   }
 
-  private plugPoint({ box, offset }: Plug, far: Plug): Point {
+  /** Of each of a bundle's two lanes. */
+  laneWidth({ from, to, directions }: Bundle): number {
+    const room = Math.min(...[from, to].map((end) => this.bunchRect(end).width / end.bunch.bundles));
+    const width = Math.min(room * 0.3, Math.sqrt(directions.length) / 2, WIDEST_LANE);
+    return width < 1.2 ? 1 : width;
+  }
+
+  plugPoint({ box, offset }: Plug, far: Plug): Point {
     const { x, y, width, height } = this.boxRect(box);
     return { x: x + width * (0.5 + offset * 0.8), y: far.box.tier < box.tier ? y + height : y };
   }
+
+  private cable({ a, b }: Cable): Curve {
+    return between(this.plugPoint(a, b), this.plugPoint(b, a));
+  }
+
+  private bunchRect({ bunch }: BundleEnd): Rect {
+    const [first, last] = [this.boxRect(bunch.first), this.boxRect(bunch.last)];
+    return { ...first, width: last.x + last.width - first.x };
+  }
+}
+
+/** Cables within a tier, and from a switch to itself, arch over it. */
+function between(from: Point, to: Point): Curve {
+  const arch = Math.min(HIGHEST_ARC - 6, 12 + 1.3 * Math.sqrt(Math.abs(to.x - from.x)));
+  return { x1: from.x, y1: from.y, x2: to.x, y2: to.y, lift: from.y === to.y ? arch : 0 };
 }

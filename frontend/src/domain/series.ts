@@ -1,3 +1,5 @@
+import type { Period } from "./timeRange";
+
 /** `[time, value]`, oldest first. A null value marks a gap. */
 export type Points = readonly (readonly (number | null)[])[];
 
@@ -24,6 +26,15 @@ export function stack(columns: readonly Values[]): Values[] {
   });
 }
 
+/** Values that run parallel to some times, as points. */
+export function pointsOf(times: readonly (number | null | undefined)[], values: Readonly<Values>): Points {
+  return times.map((time, index) => [time ?? null, values[index] ?? null]);
+}
+
+export function peaksOf({ points, peaks }: { points: Points; peaks: readonly (number | null)[] }): Points {
+  return pointsOf(points.map(([time]) => time), peaks);
+}
+
 export function hasReadings(points: Points): boolean {
   return points.some(([, value]) => value != null);
 }
@@ -38,4 +49,13 @@ export function summarise(values: Iterable<number | null | undefined>) {
     if (value > peak) peak = value;
   }
   return count === 0 ? null : { count, sum, mean: sum / count, peak };
+}
+
+/** An SVG path in a unit square: a bar for each step, the highest nearly filling it. */
+export function outlineOf(points: Points, step: number, { from, to }: Period): string {
+  const highest = 1.15 * (summarise(points.map(([, value]) => value))?.peak || 1);
+  const width = step / (to - from);
+  return points
+    .map(([end, value]) => (end == null || !value ? "" : `M${(end - from) / (to - from)} 1v${-value / highest}h${-width}V1z`))
+    .join("");
 }

@@ -139,6 +139,7 @@ const FIELDS = {
   q: text("q"),
   state: text("state"),
   kind: text("kind"),
+sort: text("sort"),
   tab: text("tab"),
   /** Null for the page's own default. */
   range,

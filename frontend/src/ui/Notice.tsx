@@ -46,12 +46,17 @@ export function Pending({ what, error }: { what: string; error: Error | null }) 
 interface AwaitProps<T> {
   answer: Answer<T>;
   what: string;
+  /** Holds a chart's height while it loads, so that the page does not jump. */
+ reserve?: boolean;
   children: (data: T) => ReactNode;
 }
 
 /** Shows a reply once there is one. If later requests fail it stays, faded and marked. */
-export function Await<T>({ answer: { data, failure }, what, children }: AwaitProps<T>) {
-  if (data === undefined) return <Pending what={what} error={failure} />;
+export function Await<T>({ answer: { data, failure }, what, reserve, children }: AwaitProps<T>) {
+  if (data === undefined) {
+    const pending = <Pending what={what} error={failure} />;
+    return reserve ? <div className="reserved">{pending}</div> : pending;
+  }
   return (
     <div className="answer" data-stale={failure !== null}>
       {failure && <p className="stale-note">Not updating: {failure.message}</p>}

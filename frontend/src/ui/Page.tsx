@@ -41,12 +41,16 @@ interface CardProps {
   tools?: ReactNode;
   /** Of twelve columns. */
   span?: number;
+/** It keeps its own height, and stays in view beside a taller card. */
+pinned?: boolean;
+/** Its parts keep their own heights, so that they line up with a like card beside it. */
+aligned?: boolean;
   children: ReactNode;
 }
 
-export function Card({ title, note, tools, span = 12, children }: CardProps) {
+export function Card({ title, note, tools, span = 12, pinned, aligned, children }: CardProps) {
   return (
-    <section className="card" aria-label={title} style={{ gridColumn: `span ${span}` }}>
+    <section className="card" aria-label={title} data-pinned={pinned} data-aligned={aligned} style={{ gridColumn: `span ${span}` }}>
       <header>
         <h2 className="truncated">{title}</h2>
         <span className="caption truncated spacer">{note}</span>
@@ -101,4 +105,10 @@ export function Choice<T extends string>({ label, options, hints, value, onChang
       ))}
     </div>
   );
+}
+
+/** The option that an address names, or else the first. */
+export function chosenOf<T extends string>(options: Record<T, string>, named: string | null): T {
+  const keys = Object.keys(options) as [T, ...T[]];
+  return keys.find((key) => key === named) ?? keys[0];
 }

@@ -14,9 +14,11 @@ export interface Column<Row> {
   cell?: (row: Row) => ReactNode;
   /** The unit of the value, for the exported heading. */
   unit?: string;
-  /** `number` aligns right and sorts the highest first; `text` takes the spare width and wraps. */
-  kind?: "number" | "text";
+  /** `number` aligns right and sorts the highest first; `prose` wraps; `text` also takes the spare width. */
+ kind?: "number" | "prose" | "text";
   hint?: string;
+/** Follows the name on the screen only. */
+note?: string;
 }
 
 interface Props<Row> {
@@ -67,8 +69,8 @@ export function Table<Row>({ label, columns, rows, rowKey, empty, first = 25 }: 
                 <th key={column.name} data-kind={column.kind} aria-sort={sortOf(column)}>
                   {column.value ? (
                     <button title={column.hint} onClick={() => sortBy(column)}>
-                      {column.name}
-                    </button>
+                      {column.name}{column.note && ` (${column.note})`}
+</button>
                   ) : (
                     <span className="unseen">{column.name}</span>
                   )}

@@ -1,4 +1,4 @@
-import { formatBytes, formatCount, formatIso, formatRate, formatSeconds, formatTime, type Reading } from "../domain/format";
+import { formatBytes, formatCount, formatDuration, formatIso, formatNumber, formatRate, formatSeconds, formatTime, formatZone, type Reading } from "../domain/format";
 import type { Column } from "./Table";
 import { Gauge, Unknown, Value } from "./Value";
 
@@ -17,6 +17,8 @@ function quantity(format: (value: Reading) => string, unit?: string) {
 export const countColumn = quantity(formatCount);
 export const bytesColumn = quantity(formatBytes, "bytes");
 export const rateColumn = quantity(formatRate, "bytes/s");
+export const numberColumn = quantity(formatNumber);
+export const durationColumn = quantity(formatDuration, "s");
 export const secondsColumn = quantity(formatSeconds, "s");
 
 /** A percentage with a bar. `colour` names a variable of the theme. */
@@ -33,7 +35,8 @@ export function fractionColumn<Row>(name: string, colour: string, value: Read<Ro
 export function timeColumn<Row>(name: string, value: Read<Row>): Column<Row> {
   return {
     name,
-    value: (row) => formatIso(value(row)),
+ note: formatZone(Date.now() / 1000),
+   value: (row) => formatIso(value(row)),
     cell(row) {
       const time = value(row);
       return time == null ? <Unknown /> : <span className="number">{formatTime(time)}</span>;

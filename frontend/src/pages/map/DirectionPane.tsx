@@ -1,13 +1,16 @@
-import { historyQuery, portQuery } from "../../api/queries";
-import type { Port, PortId } from "../../api/types";
-import { usePolled } from "../../api/usePolled";
+import { atMoment, FAST_POLL_MS } from "../../api/queries";
+import type { Port } from "../../api/types";
+import { useApi } from "../../api/useApi";
+import { useView } from "../../app/useView";
 import { errorCounts } from "../../domain/counters";
 import { reverse, type Direction, type Fabric } from "../../domain/fabric";
-import { formatCount, formatPercent, formatRate } from "../../domain/format";
+import { formatCount } from "../../domain/format";
+import { MINUTE } from "../../domain/timeRange";
+import { DirectionName } from "../../parts/DirectionName";
+import { LoadChart, portScope } from "../../parts/FabricChart";
+import { PortReadings } from "../../parts/Readings";
 import { Badge } from "../../ui/Badge";
-import { FractionChart } from "../../ui/FractionChart";
-import { Nothing, Pending } from "../../ui/Notice";
-import { DirectionName } from "./DirectionName";
+import { Pending } from "../../ui/Notice";
 import { PortJobs } from "./PortJobs";
 import "./DirectionPane.css";
 
@@ -20,7 +23,9 @@ interface Props {
 /** One direction of a link: what leaves by one of its ports. */
 export function DirectionPane({ fabric, direction, imported }: Props) {
   const id = fabric.port(direction);
-  const { data: port, failure } = usePolled(portQuery(fabric.name, id));
+  const { at, range } = useView();
+const params = { path: { fabric: fabric.name, ...id }, query: atMoment(at) };
+const { data: port, failure } = useApi("/fabrics/{fabric}/ports/{guid}/{port}", params, { every: FAST_POLL_MS });
   const sender = fabric.senderName(direction);
   return (
     <section
@@ -51,8 +56,8 @@ export function DirectionPane({ fabric, direction, imported }: Props) {
         <>
           <div className="direction-columns">
             <div>
-              <Readings port={port} />
-              <History fabric={fabric.name} port={id} />
+              <PortReadings port={port} />
+<LoadChart fabric={fabric.name} scope={portScope(id)} range={range ?? { last: 15 * MINUTE }} estimated={port.stall_estimated} />
             </div>
             <PortJobs port={port} />
           </div>
@@ -63,40 +68,7 @@ export function DirectionPane({ fabric, direction, imported }: Props) {
   );
 }
 
-function Readings({ port }: { port: Port }) {
-  const isEstimate = port.stall_estimated && Boolean(port.stall);
-  return (
-    <dl className="readings">
-      <div>
-        <dt className="caption">Utilisation</dt>
-        <dd>{formatPercent(port.utilization)}</dd>
-      </div>
-      <div
-        title={isEstimate ? "The unit of this port’s wait counter had to be guessed" : undefined}
-      >
-        <dt className="caption">{isEstimate ? "Stall (estimated)" : "Stall"}</dt>
-        <dd>
-          {isEstimate && "~"}
-          {formatPercent(port.stall)}
-        </dd>
-      </div>
-      <div>
-        <dt className="caption">Sending</dt>
-        <dd>{formatRate(port.xmit_bytes_per_second)}</dd>
-      </div>
-    </dl>
-  );
-}
 
-function History({ fabric, port }: { fabric: string; port: PortId }) {
-  const { data, failure } = usePolled(historyQuery(fabric, port));
-  if (!data) return <Pending what="the history" error={failure} />;
-  const [utilization, stall] = data;
-  if (!data.some(({ points }) => points.some(([, value]) => value !== null))) {
-    return <Nothing>No readings in the last 15 minutes.</Nothing>;
-  }
-  return <FractionChart utilization={utilization.points} stall={stall.points} />;
-}
 
 function Errors({ port, sender }: { port: Port; sender: string }) {
   const errors = errorCounts(port);

@@ -5,6 +5,7 @@ import "./Drawer.css";
 interface Props {
   label: string;
   heading: ReactNode;
+tools?: ReactNode;
   /** Stays in view between the heading and the body. */
   banner?: ReactNode;
   /** As high as its content, for when there is little to show. */
@@ -14,12 +15,13 @@ interface Props {
 }
 
 /** The panel under the map, for whatever is chosen. */
-export function Drawer({ label, heading, banner, isBrief, onClose, children }: Props) {
+export function Drawer({ label, heading, tools, banner, isBrief, onClose, children }: Props) {
   return (
     <section className="drawer" aria-label={label} data-brief={isBrief}>
       <header>
         {heading}
         <span className="spacer" />
+{tools}
         <IconButton icon="close" label="Close" onClick={onClose} />
       </header>
       {banner}

@@ -1,9 +1,10 @@
 import type { PortId } from "../../api/types";
-import { chooseLink } from "../../app/useView";
+import { chooseLink, useView } from "../../app/useView";
 import { reverse, type Direction, type Fabric } from "../../domain/fabric";
 import { formatLinkSpeed } from "../../domain/format";
 import { Badge } from "../../ui/Badge";
 import { Icon } from "../../ui/Icon";
+import { Link } from "../../ui/Link";
 import { Notice } from "../../ui/Notice";
 import { DirectionPane } from "./DirectionPane";
 import { Drawer } from "./Drawer";
@@ -27,7 +28,9 @@ interface Props {
 }
 
 export function LinkDetails({ fabric, port, imported }: Props) {
-  const incidents = <LinkIncidents fabric={fabric.name} port={port} />;
+  const { at } = useView();
+const incidents = <LinkIncidents fabric={fabric.name} port={port} at={at} />;
+const page = <Link className="button small" to={{ page: "link", link: port }}>Open the link</Link>;
   const direction = fabric.directionFrom(port);
   if (direction === undefined) {
     return (
@@ -38,7 +41,7 @@ export function LinkDetails({ fabric, port, imported }: Props) {
             {port.guid} port {port.port}
           </h2>
         }
-        banner={incidents}
+        banner={incidents} tools={page}
         onClose={close}
       >
         <Notice title="No link is up on this port">
@@ -58,7 +61,7 @@ export function LinkDetails({ fabric, port, imported }: Props) {
     </>
   );
   return (
-    <Drawer label="Link" heading={heading} banner={incidents} isBrief={imported} onClose={close}>
+    <Drawer label="Link" heading={heading} banner={incidents} tools={page} isBrief={imported} onClose={close}>
       {[direction, reverse(direction)].map((way) => (
         <DirectionPane key={way} fabric={fabric} direction={way} imported={imported} />
       ))}

@@ -1,29 +1,28 @@
-import { incidentsQuery } from "../../api/queries";
+import { useServerTime } from "../../api/clock";
 import type { PortId } from "../../api/types";
-import { useServerTime } from "../../api/useLive";
-import { usePolled } from "../../api/usePolled";
+
 import { formatDuration, formatMoment } from "../../domain/format";
 import { incidentsAt } from "../../domain/incidents";
-import { Badge } from "../../ui/Badge";
+import { Severity, useIncidents } from "../../parts/EventTable";
 import { Pending } from "../../ui/Notice";
 import "./LinkIncidents.css";
 
-const TONES = { info: undefined, warning: "warning", critical: "error" } as const;
 
-export function LinkIncidents({ fabric, port }: { fabric: string; port: PortId }) {
-  const { data, failure } = usePolled(incidentsQuery(fabric));
+
+export function LinkIncidents({ fabric, port, at: moment }: { fabric: string; port: PortId; at: number | null }) {
+  const { data, failure } = useIncidents(fabric, moment);
   const now = useServerTime();
   if (!data) return failure && <Pending what="the incidents" error={failure} />;
-  const incidents = incidentsAt(port, data);
+  const incidents = incidentsAt(port, data.incidents);
   if (incidents.length === 0) return null;
   return (
     <ul className="link-incidents" aria-label="Open incidents">
       {incidents.map(({ kind, severity, message, at }) => (
         <li key={`${kind} ${message}`}>
-          <Badge tone={TONES[severity]}>{severity}</Badge>
+          <Severity severity={severity} />
           <span>{message}</span>
           <span className="caption number" title={`Since ${formatMoment(at)}`}>
-            for {formatDuration(now - at)}
+            for {formatDuration((moment ?? now) - at)}
           </span>
         </li>
       ))}

@@ -1,6 +1,7 @@
 import { useSweeps } from "../../api/useLive";
+import type { Colouring } from "../../domain/colouring";
 import type { Direction, Fabric } from "../../domain/fabric";
-import type { LiveLoad, Metric } from "../../domain/liveLoad";
+import type { LiveLoad } from "../../domain/liveLoad";
 import { rankLinks } from "../../domain/ranking";
 import { Nothing } from "../../ui/Notice";
 import { LinkColumns, LinkRows } from "./LinkRows";
@@ -8,21 +9,25 @@ import { LinkColumns, LinkRows } from "./LinkRows";
 interface Props {
   fabric: Fabric;
   live: LiveLoad;
-  metric: Metric;
+  metric: Colouring;
+errors: ReadonlyMap<Direction, number> | null;
   chosen: Direction | null;
   onPreview: (direction: Direction | null) => void;
 }
 
 const ROWS = 25;
-const WORDS: Record<Metric, { title: string; none: string }> = {
-  utilization: { title: "Busiest links", none: "Every link that was read is idle." },
+const BUSIEST = { title: "Busiest links", none: "Every link that was read is idle." };
+const WORDS: Record<Colouring, typeof BUSIEST> = {
+  utilization: BUSIEST,
   stall: { title: "Most stalled links", none: "No link that was read is stalled." },
+  errors: { title: "Links with most errors", none: "No port counted an error in this period." },
+  job: BUSIEST,
 };
 
-export function LinkRanking({ fabric, live, metric, chosen, onPreview }: Props) {
+export function LinkRanking({ fabric, live, metric, errors, chosen, onPreview }: Props) {
   useSweeps(live);
   const load = live.loadOn(fabric);
-  const directions = rankLinks(load, metric, ROWS);
+  const directions = errors ? [...errors.keys()].slice(0, ROWS) : rankLinks(load, metric === "stall" ? metric : "utilization", ROWS);
   const { title, none } = WORDS[metric];
 
   return (
@@ -32,7 +37,7 @@ export function LinkRanking({ fabric, live, metric, chosen, onPreview }: Props) 
         <LinkColumns />
       </header>
       {directions.length === 0 && (
-        <Nothing>{load[metric].some(Number.isFinite) ? none : "No readings yet."}</Nothing>
+        <Nothing>{load.utilization.some(Number.isFinite) ? none : "No readings yet."}</Nothing>
       )}
       <LinkRows
         key={`${fabric.version} ${metric}`}

@@ -1,10 +1,10 @@
 import { useState } from "react";
-import { chooseLink } from "../../app/useView";
+import { chooseLink, useView } from "../../app/useView";
 import { linkOf, type Direction, type Fabric } from "../../domain/fabric";
 import { formatPercent } from "../../domain/format";
 import { METRIC_NAMES, METRICS, type Load } from "../../domain/liveLoad";
+import { DirectionName } from "../../parts/DirectionName";
 import { Meter } from "../../ui/Meter";
-import { DirectionName } from "./DirectionName";
 
 interface Props {
   fabric: Fabric;
@@ -28,6 +28,7 @@ export function LinkRows({ fabric, load, directions, chosen, onPreview }: Props)
   // The order holds still while a row is being aimed at; its numbers keep moving.
   const [held, setHeld] = useState<Direction[] | null>(null);
   const shown = held ?? directions;
+const isLive = useView().at === null;
   function aimAt(direction: Direction | null) {
     setHeld(direction === null ? null : shown);
     onPreview?.(direction);
@@ -46,7 +47,7 @@ export function LinkRows({ fabric, load, directions, chosen, onPreview }: Props)
           >
             <DirectionName fabric={fabric} direction={direction} />
             {METRICS.map((metric) => (
-              <span key={metric} className="number" title={METRIC_NAMES[metric]}>
+              <span key={metric} className={isLive ? "number live" : "number"} title={METRIC_NAMES[metric]}>
                 {formatPercent(load[metric][direction])}
                 <Meter fraction={load[metric][direction]} colour={metric} />
               </span>

@@ -1,18 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
-import { jobQuery } from "../../api/queries";
-import type { Basis, Port, PortJob } from "../../api/types";
-import { chooseJob } from "../../app/useView";
+import type { Port, PortJob } from "../../api/types";
+import { useJobOnce } from "../../api/useJob";
+import { focusOn } from "../../app/useView";
 import { formatBytes, formatPercent } from "../../domain/format";
 import { jobKey } from "../../domain/jobs";
 import { Meter } from "../../ui/Meter";
 import { Nothing } from "../../ui/Notice";
-
-const BASIS_MEANINGS: Record<Basis, string> = {
-  measured: "Measured: the job’s ranks counted these bytes",
-  modelled: "Modelled: worked out from the job’s collective calls",
-  estimated: "Estimated: inferred without the job’s own counts",
-  imported: "Imported from another tool’s file",
-};
+import { BASIS_MEANINGS, Value } from "../../ui/Value";
+import "./PortJobs.css";
 
 export function PortJobs({ port: { jobs, unexplained } }: { port: Port }) {
   return (
@@ -44,9 +38,9 @@ export function PortJobs({ port: { jobs, unexplained } }: { port: Port }) {
 }
 
 function JobShare({ job }: { job: PortJob }) {
-  const details = useQuery({ ...jobQuery(job), refetchInterval: false }).data;
+  const details = useJobOnce(job);
   return (
-    <button className="row share-row" onClick={() => chooseJob(job)}>
+    <button className="row share-row" onClick={() => focusOn({ job })}>
       <span className="line">
         <strong className="truncated">{details?.name ?? `Job ${job.id}`}</strong>
         <span className="spacer" />
@@ -58,7 +52,7 @@ function JobShare({ job }: { job: PortJob }) {
               : undefined
           }
         >
-          {formatPercent(job.share)}
+          <Value of={job.share} basis={job.basis} />
         </strong>
       </span>
       <Meter fraction={job.share} colour="accent" />

@@ -1,5 +1,6 @@
-import { reverse, type Direction, type Fabric } from "../../domain/fabric";
-import { Icon } from "../../ui/Icon";
+import { reverse, type Direction, type Fabric } from "../domain/fabric";
+import { Icon } from "../ui/Icon";
+import "./DirectionName.css";
 
 /** `sender → receiver`, on two lines where one is too short. */
 export function DirectionName({ fabric, direction }: { fabric: Fabric; direction: Direction }) {

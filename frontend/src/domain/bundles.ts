@@ -1,0 +1,184 @@
+import { elementAt } from "./elementAt";
+import { linkOf, type Direction } from "./fabric";
+import type { Box, Layout } from "./layout";
+import type { Paint } from "./paint";
+
+/** Switches that stand side by side in one tier of one pod. */
+export interface Bunch {
+  first: Box;
+  last: Box;
+  /** How many bundles end at it, of one level between one pair of tiers. */
+  bundles: number;
+}
+
+export interface BundleEnd {
+  bunch: Bunch;
+  /** From 0, left to right, among the bunch's bundles. */
+  slot: number;
+}
+
+/** All the cables between two bunches. */
+export interface Bundle {
+  from: BundleEnd;
+  to: BundleEnd;
+  /** One for each cable, leaving `from`. */
+  directions: Direction[];
+}
+
+/** What stands for the cables in view. */
+export interface Cabling {
+  bundles: Bundle[];
+  /** Links that are drawn singly, over any bundle that they are also in. */
+  links: number[];
+}
+
+interface Span {
+  direction: Direction;
+  from: Box;
+  to: Box;
+}
+
+interface Level {
+  bundles: Bundle[];
+  byLink: Map<number, Bundle>;
+}
+
+/** Between one pair of tiers, and in view. More would merge into a wall, and draw slowly. */
+const MOST_CABLES = 800;
+const MOST_BUNDLES = 130;
+/** Drawn singly over the bundles. */
+const MOST_OUTLIERS = 120;
+
+/** Cuts each tier of each pod into bunches of at most `size` switches, as equal as can be. */
+function bunchesOf(boxes: readonly Box[], size: number): Map<Box, Bunch> {
+  const rows = new Map<string, Box[]>();
+  for (const box of boxes) {
+    const key = `${box.group} ${box.tier}`;
+    const row = rows.get(key) ?? [];
+    rows.set(key, row);
+    row.push(box);
+  }
+  const bunches = new Map<Box, Bunch>();
+  for (const row of rows.values()) {
+    const length = Math.ceil(row.length / Math.ceil(row.length / size));
+    for (let start = 0; start < row.length; start += length) {
+      const members = row.slice(start, start + length);
+      const [first, last] = [elementAt(members, 0), elementAt(members, members.length - 1)];
+      const bunch = { first, last, bundles: 0 };
+      for (const box of members) bunches.set(box, bunch);
+    }
+  }
+  return bunches;
+}
+
+function bundle(spans: readonly Span[], bunches: Map<Box, Bunch>): Level {
+  const byEnds = new Map<Bunch, Map<Bunch, Bundle>>();
+  const byLink = new Map<number, Bundle>();
+  for (const span of spans) {
+    const [from, to] = [bunches.get(span.from), bunches.get(span.to)];
+    if (!from || !to) continue;
+    const fan = byEnds.get(from) ?? new Map<Bunch, Bundle>();
+    byEnds.set(from, fan);
+    const found = fan.get(to) ?? {
+      from: { bunch: from, slot: 0 },
+      to: { bunch: to, slot: 0 },
+      directions: [],
+    };
+    fan.set(to, found);
+    found.directions.push(span.direction);
+    byLink.set(linkOf(span.direction), found);
+  }
+  const place = ({ bunch }: BundleEnd) => bunch.first.centre;
+  const bundles = [...byEnds.values()].flatMap((fan) => [...fan.values()]);
+  bundles.sort((a, b) => place(a.from) - place(b.from) || place(a.to) - place(b.to));
+  for (const { from, to } of bundles) for (const end of [from, to]) end.slot = end.bunch.bundles++;
+  return { bundles, byLink };
+}
+
+/** The cables between one pair of tiers, and their bundles at each size of bunch. */
+class Gap {
+  readonly spans: Span[] = [];
+  private readonly levels = new Map<number, Level>();
+
+  constructor(private readonly boxes: readonly Box[]) {}
+
+  /** The finest that fits, for a view of that fraction of the map. Null where the cables do. */
+  levelFor(span: number): Level | null {
+    // Either end may be the one in view.
+    const share = Math.min(1, 1.5 * span);
+    if (this.spans.length * share <= MOST_CABLES) return null;
+    // From the coarsest, which are also the quickest to make.
+    let size = 2 ** Math.ceil(Math.log2(this.boxes.length));
+    while (size > 1 && this.level(size / 2).bundles.length * share <= MOST_BUNDLES) size /= 2;
+    return this.level(size);
+  }
+
+  private level(size: number): Level {
+    const level = this.levels.get(size) ?? bundle(this.spans, bunchesOf(this.boxes, size));
+    this.levels.set(size, level);
+    return level;
+  }
+}
+
+/** Gathers a layout's cables into bundles, as far as the zoom needs. */
+export class Bundler {
+  private readonly gaps = new Map<number, Gap>();
+  private readonly spans = new Map<number, Span & { gap: Gap }>();
+
+  constructor(private readonly layout: Layout) {
+    layout.shapes.forEach((shape, link) => {
+      if (shape?.kind !== "cable") return;
+      const [a, b] = [shape.a.box, shape.b.box];
+      const isForward = (a.tier - b.tier || a.centre - b.centre) <= 0;
+      const [from, to] = isForward ? [a, b] : [b, a];
+      const key = from.tier * layout.tiers + to.tier;
+      const gap =
+        this.gaps.get(key) ??
+        new Gap(layout.boxes.filter(({ tier }) => tier === from.tier || tier === to.tier));
+      this.gaps.set(key, gap);
+      const span = { direction: 2 * link + Number(!isForward), from, to, gap };
+      gap.spans.push(span);
+      this.spans.set(link, span);
+    });
+  }
+
+  /** For the view between two columns. How much is bundled depends on `span` alone, not on panning. */
+  cabling(left: number, right: number, span: number, paint: Paint): Cabling {
+    const shows = (first: Box, last = first) =>
+      last.centre + last.room / 2 >= left && first.centre - first.room / 2 <= right;
+    const showsEnd = ({ bunch }: BundleEnd) => shows(bunch.first, bunch.last);
+    const cabling: Cabling = { bundles: [], links: [] };
+    const levels = new Map<Gap, Level>();
+
+    for (const gap of this.gaps.values()) {
+      const level = gap.levelFor(span);
+      if (level) {
+        levels.set(gap, level);
+        for (const one of level.bundles) {
+          if (showsEnd(one.from) || showsEnd(one.to)) cabling.bundles.push(one);
+        }
+      } else {
+        for (const { direction, from, to } of gap.spans) {
+          if (shows(from) || shows(to)) cabling.links.push(linkOf(direction));
+        }
+      }
+    }
+
+    const limit = cabling.links.length + (isSparse(paint) ? MOST_CABLES : MOST_OUTLIERS);
+    for (const link of levels.size > 0 ? paint.loudest : []) {
+      if (cabling.links.length >= limit) break;
+      const cable = this.layout.shapes[link]?.kind === "cable" && this.spans.get(link);
+      if (!cable || !(shows(cable.from) || shows(cable.to))) continue;
+      const within = levels.get(cable.gap)?.byLink.get(link);
+      if (within && (isSparse(paint) || paint.differsFrom(within.directions, cable.direction))) {
+        cabling.links.push(link);
+      }
+    }
+    return cabling;
+  }
+}
+
+/** A filter has left so few links that each is drawn singly, over bundles without colour. */
+export function isSparse(paint: Paint): boolean {
+  return paint.isFiltered && paint.loudest.length <= MOST_CABLES;
+}

@@ -1,0 +1,112 @@
+import { bandOf, UNKNOWN_BAND } from "./bands";
+import { HUES } from "./colouring";
+import { elementAt } from "./elementAt";
+import { linkOf, reverse, type Direction } from "./fabric";
+
+/** How a direction is drawn: `QUIET`, `UNKNOWN_BAND`, a band, or one more than a job's hue. */
+export type Ink = number;
+
+/** Idle, or left out by a filter. */
+export const QUIET: Ink = -2;
+export const INKS = HUES + 2;
+
+export interface Colours {
+  /** By Direction. NaN is unknown, and so is whatever lies past the end. */
+  values: Float64Array;
+  /** By Direction, in place of the values: the hue of its largest job, or -1 for none. */
+  hues?: Int8Array | null;
+  /** Only these directions stand out, even idle ones. */
+  lit?: ReadonlySet<Direction> | null;
+  /** Likewise for bands, unless it is empty. */
+  bands?: readonly number[];
+}
+
+/** The ink of every direction, for one sweep. */
+export class Paint {
+  readonly isFiltered: boolean;
+  /** The links that stand out, those in the highest band first. */
+  readonly loudest: number[];
+  private readonly inks: Int8Array;
+  private readonly blends = new WeakMap<readonly Direction[], [Ink, Ink]>();
+
+  constructor(
+    links: number,
+    private readonly colours: Colours,
+  ) {
+    const { values, hues, lit, bands = [] } = colours;
+    this.isFiltered = Boolean(lit) || (!hues && bands.length > 0);
+    this.inks = new Int8Array(2 * links).fill(QUIET);
+    for (const direction of lit ?? this.inks.keys()) {
+      const ink = hues ? (hues[direction] ?? -1) + 1 : bandOf(values[direction]);
+      const isWanted = hues || bands.length === 0 || bands.includes(ink);
+      if (isWanted && (ink !== 0 || this.isFiltered)) this.inks[direction] = ink;
+    }
+
+    const byInk = Array.from({ length: INKS - UNKNOWN_BAND }, (): number[] => []);
+    for (let link = 0; link < links; link++) byInk[this.inkOfLink(link) - UNKNOWN_BAND]?.push(link);
+    this.loudest = ([] as number[]).concat(...byInk.reverse());
+  }
+
+  get isByJob(): boolean {
+    return Boolean(this.colours.hues);
+  }
+
+  ink(direction: Direction): Ink {
+    return this.inks[direction] ?? QUIET;
+  }
+
+  inkOfLink(link: number): Ink {
+    return Math.max(this.ink(2 * link), this.ink(2 * link + 1));
+  }
+
+  /** From 0 to 1: how likely it is that a pointer near a direction is aimed at it. */
+  heat(direction: Direction): number {
+    if (this.ink(direction) === QUIET) return 0;
+    return this.isFiltered ? 1 : this.colours.values[direction] || 0;
+  }
+
+  /** For a bundle, along its directions and against them: the band of the mean, or the commonest job. */
+  blend(directions: readonly Direction[]): [Ink, Ink] {
+    let inks = this.blends.get(directions);
+    if (!inks) {
+      const blendOf = (ways: readonly Direction[]) =>
+        this.isByJob ? this.commonest(ways) : this.mean(ways);
+      inks = [blendOf(directions), blendOf(directions.map(reverse))];
+      this.blends.set(directions, inks);
+    }
+    return inks;
+  }
+
+  /** Whether drawing a link by itself would show something that its bundle's inks do not. */
+  differsFrom(directions: readonly Direction[], member: Direction): boolean {
+    const [along, against] = this.blend(directions);
+    if (this.isByJob) return false;
+    const ink = this.inkOfLink(linkOf(member));
+    const blended = Math.max(along, against);
+    return ink === UNKNOWN_BAND ? blended !== UNKNOWN_BAND : ink > Math.max(blended, -1) + 1;
+  }
+
+  private mean(directions: readonly Direction[]): Ink {
+    let [counted, known, sum] = [0, 0, 0];
+    for (const direction of directions) {
+      if (this.isFiltered && this.ink(direction) === QUIET) continue;
+      counted++;
+      const value = this.colours.values[direction] ?? NaN;
+      if (Number.isNaN(value)) continue;
+      known++;
+      sum += value;
+    }
+    const ink = bandOf(sum / known);
+    return counted === 0 || (ink === 0 && !this.isFiltered) ? QUIET : ink;
+  }
+
+  private commonest(directions: readonly Direction[]): Ink {
+    const counts = new Array<number>(INKS).fill(0);
+    for (const direction of directions) {
+      const ink = this.ink(direction);
+      if (ink >= 0) counts[ink] = elementAt(counts, ink) + 1;
+    }
+    const most = Math.max(...counts);
+    return most === 0 ? QUIET : counts.indexOf(most);
+  }
+}

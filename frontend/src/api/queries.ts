@@ -54,7 +54,10 @@ export function atMoment(at: number | null | undefined): { at?: string } {
 }
 
 /** The parameters that name a job, with any others. */
-export function jobParams<const Query extends object>({ id, cluster, attempt }: JobRef, query?: Query) {
+export function jobParams<const Query extends object>(
+  { id, cluster, attempt }: JobRef,
+  query?: Query,
+) {
   return { path: { id }, query: { cluster, attempt, ...(query as Query) } };
 }
 

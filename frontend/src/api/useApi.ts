@@ -10,6 +10,8 @@ interface Options {
   range?: TimeRange | null;
   /** Sends the `step` that gives at most this many points over the range. */
   points?: number;
+  /** Seconds. A finer step than reports come at would leave gaps between them. */
+  leastStep?: number;
   /** Milliseconds between requests. False asks once, unless that fails. */
   every?: number | false;
 }
@@ -23,10 +25,16 @@ export interface Answer<T> {
 /** A reply about a moment this recent may still change, as late reports arrive. */
 const SETTLING_SECONDS = 120;
 
-function timesFor({ range, points }: Options): (Period & { step?: number }) | undefined {
+function timesFor({
+  range,
+  points,
+  leastStep = 1,
+}: Options): (Period & { step?: number }) | undefined {
   if (!range) return undefined;
   const period = periodOf(range, Math.ceil(serverTime()));
-  return points === undefined ? period : { ...period, step: stepFor(period, points) };
+  return points === undefined
+    ? period
+    : { ...period, step: Math.max(leastStep, stepFor(period, points)) };
 }
 
 interface Params {
@@ -38,16 +46,24 @@ interface Params {
  * Keeps a route's replies to several requests up to date, together. Null asks nothing. While only
  * the time changes, the last replies stay, so that zooming and replaying do not flash.
  */
-export function useApis<R extends Route>(route: R, requests: ParamsOf<R>[] | null, options: Options = {}) {
+export function useApis<R extends Route>(
+  route: R,
+  requests: ParamsOf<R>[] | null,
+  options: Options = {},
+) {
   const { range, points, every = POLL_MS } = options;
   const list = requests as Params[] | null;
-  const subject = JSON.stringify([route, list?.map(({ path, query }) => [path, { ...query, at: undefined }])]);
+  const subject = JSON.stringify([
+    route,
+    list?.map(({ path, query }) => [path, { ...query, at: undefined }]),
+  ]);
   const moments = list?.map(({ query }) => Number(query?.at ?? Infinity)) ?? [];
   const end = range && "to" in range ? range.to : Math.max(...moments);
 
   async function ask(signal: AbortSignal, all: Params[]) {
     const times = timesFor(options);
-    const send = ({ path, query }: Params) => get(route, { path, query: { ...query, ...times } } as ParamsOf<R>, signal);
+    const send = ({ path, query }: Params) =>
+      get(route, { path, query: { ...query, ...times } } as ParamsOf<R>, signal);
     return { bodies: await Promise.all(all.map(send)), period: times };
   }
   const { data, failure, isCurrent } = usePolled({

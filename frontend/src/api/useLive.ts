@@ -47,7 +47,7 @@ export function useMoment(present: Fabric, live: LiveLoad, at: number | null) {
     fabric: (differs ? past.data : undefined) ?? present,
     live: replayed,
     failure: load.failure ?? past.failure,
-isLoading: !load.isCurrent && !load.failure,
+    isLoading: !load.isCurrent && !load.failure,
   };
 }
 

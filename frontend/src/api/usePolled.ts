@@ -6,7 +6,8 @@ import { useState } from "react";
  * with no data, so that a polled error would flicker.
  */
 export function usePolled<T, Key extends QueryKey>(options: UseQueryOptions<T, Error, T, Key>) {
-  const { data, error, errorUpdateCount, isSuccess, isPlaceholderData, refetch } = useQuery(options);
+  const { data, error, errorUpdateCount, isSuccess, isPlaceholderData, refetch } =
+    useQuery(options);
   const [held, setHeld] = useState<Error | null>(null);
   const failure = isSuccess || errorUpdateCount === 0 ? null : (error ?? held);
   if (failure !== held) setHeld(failure);

@@ -24,7 +24,11 @@ function Label({ live, status }: Omit<Watched, "fabric">) {
     live: ["Live", at === null ? "" : `${formatClock(at)} ${formatZone(at)}`],
   }[freshness];
   return (
-    <p className="freshness" data-freshness={freshness} title={freshness === "stale" ? "Check that weft-collector is running" : undefined}>
+    <p
+      className="freshness"
+      data-freshness={freshness}
+      title={freshness === "stale" ? "Check that weft-collector is running" : undefined}
+    >
       <strong role="status">{state}</strong>
       <span className="number">{detail}</span>
     </p>

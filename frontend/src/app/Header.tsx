@@ -14,10 +14,25 @@ interface Props {
   version: string;
 }
 
-const SECTIONS: Partial<Record<PageName, string>> = { overview: "Overview", map: "Map", jobs: "Jobs", events: "Events", cables: "Cables", changes: "Changes", health: "System", settings: "Settings" };
+const SECTIONS: Partial<Record<PageName, string>> = {
+  overview: "Overview",
+  map: "Map",
+  jobs: "Jobs",
+  events: "Events",
+  cables: "Cables",
+  changes: "Changes",
+  health: "System",
+  settings: "Settings",
+};
 
 /** The section that a page belongs to, if it is not one itself. */
-const PARENTS: Partial<Record<PageName, PageName>> = { job: "jobs", compare: "jobs", host: "map", switch: "map", link: "map" };
+const PARENTS: Partial<Record<PageName, PageName>> = {
+  job: "jobs",
+  compare: "jobs",
+  host: "map",
+  switch: "map",
+  link: "map",
+};
 
 export function Header({ fabrics, fabric, version }: Props) {
   const { page } = useView();
@@ -33,15 +48,29 @@ export function Header({ fabrics, fabric, version }: Props) {
       </Link>
       <nav aria-label="Pages">
         {(Object.keys(SECTIONS) as PageName[]).map((name) => (
-          <Link key={name} to={{ page: name, range: null }} aria-current={name === section ? "page" : undefined}>
+          <Link
+            key={name}
+            to={{ page: name, range: null }}
+            aria-current={name === section ? "page" : undefined}
+          >
             {SECTIONS[name]}
           </Link>
         ))}
       </nav>
       <span className="spacer" />
-      <SearchBox label="Search" placeholder="Host, switch, GUID, LID, job, user" shortcut="/" onChoose={({ view }) => navigate(view)} />
+      <SearchBox
+        label="Search"
+        placeholder="Host, switch, GUID, LID, job, user"
+        shortcut="/"
+        onChoose={({ view }) => navigate(view)}
+      />
       {fabric !== undefined && (
-        <select aria-label="Fabric" title="Fabric" value={fabric} onChange={(event) => navigate({ page: section, fabric: event.target.value })}>
+        <select
+          aria-label="Fabric"
+          title="Fabric"
+          value={fabric}
+          onChange={(event) => navigate({ page: section, fabric: event.target.value })}
+        >
           {!fabrics.includes(fabric) && <option disabled>{fabric}</option>}
           {fabrics.map((name) => (
             <option key={name} value={name}>

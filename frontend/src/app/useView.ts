@@ -44,7 +44,16 @@ export const navigate = (change: Partial<View>): void => go(change, "pushState")
 export const adjust = (change: Partial<View>): void => go(change, "replaceState");
 
 /** What the map lights up: one thing at a time. */
-export const NO_FOCUS = { job: null, user: null, host: null, switch: null, tree: null, source: null, target: null, link: null } satisfies Partial<View>;
+export const NO_FOCUS = {
+  job: null,
+  user: null,
+  host: null,
+  switch: null,
+  tree: null,
+  source: null,
+  target: null,
+  link: null,
+} satisfies Partial<View>;
 
 export function focusOn(focus: Partial<View>): void {
   navigate({ ...NO_FOCUS, ...focus });

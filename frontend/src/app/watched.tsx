@@ -30,12 +30,12 @@ export function Watching({ status, children }: { status: FabricStatus; children:
 export const useWatch = (): Watch | null => useContext(WatchContext);
 
 /** Makes a page wait for the topology, and say why if there is none. */
-export function onFabric(Page: ComponentType<Watched>): ComponentType {
-  return function FabricPage() {
+export function onFabric<Props extends object = object>(Page: ComponentType<Props & Watched>) {
+  return function FabricPage(props: Props) {
     const watch = useWatch();
     if (!watch) return <FirstSteps />;
     const { fabric, live, status, failure } = watch;
-    if (fabric?.nodes.length) return <Page {...{ fabric, live, status }} />;
+    if (fabric?.nodes.length) return <Page {...props} {...{ fabric, live, status }} />;
     if (fabric || hasStatus(failure, 404)) {
       return (
         <Notice title={`“${status.name}” has no topology yet`}>

@@ -183,7 +183,9 @@ export class MapRenderer {
     if (this.isMapDirty) {
       drawMap(contextOf(this.mapCanvas, scene.size), frame);
       // Which sweep is on the screen, for tests and benchmarks.
-      this.mapCanvas.dataset.sweep = String(fabric.version === live.topologyVersion ? live.at : null);
+      this.mapCanvas.dataset.sweep = String(
+        fabric.version === live.topologyVersion ? live.at : null,
+      );
       this.onDrawn?.(this.camera, frame.cabling.bundles.length > 0);
     }
     if (this.hovered || this.isHoverDirty) {

@@ -1,11 +1,11 @@
 import type uPlot from "uplot";
-import { formatClock, formatDate, formatRate, type Reading } from "../domain/format";
+import { formatClock, formatDate, formatPercent, formatRate, type Reading } from "../domain/format";
 import { DAY, MINUTE, type Period } from "../domain/timeRange";
 import type { Palette } from "./palette";
 
 export interface ChartStyle {
   format: (value: Reading) => string;
-  /** The top of the axis, unless a value is higher. */
+  /** The top of the axis, unless a value is higher.  */
   most?: number;
   /** The data is then given as running totals. */
   stacked?: boolean;
@@ -30,7 +30,7 @@ function timeLabel(time: number, step: number): string {
   return step < MINUTE ? clock : clock.slice(0, 5);
 }
 
-function axesFor({ format, most }: ChartStyle, palette: Palette): uPlot.Axis[] {
+function axesFor({ format }: ChartStyle, palette: Palette): uPlot.Axis[] {
   const axis = {
     stroke: palette.muted,
     font: `10px ${palette.font}`,
@@ -48,7 +48,7 @@ function axesFor({ format, most }: ChartStyle, palette: Palette): uPlot.Axis[] {
     },
     {
       ...axis,
-      size: most === 1 ? 38 : 56,
+      size: format === formatPercent ? 38 : 58,
       space: 28,
       ...(format === formatRate && { incrs: RATE_STEPS }),
       values: (_, values) => values.map(format),
@@ -73,7 +73,14 @@ export function optionsFor(style: ChartStyle, palette: Palette, listener: Listen
       sync: { key: "time", filters: { pub: (type) => type !== "mousedown" && type !== "mouseup" } },
       bind: { dblclick: () => null },
     },
-    scales: { y: { range: (_, _least, highest) => [0, Math.max(most ?? highest * 1.1, highest) || 1] } },
+    scales: {
+      y: {
+        range: (_, _least, highest) => [
+          0,
+          (most !== undefined && highest <= most ? most : highest * 1.1) || 1,
+        ],
+      },
+    },
     axes: axesFor(style, palette),
     series: [
       {},

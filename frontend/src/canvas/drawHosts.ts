@@ -42,7 +42,8 @@ function drawStubs(context: Context, frame: Frame, cells: Cell[]): void {
       const isUnknown = inks.includes(UNKNOWN_BAND);
       context.globalAlpha = isUnknown ? 0.8 : paint.isFiltered ? 0.25 : 0.5;
       context.fillStyle = colourOf(frame, Math.max(...inks));
-      if (isUnknown && !imported) for (let x = x1; x < x2; x += 4) context.fillRect(x, y - 0.5, 2, 1);
+      if (isUnknown && !imported)
+        for (let x = x1; x < x2; x += 4) context.fillRect(x, y - 0.5, 2, 1);
       else context.fillRect(x1, y - 0.5, x2 - x1, 1);
       continue;
     }
@@ -131,7 +132,8 @@ function drawStrip(context: Context, frame: Frame, cells: Cell[]): void {
   const words = new Int32Array(image.data.buffer);
   for (let lane = 0; lane < 2 * rows; lane++) {
     const line = ((lane >> 1) * LINES_PER_ROW + 2 * (lane & 1)) * width;
-    for (let x = GUTTER; x < width; x++) words[line + x] = pixels[lanes[lane * width + x] ?? 0] ?? 0;
+    for (let x = GUTTER; x < width; x++)
+      words[line + x] = pixels[lanes[lane * width + x] ?? 0] ?? 0;
     words.copyWithin(line + width, line, line + width);
   }
   Object.assign(strip, { width, height: image.height });
@@ -141,7 +143,12 @@ function drawStrip(context: Context, frame: Frame, cells: Cell[]): void {
 }
 
 /** Tints the rows of some nodes, which shows at any zoom. */
-export function tintCells(context: Context, frame: Frame, nodes: ReadonlySet<number>, colour: string) {
+export function tintCells(
+  context: Context,
+  frame: Frame,
+  nodes: ReadonlySet<number>,
+  colour: string,
+) {
   const { scene } = frame;
   const isStrip = scene.columnWidth < NARROWEST_DOTTED_COLUMN;
   // A few hosts among thousands need more than their pixel.

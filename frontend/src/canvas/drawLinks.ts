@@ -84,7 +84,9 @@ export function drawCables(context: Context, frame: Frame): void {
   byInk.forEach((curves, ink) => {
     if (curves.length === 0) return;
     const band = paint.isByJob ? JOB_WEIGHT : ink;
-    const rivals = byInk.slice(paint.isByJob ? 0 : ink).reduce((sum, { length }) => sum + length, 0);
+    const rivals = byInk
+      .slice(paint.isByJob ? 0 : ink)
+      .reduce((sum, { length }) => sum + length, 0);
     const leastWidth = paint.isFiltered ? WIDTHS[FIRST_HOT_BAND] : 1;
     const width = rivals > MOST_WIDE_LINES ? 1 : Math.max(leastWidth, elementAt(WIDTHS, band));
     const offset = width / 2 + 0.3;
@@ -119,7 +121,9 @@ function bundleOpacity({ paint }: Frame, ink: Ink): number {
 export function drawBundles(context: Context, frame: Frame, bundles: Bundle[], raised = false) {
   const lanes = bundles.flatMap((bundle) => lanesOf(frame, bundle)).sort((a, b) => a.ink - b.ink);
   for (const { ink, curve, width } of lanes) {
-    context.globalAlpha = raised ? 1 : Math.min(1, bundleOpacity(frame, ink) * (width > 1 ? 1 : 1.5));
+    context.globalAlpha = raised
+      ? 1
+      : Math.min(1, bundleOpacity(frame, ink) * (width > 1 ? 1 : 1.5));
     context.setLineDash(ink === UNKNOWN_BAND && !frame.imported ? [8, 8] : []);
     strokeAll(context, [curve], colourOf(frame, ink), width);
   }
@@ -128,7 +132,12 @@ export function drawBundles(context: Context, frame: Frame, bundles: Bundle[], r
 }
 
 /** One link in full strength over a casing, both ways, whatever else is dimmed. */
-export function drawRaisedLink(context: Context, frame: Frame, link: number, casing: string | null) {
+export function drawRaisedLink(
+  context: Context,
+  frame: Frame,
+  link: number,
+  casing: string | null,
+) {
   const { scene, palette } = frame;
   const whole = scene.curve(2 * link);
   if (!whole) return;

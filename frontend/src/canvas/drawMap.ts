@@ -6,7 +6,14 @@ import type { Hit } from "../domain/hitTest";
 import { GUTTER } from "../domain/scene";
 import { drawHosts, outlineCell, tintCells } from "./drawHosts";
 import { drawBundles, drawCables, drawRaisedLink } from "./drawLinks";
-import { drawBox, drawChassis, drawGutter, drawPods, drawPortNumbers, drawPosition } from "./drawNodes";
+import {
+  drawBox,
+  drawChassis,
+  drawGutter,
+  drawPods,
+  drawPortNumbers,
+  drawPosition,
+} from "./drawNodes";
 import { strokeCurve, type Context, type Frame } from "./frame";
 
 function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: string): void {

@@ -1,6 +1,7 @@
 import { formatCount } from "../domain/format";
 import type { Box } from "../domain/layout";
 import { GUTTER, POD_CAPTION } from "../domain/scene";
+import { tierName } from "../domain/tiers";
 import type { Context, Frame } from "./frame";
 import { fitted } from "./text";
 
@@ -37,7 +38,11 @@ export function drawChassis(context: Context, { scene, palette }: Frame): void {
     const [start, end] = [scene.boxRect(first), scene.boxRect(last)];
     const [from, to] = [start.x - 2, end.x + end.width + 2];
     if (!scene.isInView(from, to)) continue;
-    const label = fitted(context, name, Math.min(to, scene.size.width) - Math.max(from, GUTTER) - 8);
+    const label = fitted(
+      context,
+      name,
+      Math.min(to, scene.size.width) - Math.max(from, GUTTER) - 8,
+    );
     const head = label === undefined ? 4 : 17;
     context.fillStyle = palette.chassis;
     context.strokeStyle = palette.boxEdge;
@@ -103,11 +108,6 @@ export function drawBox(context: Context, frame: Frame, box: Box, outline: strin
   if (label !== undefined) context.fillText(label, x + width / 2, y + height / 2 + 0.5);
 }
 
-function tierName(tier: number, tiers: number): string {
-  if (tiers === 1) return "Nodes";
-  return tiers > 3 ? `Tier ${tier + 1}` : (["Leaves", "Spines"][tier] ?? "Cores");
-}
-
 /** Like a scroll bar: which slice of a zoomed map is in view. */
 export function drawPosition(context: Context, { scene, palette }: Frame): void {
   const { left, span } = scene.camera;
@@ -133,7 +133,7 @@ export function drawGutter(context: Context, { scene, palette }: Frame): void {
   };
   for (let tier = 0; tier < tiers; tier++) {
     caption(
-      tierName(tier, tiers),
+      tiers === 1 ? "Nodes" : tierName(tier + 1, tiers),
       boxes.filter((box) => box.tier === tier).length,
       scene.tierY(tier),
     );

@@ -74,7 +74,7 @@ export function bindGestures(
   on("pointercancel", () => (press = null));
   on("pointerleave", () => listener.onPoint(null));
   on("wheel", (event) => {
- if (listener.sharesWheel && !event.ctrlKey) return;
+    if (listener.sharesWheel && !event.ctrlKey) return;
     event.preventDefault();
     const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE;
     // A pinch on a touchpad arrives as small wheel steps with Ctrl held.

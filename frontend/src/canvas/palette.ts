@@ -18,8 +18,8 @@ export function readPalette() {
     accent: named("accent"),
     error: named("error"),
     pod: named("pod"),
-chassis: named("chassis"),
-idle: named("utilization-0"),
+    chassis: named("chassis"),
+    idle: named("utilization-0"),
     box: named("box"),
     boxEdge: named("box-edge"),
     unknown: named("unknown"),
@@ -27,7 +27,6 @@ idle: named("utilization-0"),
       utilization: bands("utilization"),
       stall: bands("stall"),
       errors: bands("errors"),
-      
     },
     hues: Array.from({ length: HUES + 1 }, (_, hue) => named(`hue-${hue}`)),
   };

@@ -15,14 +15,14 @@ export class Fabric {
   readonly version: string;
   readonly nodes: readonly FabricNode[];
   readonly links: readonly Link[];
-  
+
   /** The directions that leave each node. */
   readonly exits: readonly Direction[][];
   private readonly labels: string[];
   private readonly chassis: Map<string | null, Chassis>;
   private readonly senders: Int32Array;
   private readonly byGuid: Map<string, number>;
- private readonly byHost = new Map<string, number[]>();
+  private readonly byHost = new Map<string, number[]>();
 
   constructor(
     readonly name: string,
@@ -45,7 +45,7 @@ export class Fabric {
       const node = this.find(port.guid);
       if (node === undefined) throw new Error(`A link ends at the unlisted node ${port.guid}.`);
       this.senders[direction] = node;
-      
+
       elementAt(this.exits, node).push(direction);
     }
   }

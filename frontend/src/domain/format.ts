@@ -118,3 +118,12 @@ export function formatLinkSpeed({
   if (lanes === null || speed === null || capacity === null) return "Unknown speed";
   return `${lanes}× ${speed} · ${formatRate(capacity)}`;
 }
+
+/** A range of message sizes, whose bounds are powers of two: like `4 KiB – 8 KiB`. */
+export function formatSizeRange(smallest: number, largest: number): string {
+  const binary = (bytes: number) => {
+    const power = Math.min(4, Math.floor(Math.log2(bytes || 1) / 10));
+    return `${Number((bytes / 1024 ** power).toPrecision(4))} ${["B", "KiB", "MiB", "GiB", "TiB"][power] ?? ""}`;
+  };
+  return smallest === largest ? binary(smallest) : `${binary(smallest)} – ${binary(largest + 1)}`;
+}

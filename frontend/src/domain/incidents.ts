@@ -7,4 +7,21 @@ export function incidentsAt({ guid, port }: PortId, incidents: readonly Incident
   );
 }
 
-export const EVENT_KINDS: Incident["kind"][] = ["link_down","link_up","link_flapping","link_degraded","port_errors","counter_reset","counter_saturated","switch_down","switch_up","host_rebooted","device_unresponsive","subnet_manager_changed","subnet_manager_missing","route_loop","route_dead_end","uplinks_uneven"];
+export const EVENT_KINDS: Incident["kind"][] = [
+  "link_down",
+  "link_up",
+  "link_flapping",
+  "link_degraded",
+  "port_errors",
+  "counter_reset",
+  "counter_saturated",
+  "switch_down",
+  "switch_up",
+  "host_rebooted",
+  "device_unresponsive",
+  "subnet_manager_changed",
+  "subnet_manager_missing",
+  "route_loop",
+  "route_dead_end",
+  "uplinks_uneven",
+];

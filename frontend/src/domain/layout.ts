@@ -154,7 +154,9 @@ function plugCables(layout: Layout, fabric: Fabric): void {
     for (const downward of [true, false]) {
       const edge = cables.filter(({ far }) => far.tier < box.tier === downward);
       const pitch = 1 / edge.length;
-      edge.forEach(({ exit }, index) => plugs.set(exit, { box, pitch, offset: (index + 0.5) * pitch - 0.5 }));
+      edge.forEach(({ exit }, index) =>
+        plugs.set(exit, { box, pitch, offset: (index + 0.5) * pitch - 0.5 }),
+      );
       box.plugs = Math.max(box.plugs, edge.length);
     }
   }
@@ -189,7 +191,10 @@ export function layOut(fabric: Fabric): Layout {
   const shapes = fabric.links.map(() => null);
   const stacks = hubs.reduce((sum, hub) => sum + Math.ceil(hub.hostLinks.length / (rows || 1)), 0);
   const podGap = Math.max(NARROWEST_POD_GAP, stacks * POD_GAP_SHARE);
-  const layout: Layout = { ...{ columns: 0, tiers, rows, shapes, podGap, adapters: 0 }, ...{ boxes: [], stacks: [], cells: [], pods: [], enclosures: [] } };
+  const layout: Layout = {
+    ...{ columns: 0, tiers, rows, shapes, podGap, adapters: 0 },
+    ...{ boxes: [], stacks: [], cells: [], pods: [], enclosures: [] },
+  };
   placeGroups(layout, fabric, hubs, tiers - 1);
   plugCables(layout, fabric);
   return {

@@ -8,7 +8,11 @@ export function railsOf(fabric: Fabric, host: string): Direction[] {
   const node = fabric.find(host);
   return (node === undefined ? fabric.adaptersOf(host) : [node])
     .flatMap((adapter) => elementAt(fabric.exits, adapter))
-    .sort((a, b) => compareNames(fabric.senderName(a), fabric.senderName(b)) || fabric.port(a).port - fabric.port(b).port);
+    .sort(
+      (a, b) =>
+        compareNames(fabric.senderName(a), fabric.senderName(b)) ||
+        fabric.port(a).port - fabric.port(b).port,
+    );
 }
 
 /** Rail N sends to rail N, for as many as both hosts have. */

@@ -23,7 +23,8 @@ export function rankLinks(load: Load, metric: Metric, limit: number): Direction[
   for (let forth = 0; forth < values.length; forth += 2) {
     const back = reverse(forth);
     if (!isActive(forth) && !isActive(back)) continue;
-    const hotter = !isActive(back) || (isActive(forth) && hotterFirst(forth, back) < 0) ? forth : back;
+    const hotter =
+      !isActive(back) || (isActive(forth) && hotterFirst(forth, back) < 0) ? forth : back;
     const last = best[limit - 1];
     if (last !== undefined && hotterFirst(hotter, last) > 0) continue;
     best[Math.min(best.length, limit - 1)] = hotter;

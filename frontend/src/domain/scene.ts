@@ -53,7 +53,7 @@ export class Scene {
     this.rowHeight = clamp((size.height * 0.38) / Math.max(1, layout.rows), 3, 22);
     const above = HIGHEST_ARC + BOX_HEIGHT / 2;
     const foot = MARGIN + (layout.pods.length > 0 ? POD_CAPTION - 4 : 0);
- const below = BOX_HEIGHT / 2 + STACK_DROP + layout.rows * this.rowHeight + foot;
+    const below = BOX_HEIGHT / 2 + STACK_DROP + layout.rows * this.rowHeight + foot;
     const spare = size.height - above - below;
     this.tierGap = clamp(spare / Math.max(1, layout.tiers - 1), 1, this.viewWidth * 0.45);
     this.leafY = above + (spare + this.tierGap * (layout.tiers - 1)) / 2;
@@ -63,7 +63,8 @@ export class Scene {
   /** The camera's span at which every name and port number has room. */
   get leastSpan(): number {
     const columnWidth = this.layout.boxes.reduce(
-      (most, { room, plugs }) => Math.max(most, Math.max(WIDEST_UPPER_BOX, plugs * PORT_ROOM + 16) / room),
+      (most, { room, plugs }) =>
+        Math.max(most, Math.max(WIDEST_UPPER_BOX, plugs * PORT_ROOM + 16) / room),
       WIDEST_COLUMN,
     );
     return this.viewWidth / (columnWidth * this.layout.columns);
@@ -100,7 +101,7 @@ export class Scene {
     const room = box.room * this.columnWidth;
     const filled = room - Math.min(box.tier === 0 ? 6 : 16, room * 0.12);
     const widest = Math.max(WIDEST_UPPER_BOX, box.plugs * PORT_ROOM);
- const width = box.tier === 0 ? filled : Math.min(filled, widest);
+    const width = box.tier === 0 ? filled : Math.min(filled, widest);
     const x = this.originX + box.centre * this.columnWidth - width / 2;
     return { x, y: this.tierY(box.tier) - BOX_HEIGHT / 2, width, height: BOX_HEIGHT };
   }
@@ -142,14 +143,19 @@ export class Scene {
     const pointAt = (end: BundleEnd, far: BundleEnd) => {
       const { x, y, width, height } = this.bunchRect(end);
       const isDownward = far.bunch.first.tier < end.bunch.first.tier;
-      return { x: x + (width * (end.slot + 0.5)) / end.bunch.bundles, y: isDownward ? y + height : y };
+      return {
+        x: x + (width * (end.slot + 0.5)) / end.bunch.bundles,
+        y: isDownward ? y + height : y,
+      };
     };
     return between(pointAt(from, to), pointAt(to, from));
   }
 
   /** Of each of a bundle's two lanes. */
   laneWidth({ from, to, directions }: Bundle): number {
-    const room = Math.min(...[from, to].map((end) => this.bunchRect(end).width / end.bunch.bundles));
+    const room = Math.min(
+      ...[from, to].map((end) => this.bunchRect(end).width / end.bunch.bundles),
+    );
     const width = Math.min(room * 0.3, Math.sqrt(directions.length) / 2, WIDEST_LANE);
     return width < 1.2 ? 1 : width;
   }

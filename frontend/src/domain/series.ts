@@ -27,12 +27,24 @@ export function stack(columns: readonly Values[]): Values[] {
 }
 
 /** Values that run parallel to some times, as points. */
-export function pointsOf(times: readonly (number | null | undefined)[], values: Readonly<Values>): Points {
+export function pointsOf(
+  times: readonly (number | null | undefined)[],
+  values: Readonly<Values>,
+): Points {
   return times.map((time, index) => [time ?? null, values[index] ?? null]);
 }
 
-export function peaksOf({ points, peaks }: { points: Points; peaks: readonly (number | null)[] }): Points {
-  return pointsOf(points.map(([time]) => time), peaks);
+export function peaksOf({
+  points,
+  peaks,
+}: {
+  points: Points;
+  peaks: readonly (number | null)[];
+}): Points {
+  return pointsOf(
+    points.map(([time]) => time),
+    peaks,
+  );
 }
 
 export function hasReadings(points: Points): boolean {
@@ -56,6 +68,10 @@ export function outlineOf(points: Points, step: number, { from, to }: Period): s
   const highest = 1.15 * (summarise(points.map(([, value]) => value))?.peak || 1);
   const width = step / (to - from);
   return points
-    .map(([end, value]) => (end == null || !value ? "" : `M${(end - from) / (to - from)} 1v${-value / highest}h${-width}V1z`))
+    .map(([end, value]) =>
+      end == null || !value
+        ? ""
+        : `M${(end - from) / (to - from)} 1v${-value / highest}h${-width}V1z`,
+    )
     .join("");
 }

@@ -56,10 +56,18 @@ export function toLocalInput(unixSeconds: number): string {
 export const fromLocalInput = (text: string): number => new Date(text).getTime() / 1000;
 
 /** What a time slider spans: a range, less what is not kept, unless the moment `at` lies outside. */
-export function replayPeriod(range: TimeRange, at: number | null, now: number, oldest?: number | null): Period {
+export function replayPeriod(
+  range: TimeRange,
+  at: number | null,
+  now: number,
+  oldest?: number | null,
+): Period {
   const asked = periodOf(range, now);
   const isOutside = at !== null && (at < asked.from || at > asked.to);
-  const { from, to } = isOutside ? { from: at - HOUR / 2, to: Math.min(at + HOUR / 2, Math.max(now, at)) } : asked;
-  const first = oldest != null && oldest < to ? Math.min(Math.ceil(oldest) + 1, at ?? Infinity) : from;
+  const { from, to } = isOutside
+    ? { from: at - HOUR / 2, to: Math.min(at + HOUR / 2, Math.max(now, at)) }
+    : asked;
+  const first =
+    oldest != null && oldest < to ? Math.min(Math.ceil(oldest) + 1, at ?? Infinity) : from;
   return roundedOut({ from: Math.max(from, first), to: Math.floor(to) });
 }

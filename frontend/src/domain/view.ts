@@ -30,7 +30,10 @@ interface Field<T> {
 }
 
 function text(name: string): Field<string | null> {
-  return { read: (query) => query.get(name) || null, write: (value) => ({ [name]: value || null }) };
+  return {
+    read: (query) => query.get(name) || null,
+    write: (value) => ({ [name]: value || null }),
+  };
 }
 
 function number(name: string, pattern = /^\d{1,10}(\.\d+)?$/): Field<number | null> {
@@ -139,7 +142,7 @@ const FIELDS = {
   q: text("q"),
   state: text("state"),
   kind: text("kind"),
-sort: text("sort"),
+  sort: text("sort"),
   tab: text("tab"),
   /** Null for the page's own default. */
   range,

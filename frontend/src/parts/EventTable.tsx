@@ -32,7 +32,11 @@ export function Triage({ events }: { events: Incident[] }) {
   const seen = events.every(({ acknowledged }) => acknowledged) && events[0]?.acknowledged;
   return (
     <span className="line">
-      {seen && <Badge tone="good" title={formatMoment(seen.at)}>acknowledged</Badge>}
+      {seen && (
+        <Badge tone="good" title={formatMoment(seen.at)}>
+          acknowledged
+        </Badge>
+      )}
       {events.length > 0 && events.every(({ silenced }) => silenced) && <Badge>silenced</Badge>}
     </span>
   );
@@ -40,19 +44,29 @@ export function Triage({ events }: { events: Incident[] }) {
 
 function columnsAt(now: number): Column<Incident>[] {
   return [
-    { name: "Severity", value: ({ severity }) => severity, cell: ({ severity }) => <Severity severity={severity} /> },
+    {
+      name: "Severity",
+      value: ({ severity }) => severity,
+      cell: ({ severity }) => <Severity severity={severity} />,
+    },
     timeColumn("Began", ({ at }) => at),
     {
       name: "Lasted",
       unit: "s",
       value: ({ at, ended }) => Math.round((ended ?? now) - at),
-      cell: ({ at, ended }) => ended === null ? <strong>open for {formatDuration(now - at)}</strong> : ended > at && formatDuration(ended - at),
+      cell: ({ at, ended }) =>
+        ended === null ? (
+          <strong>open for {formatDuration(now - at)}</strong>
+        ) : (
+          ended > at && formatDuration(ended - at)
+        ),
     },
     { name: "Kind", value: ({ kind }) => kind, cell: ({ kind }) => formatTerm(kind) },
     {
       name: "Where",
       value: ({ port, hosts }) => (port ? portKey(port) : hosts.join(" ")),
-      cell: ({ port, hosts: [host] }) => (port?.port ? <PortLink port={port} /> : host !== undefined && <HostLink host={host} />),
+      cell: ({ port, hosts: [host] }) =>
+        port?.port ? <PortLink port={port} /> : host !== undefined && <HostLink host={host} />,
     },
     {
       name: "What happened",
@@ -67,7 +81,8 @@ function columnsAt(now: number): Column<Incident>[] {
     },
     {
       name: "Triage",
-      value: ({ acknowledged, silenced }) => [acknowledged && "acknowledged", silenced && "silenced"].filter(Boolean).join(" "),
+      value: ({ acknowledged, silenced }) =>
+        [acknowledged && "acknowledged", silenced && "silenced"].filter(Boolean).join(" "),
       cell: (event) => <Triage events={[event]} />,
     },
   ];
@@ -78,7 +93,12 @@ const ACTIONS: Column<Incident> = {
   cell: (event) => (
     <span className="line">
       <AcknowledgeButton events={[event]} />
-      <SilenceButton fabric={event.fabric} port={event.port} kind={event.kind} host={event.hosts.length === 1 ? event.hosts[0] : undefined} />
+      <SilenceButton
+        fabric={event.fabric}
+        port={event.port}
+        kind={event.kind}
+        host={event.hosts.length === 1 ? event.hosts[0] : undefined}
+      />
     </span>
   ),
 };
@@ -94,20 +114,48 @@ interface Props {
 
 export function EventTable({ label = "Events", events, only, ...table }: Props) {
   const columns = [...columnsAt(useServerTime(5)), ...(useIsAdmin() ? [ACTIONS] : [])];
-  return <Table label={label} columns={columns.filter(({ name }) => only?.includes(name) ?? true)} rows={events} rowKey={({ id }) => id} {...table} />;
+  return (
+    <Table
+      label={label}
+      columns={columns.filter(({ name }) => only?.includes(name) ?? true)}
+      rows={events}
+      rowKey={({ id }) => id}
+      {...table}
+    />
+  );
 }
 
 /** The events of one device or link, in the view's range or else the last week. */
-export function EventsCard({ fabric, host, concerns }: { fabric: string; host?: string; concerns?: (event: Incident) => boolean }) {
+export function EventsCard({
+  fabric,
+  host,
+  concerns,
+}: {
+  fabric: string;
+  host?: string;
+  concerns?: (event: Incident) => boolean;
+}) {
   const { range } = useView();
-  const answer = useApi("/events", { query: { fabric, host, limit: MOST_EVENTS } }, { range: range ?? { last: 7 * DAY } });
+  const answer = useApi(
+    "/events",
+    { query: { fabric, host, limit: MOST_EVENTS } },
+    { range: range ?? { last: 7 * DAY } },
+  );
   return (
     <Card title="Events" note={range ? undefined : "in the last 7 days"}>
       <Await answer={answer} what="the events">
         {({ events, truncated }) => (
           <>
-            <EventTable events={events.filter(concerns ?? Boolean)} empty="None in this period." first={8} />
-            {truncated && <Nothing>Only the fabric’s latest events were searched. Narrow the time range for older ones.</Nothing>}
+            <EventTable
+              events={events.filter(concerns ?? Boolean)}
+              empty="None in this period."
+              first={8}
+            />
+            {truncated && (
+              <Nothing>
+                Only the fabric’s latest events were searched. Narrow the time range for older ones.
+              </Nothing>
+            )}
           </>
         )}
       </Await>

@@ -1,10 +1,10 @@
-
 import type { ComponentProps } from "react";
 import type { ParamsOf } from "../api/client";
 import type { PortId } from "../api/types";
 import { useApis } from "../api/useApi";
 import { elementAt } from "../domain/elementAt";
 import { formatPercent, formatRate } from "../domain/format";
+import type { JobRef } from "../domain/jobs";
 import { peaksOf } from "../domain/series";
 import type { TimeRange } from "../domain/timeRange";
 import { Await } from "../ui/Notice";
@@ -17,6 +17,12 @@ const POINTS = 300;
 export type SeriesQuery = NonNullable<ParamsOf<typeof ROUTE>["query"]>;
 
 export const portScope = ({ guid, port }: PortId): SeriesQuery => ({ port: `${guid}/${port}` });
+
+export const jobScope = ({ id, cluster, attempt }: JobRef): SeriesQuery => ({
+  job: id,
+  cluster,
+  attempt,
+});
 
 export interface FabricLine extends Omit<Line, "points"> {
   query: SeriesQuery;
@@ -34,7 +40,10 @@ interface Props extends Omit<ComponentProps<typeof TimeChart>, "lines" | "period
 export function FabricChart({ fabric, range, lines, ...chart }: Props) {
   // A mean and its peaks come in one reply.
   const asked = [...new Set(lines.map(({ query }) => JSON.stringify(query)))];
-  const requests = asked.map((query) => ({ path: { fabric }, query: JSON.parse(query) as SeriesQuery }));
+  const requests = asked.map((query) => ({
+    path: { fabric },
+    query: JSON.parse(query) as SeriesQuery,
+  }));
   const answer = useApis(ROUTE, requests, { range, points: POINTS });
   return (
     <Await answer={answer} what="the history" reserve>
@@ -69,7 +78,9 @@ export function StallChart({ scope, ...props }: ScopeProps) {
     { name: "Mean", colour: "stall", query },
     { name: "Worst port", colour: "hue-3", query, peak: true },
   ];
-  return <FabricChart label="Stall over time" format={formatPercent} most={1} lines={lines} {...props} />;
+  return (
+    <FabricChart label="Stall over time" format={formatPercent} most={1} lines={lines} {...props} />
+  );
 }
 
 export function LoadChart({ scope, estimated, ...props }: ScopeProps & { estimated?: boolean }) {
@@ -77,5 +88,13 @@ export function LoadChart({ scope, estimated, ...props }: ScopeProps & { estimat
     { name: "Utilisation", colour: "utilization", query: { ...scope, metric: "utilization" } },
     { name: "Stall", colour: "stall", estimated, query: { ...scope, metric: "stall" } },
   ];
-  return <FabricChart label="Utilisation and stall over time" format={formatPercent} most={1} lines={lines} {...props} />;
+  return (
+    <FabricChart
+      label="Utilisation and stall over time"
+      format={formatPercent}
+      most={1}
+      lines={lines}
+      {...props}
+    />
+  );
 }

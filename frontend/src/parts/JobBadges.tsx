@@ -12,7 +12,7 @@ export function StateBadge({ job }: { job: Job }) {
       title={job.state_confirmed ? undefined : "Inferred: the scheduler has not confirmed it"}
     >
       {job.state.replaceAll("_", " ")}
-{!job.state_confirmed && job.end !== null && "?"}
+      {!job.state_confirmed && job.end !== null && "?"}
     </Badge>
   );
 }

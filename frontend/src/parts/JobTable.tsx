@@ -17,7 +17,11 @@ import { Unknown } from "../ui/Value";
 import { SimulatedBadge, StateBadge } from "./JobBadges";
 import { jobPage } from "./names";
 
-function congestionColumn(name: string, hint: string, read: (job: ListedJob) => number | null): Column<ListedJob> {
+function congestionColumn(
+  name: string,
+  hint: string,
+  read: (job: ListedJob) => number | null,
+): Column<ListedJob> {
   return {
     ...durationColumn(name, read),
     hint,
@@ -41,7 +45,11 @@ export function JobTable({ jobs, lead, ...table }: Props) {
   const columns: Column<ListedJob>[] = [
     ...(lead ? [lead] : []),
     { name: "Job", value: ({ id }) => id, cell: (job) => <Link to={jobPage(job)}>{job.id}</Link> },
-    { name: "Name", value: ({ name }) => name, cell: (job) => (job.name === null ? <Unknown /> : <Link to={jobPage(job)}>{job.name}</Link>) },
+    {
+      name: "Name",
+      value: ({ name }) => name,
+      cell: (job) => (job.name === null ? <Unknown /> : <Link to={jobPage(job)}>{job.name}</Link>),
+    },
     { name: "User", value: ({ user }) => user },
     {
       name: "State",
@@ -55,7 +63,11 @@ export function JobTable({ jobs, lead, ...table }: Props) {
     },
     timeColumn("Started", ({ start }) => start),
     durationColumn("Ran for", ({ start, end }) => Math.round((end ?? now) - start)),
-    congestionColumn("Congested", "How long congestion held it back", (job) => job.suffered_seconds),
+    congestionColumn(
+      "Congested",
+      "How long congestion held it back",
+      (job) => job.suffered_seconds,
+    ),
     congestionColumn("Congesting", "How long it caused congestion", (job) => job.caused_seconds),
     countColumn("Hosts", ({ hosts }) => hosts.length),
     { name: "Host list", value: ({ hosts }) => compressHosts(hosts) },

@@ -16,22 +16,34 @@ interface Props {
 }
 
 export function BandLegend({ metric, chosen = [], onChoose }: Props) {
-  const toggled = (band: number) => chosen.includes(band) ? chosen.filter((one) => one !== band) : [...chosen, band];
+  const toggled = (band: number) =>
+    chosen.includes(band) ? chosen.filter((one) => one !== band) : [...chosen, band];
   return (
     <ul className="legend caption" aria-label="Legend">
       {BAND_FLOORS.map((_, band) => {
         const key = (
           <>
-            <span style={{ background: `var(--${metric}-${band})`, height: band === 0 ? 1 : 2 + band }} />
+            <span
+              style={{ background: `var(--${metric}-${band})`, height: band === 0 ? 1 : 2 + band }}
+            />
             {floorOf(metric, band)}
           </>
         );
         return onChoose ? (
           <li key={band}>
-            <button className="legend-band" title="Show only the chosen bands" aria-pressed={chosen.includes(band)} onClick={() => onChoose(toggled(band))}>{key}</button>
+            <button
+              className="legend-band"
+              title="Show only the chosen bands"
+              aria-pressed={chosen.includes(band)}
+              onClick={() => onChoose(toggled(band))}
+            >
+              {key}
+            </button>
           </li>
         ) : (
-          <li key={band} className="legend-band">{key}</li>
+          <li key={band} className="legend-band">
+            {key}
+          </li>
         );
       })}
       <li className="legend-band legend-unknown">

@@ -39,7 +39,12 @@ function useRenderer(props: Props) {
 
   useEffect(() => {
     if (!mapCanvas.current || !hoverCanvas.current) return;
-    const renderer = new MapRenderer(mapCanvas.current, hoverCanvas.current, first, first.firstCamera ?? undefined);
+    const renderer = new MapRenderer(
+      mapCanvas.current,
+      hoverCanvas.current,
+      first,
+      first.firstCamera ?? undefined,
+    );
     let rest: { camera: Camera; timer: number } | undefined;
     renderer.onDrawn = (camera, bundled) => {
       setBundled(bundled);
@@ -54,10 +59,25 @@ function useRenderer(props: Props) {
     };
   }, [first, onCamera]);
   useEffect(
-    () => map?.show({ fabric, live, imported, metric, errors, hues, bands, spotlight, chosen, palette }),
+    () =>
+      map?.show({
+        fabric,
+        live,
+        imported,
+        metric,
+        errors,
+        hues,
+        bands,
+        spotlight,
+        chosen,
+        palette,
+      }),
     [map, fabric, live, imported, metric, errors, hues, bands, spotlight, chosen, palette],
   );
-  useEffect(() => map?.hover(previewed === null ? null : { kind: "link", direction: previewed }), [map, previewed]);
+  useEffect(
+    () => map?.hover(previewed === null ? null : { kind: "link", direction: previewed }),
+    [map, previewed],
+  );
   return { map, mapCanvas, hoverCanvas, isBundled };
 }
 
@@ -70,7 +90,15 @@ function usePointer(map: MapRenderer | null, { fabric, onChoose, isInset = false
     const onPoint = (point: Pointed["point"] | null) => {
       const hit = point && map.hitAt(point);
       map.hover(hit);
-      setPointed(point && hit && { fabric, hit, point, area: { width: element.clientWidth, height: element.clientHeight } });
+      setPointed(
+        point &&
+          hit && {
+            fabric,
+            hit,
+            point,
+            area: { width: element.clientWidth, height: element.clientHeight },
+          },
+      );
     };
     return bindGestures(element, map, {
       sharesWheel: isInset,
@@ -105,7 +133,11 @@ export function MapCanvas(props: Props) {
         <canvas ref={hoverCanvas} />
       </div>
       <div className="map-corner">
-        {isBundled && <span className="caption">Links are bundled{!imported && ", with the worst drawn singly"}. Zoom in for more.</span>}
+        {isBundled && (
+          <span className="caption">
+            Links are bundled{!imported && ", with the worst drawn singly"}. Zoom in for more.
+          </span>
+        )}
         <IconButton icon="minus" label="Zoom out" onClick={() => map?.zoomBy(1 / ZOOM_STEP)} />
         <IconButton icon="plus" label="Zoom in" onClick={() => map?.zoomBy(ZOOM_STEP)} />
         <IconButton icon="fit" label="Fit the whole fabric" onClick={() => map?.fit()} />

@@ -20,7 +20,10 @@ export function Readings({ of, isLive }: { of: Record<string, ReactNode>; isLive
 }
 
 export function PortReadings({ port }: { port: Port }) {
-  const doubt = port.stall_estimated && Boolean(port.stall) && "Estimated: the unit of this port’s wait counter had to be guessed";
+  const doubt =
+    port.stall_estimated &&
+    Boolean(port.stall) &&
+    "Estimated: the unit of this port’s wait counter had to be guessed";
   return (
     <Readings
       isLive={useView().at === null}

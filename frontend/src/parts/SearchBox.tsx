@@ -93,14 +93,24 @@ export function SearchBox({ label, placeholder, shortcut, accepts, onChoose }: P
         <div className="search-results" onMouseDown={(event) => event.preventDefault()}>
           <ul id={id} role="listbox" aria-label="Matches">
             {matches.map((match, index) => (
-              <li key={index} id={`${id}-${index}`} className="row" role="option" aria-selected={index === active} onPointerMove={() => setActive(index)} onClick={() => choose(match)}>
+              <li
+                key={index}
+                id={`${id}-${index}`}
+                className="row"
+                role="option"
+                aria-selected={index === active}
+                onPointerMove={() => setActive(index)}
+                onClick={() => choose(match)}
+              >
                 <span className="caption">{match.kind}</span>
                 <strong className="truncated">{match.name}</strong>
                 <span className="caption">{match.detail}</span>
               </li>
             ))}
           </ul>
-          {matches.length === 0 && <p className="muted">{isReady ? "Nothing matches." : "Searching…"}</p>}
+          {matches.length === 0 && (
+            <p className="muted">{isReady ? "Nothing matches." : "Searching…"}</p>
+          )}
           <Refusal error={found.failure} />
         </div>
       )}

@@ -42,11 +42,13 @@ export function Tooltip({ pointed: { fabric, hit, point, area }, live, imported,
   return (
     <div className="tooltip" role="tooltip" style={position} data-readings={load !== null}>
       {hit.kind === "link" && <LinkSummary fabric={fabric} load={load} direction={hit.direction} />}
-      {hit.kind === "link" && errors && [hit.direction, reverse(hit.direction)].map((way) => (
-        <span key={way} className="tooltip-wide caption">
-          {countOf(Math.round(errors.get(way) ?? 0), "error")} at {fabric.senderName(way)}
-        </span>
-      ))}
+      {hit.kind === "link" &&
+        errors &&
+        [hit.direction, reverse(hit.direction)].map((way) => (
+          <span key={way} className="tooltip-wide caption">
+            {countOf(Math.round(errors.get(way) ?? 0), "error")} at {fabric.senderName(way)}
+          </span>
+        ))}
       {hit.kind === "box" && <NodeSummary fabric={fabric} load={load} node={hit.node} />}
       {hit.kind === "bundle" && <BundleSummary fabric={fabric} load={load} bundle={hit.bundle} />}
     </div>
@@ -116,11 +118,21 @@ function Spread({ label, load, directions, of }: SpreadProps) {
   );
 }
 
-function BundleSummary({ fabric, load, bundle }: { fabric: Fabric; load: Load | null; bundle: Bundle }) {
-  const nameOf = ({ first, last }: Bunch) => [...new Set([first, last])].map(({ node }) => fabric.label(node)).join(" … ");
+function BundleSummary({
+  fabric,
+  load,
+  bundle,
+}: {
+  fabric: Fabric;
+  load: Load | null;
+  bundle: Bundle;
+}) {
+  const nameOf = ({ first, last }: Bunch) =>
+    [...new Set([first, last])].map(({ node }) => fabric.label(node)).join(" … ");
   const { from, to, directions } = bundle;
   const back = directions.map(reverse);
-  const [forth, against] = from.bunch.first.tier === to.bunch.first.tier ? ["rightward", "leftward"] : ["up", "down"];
+  const [forth, against] =
+    from.bunch.first.tier === to.bunch.first.tier ? ["rightward", "leftward"] : ["up", "down"];
   return (
     <>
       <strong className="tooltip-wide">{nameOf(to.bunch)}</strong>
@@ -150,6 +162,8 @@ function NodeSummary({ fabric, load, node }: { fabric: Fabric; load: Load | null
         {lid !== null && ` · LID ${lid}`}
       </span>
       <Headings first={`${exits.length} of ${ports} ports up`} load={load} />
-<Spread label="Highest out" of="peak" load={load} directions={exits} />
-<Spread label="Highest in" of="peak" load={load} directions={exits.map(reverse)} />
-</>);}
+      <Spread label="Highest out" of="peak" load={load} directions={exits} />
+      <Spread label="Highest in" of="peak" load={load} directions={exits.map(reverse)} />
+    </>
+  );
+}

@@ -13,18 +13,29 @@ type Peak = Omit<Tree, "since">;
 const idsOf = (jobs: { id: string }[]) => jobs.map(({ id }) => id).join(" ");
 
 /** Who congests which link, and whom that hurts. `at` is the moment that the map opens on. */
-export function treeColumns<Row>(fabric: Fabric, treeOf: (row: Row) => Peak, at: (row: Row) => number | null): Column<Row>[] {
+export function treeColumns<Row>(
+  fabric: Fabric,
+  treeOf: (row: Row) => Peak,
+  at: (row: Row) => number | null,
+): Column<Row>[] {
   return [
     {
       name: "Congested link",
       value: (row) => `${treeOf(row).name} → ${treeOf(row).peer_name}`,
       cell: (row) => (
-        <Link to={{ page: "map", metric: "stall", tree: treeOf(row).root, at: at(row) }} title="Show the congestion on the map">
+        <Link
+          to={{ page: "map", metric: "stall", tree: treeOf(row).root, at: at(row) }}
+          title="Show the congestion on the map"
+        >
           <RootName fabric={fabric} tree={treeOf(row)} />
         </Link>
       ),
     },
-    { name: "Kind", value: (row) => treeOf(row).kind, cell: (row) => <TreeKind tree={treeOf(row)} /> },
+    {
+      name: "Kind",
+      value: (row) => treeOf(row).kind,
+      cell: (row) => <TreeKind tree={treeOf(row)} />,
+    },
     {
       name: "Caused by",
       kind: "prose",
@@ -33,7 +44,17 @@ export function treeColumns<Row>(fabric: Fabric, treeOf: (row: Row) => Peak, at:
       cell(row) {
         const { culprits } = treeOf(row);
         if (culprits.length === 0) return <span className="muted">traffic of no known job</span>;
-        return <JobLinks jobs={culprits} most={2} detail={({ share, basis }) => <>(<Value of={share} basis={basis} />)</>} />;
+        return (
+          <JobLinks
+            jobs={culprits}
+            most={2}
+            detail={({ share, basis }) => (
+              <>
+                (<Value of={share} basis={basis} />)
+              </>
+            )}
+          />
+        );
       },
     },
     {
@@ -44,7 +65,18 @@ export function treeColumns<Row>(fabric: Fabric, treeOf: (row: Row) => Peak, at:
       cell(row) {
         const { victims } = treeOf(row);
         if (victims.length === 0) return <span className="muted">no other job</span>;
-        return <JobLinks jobs={victims} most={2} detail={({ loss }) => <>(−<Value of={loss} />)</>} />;
+        return (
+          <JobLinks
+            jobs={victims}
+            most={2}
+            detail={({ loss }) => (
+              <>
+                (−
+                <Value of={loss} />)
+              </>
+            )}
+          />
+        );
       },
     },
     rateColumn("Lost", (row) => treeOf(row).lost_bytes_per_second),
@@ -53,6 +85,22 @@ export function treeColumns<Row>(fabric: Fabric, treeOf: (row: Row) => Peak, at:
 
 export function TreeTable({ fabric, trees }: { fabric: Fabric; trees: Tree[] }) {
   const now = useServerTime(2);
-  const columns = [...treeColumns<Tree>(fabric, (tree) => tree, () => null), durationColumn<Tree>("For", ({ since }) => Math.round(now - since))];
-  return <Table label="Congestion" columns={columns} rows={trees} rowKey={({ root }) => portKey(root)} first={5} empty="No link is congested." />;
+  const columns = [
+    ...treeColumns<Tree>(
+      fabric,
+      (tree) => tree,
+      () => null,
+    ),
+    durationColumn<Tree>("For", ({ since }) => Math.round(now - since)),
+  ];
+  return (
+    <Table
+      label="Congestion"
+      columns={columns}
+      rows={trees}
+      rowKey={({ root }) => portKey(root)}
+      first={5}
+      empty="No link is congested."
+    />
+  );
 }

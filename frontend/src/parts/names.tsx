@@ -18,7 +18,11 @@ export function nodePage(fabric: Fabric, node: number): Partial<View> {
 
 /** Its name and id. The name is fetched if the job comes without one. */
 export function JobLink({ job }: { job: JobRef & { name?: string | null } }) {
-  return job.name === undefined ? <LookedUpJobLink job={job} /> : <NamedJobLink job={job} name={job.name} />;
+  return job.name === undefined ? (
+    <LookedUpJobLink job={job} />
+  ) : (
+    <NamedJobLink job={job} name={job.name} />
+  );
 }
 
 function LookedUpJobLink({ job }: { job: JobRef }) {
@@ -28,7 +32,13 @@ function LookedUpJobLink({ job }: { job: JobRef }) {
 function NamedJobLink({ job, name }: { job: JobRef; name: string | null | undefined }) {
   return (
     <Link to={jobPage(job)}>
-      {name ? <><bdi>{name}</bdi> <span className="muted">{job.id}</span></> : `Job ${job.id}`}
+      {name ? (
+        <>
+          <bdi>{name}</bdi> <span className="muted">{job.id}</span>
+        </>
+      ) : (
+        `Job ${job.id}`
+      )}
     </Link>
   );
 }
@@ -50,7 +60,9 @@ export function JobLinks<J extends JobRef>({ jobs, most = 3, detail }: JobListPr
           {detail && <> {detail(job)}</>}
         </Fragment>
       ))}
-      {jobs.length > most && <span className="muted"> and {formatCount(jobs.length - most)} more</span>}
+      {jobs.length > most && (
+        <span className="muted"> and {formatCount(jobs.length - most)} more</span>
+      )}
     </>
   );
 }
@@ -76,7 +88,8 @@ export function PortLink({ port, name }: { port: PortId; name?: string }) {
   const fabric = useWatch()?.fabric;
   return (
     <Link to={{ page: "link", link: port }}>
-      <bdi>{fabric?.labelOf(port.guid) ?? name ?? port.guid}</bdi> <span className="muted">port {port.port}</span>
+      <bdi>{fabric?.labelOf(port.guid) ?? name ?? port.guid}</bdi>{" "}
+      <span className="muted">port {port.port}</span>
     </Link>
   );
 }

@@ -26,7 +26,13 @@ export function TreeKind({ tree: { kind } }: { tree: Pick<Tree, "kind"> }) {
   );
 }
 
-export function RootName({ fabric, tree }: { fabric: Fabric; tree: Pick<Tree, "root" | "name" | "peer_name"> }) {
+export function RootName({
+  fabric,
+  tree,
+}: {
+  fabric: Fabric;
+  tree: Pick<Tree, "root" | "name" | "peer_name">;
+}) {
   const direction = fabric.directionFrom(tree.root);
   if (direction === undefined) return `${tree.name} → ${tree.peer_name}`;
   return <DirectionName fabric={fabric} direction={direction} />;

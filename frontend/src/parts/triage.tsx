@@ -7,13 +7,23 @@ import { DAY, HOUR } from "../domain/timeRange";
 import { ActionButton, FormButton } from "../ui/FormButton";
 
 const ACKNOWLEDGEMENT = "/fabrics/{fabric}/events/{event}/acknowledgement";
-const LENGTHS = { "1 hour": HOUR, "4 hours": 4 * HOUR, "1 day": DAY, "1 week": 7 * DAY, "30 days": 30 * DAY };
+const LENGTHS = {
+  "1 hour": HOUR,
+  "4 hours": 4 * HOUR,
+  "1 day": DAY,
+  "1 week": 7 * DAY,
+  "30 days": 30 * DAY,
+};
 
 function CommentField() {
   return (
     <label className="field">
       Comment
-      <input name="comment" autoComplete="off" placeholder="For the others, such as a ticket’s number" />
+      <input
+        name="comment"
+        autoComplete="off"
+        placeholder="For the others, such as a ticket’s number"
+      />
     </label>
   );
 }
@@ -23,15 +33,27 @@ export function AcknowledgeButton({ events }: { events: Incident[] }) {
   const paramsOf = ({ fabric, id }: Incident) => ({ path: { fabric, event: id } });
   const unseen = events.filter(({ acknowledged }) => !acknowledged);
   if (unseen.length === 0) {
-    const withdraw = (event: Incident) => bodyOf(api.DELETE(ACKNOWLEDGEMENT, { params: paramsOf(event) }));
+    const withdraw = (event: Incident) =>
+      bodyOf(api.DELETE(ACKNOWLEDGEMENT, { params: paramsOf(event) }));
     return <ActionButton label="Unacknowledge" send={() => Promise.all(events.map(withdraw))} />;
   }
   const acknowledge = (comment: string) =>
-    Promise.all(unseen.map((event) => bodyOf(api.PUT(ACKNOWLEDGEMENT, { params: paramsOf(event), body: { comment } }))));
+    Promise.all(
+      unseen.map((event) =>
+        bodyOf(api.PUT(ACKNOWLEDGEMENT, { params: paramsOf(event), body: { comment } })),
+      ),
+    );
   return (
-    <FormButton small label="Acknowledge" title="Acknowledge" send={(field) => acknowledge(field("comment"))}>
+    <FormButton
+      small
+      label="Acknowledge"
+      title="Acknowledge"
+      send={(field) => acknowledge(field("comment"))}
+    >
       {unseen.map(({ id, message }) => (
-        <p key={id} className="muted">{message}</p>
+        <p key={id} className="muted">
+          {message}
+        </p>
       ))}
       <CommentField />
     </FormButton>
@@ -64,16 +86,22 @@ export function SilenceButton({ fabric, port, kind, host, large }: SilenceProps)
   function send(field: (name: string) => string) {
     const scope = offered[Number(field("scope"))]?.[2];
     const until = Math.round(serverTime()) + Number(field("length"));
-    return bodyOf(api.POST("/silences", { body: { ...scope, fabric, until, comment: field("comment") } }));
+    return bodyOf(
+      api.POST("/silences", { body: { ...scope, fabric, until, comment: field("comment") } }),
+    );
   }
   return (
     <FormButton small={!large} label="Silence" title="Silence events" send={send}>
-      <p className="muted">They are still recorded, but no longer count against the fabric’s health.</p>
+      <p className="muted">
+        They are still recorded, but no longer count against the fabric’s health.
+      </p>
       <label className="field">
         What
         <select name="scope">
           {offered.map(([, words], index) => (
-            <option key={words} value={index}>{words}</option>
+            <option key={words} value={index}>
+              {words}
+            </option>
           ))}
         </select>
       </label>
@@ -81,7 +109,9 @@ export function SilenceButton({ fabric, port, kind, host, large }: SilenceProps)
         For
         <select name="length" defaultValue={DAY}>
           {Object.entries(LENGTHS).map(([words, seconds]) => (
-            <option key={words} value={seconds}>{words}</option>
+            <option key={words} value={seconds}>
+              {words}
+            </option>
           ))}
         </select>
       </label>

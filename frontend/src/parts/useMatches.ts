@@ -20,7 +20,10 @@ function nodeMatch({ kind, fabric, name, guid }: ReplyOf<"/search">["results"][n
     kind: formatTerm(kind),
     name,
     detail: kind === "host" ? fabric : `${fabric} · ${guid}`,
-    view: kind === "host" ? { page: "host", fabric, host: name } : { page: "switch", fabric, switch: guid },
+    view:
+      kind === "host"
+        ? { page: "host", fabric, host: name }
+        : { page: "switch", fabric, switch: guid },
   };
 }
 
@@ -45,7 +48,11 @@ export function useMatches(q: string) {
   const found = jobs.data?.jobs ?? [];
   const users = new Set(found.flatMap(({ user }) => (user?.startsWith(q) ? user : [])));
   const isExact = ({ name, view }: Match) => Number(name === q || view.job?.id === q);
-  const matches = [...(nodes.data?.results ?? []).map(nodeMatch), ...[...users].map(userMatch), ...found.map(jobMatch)];
+  const matches = [
+    ...(nodes.data?.results ?? []).map(nodeMatch),
+    ...[...users].map(userMatch),
+    ...found.map(jobMatch),
+  ];
   return {
     matches: matches.sort((a, b) => isExact(b) - isExact(a)),
     failure: nodes.failure ?? jobs.failure,

@@ -5,7 +5,16 @@ import { Icon } from "./Icon";
 /** Text that the view keeps as `q`. */
 export function TextFilter({ label, placeholder }: { label: string; placeholder: string }) {
   const { q } = useView();
-  return <input type="search" aria-label={label} placeholder={placeholder} size={24} value={q ?? ""} onChange={(event) => adjust({ q: event.target.value })} />;
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={placeholder}
+      size={24}
+      value={q ?? ""}
+      onChange={(event) => adjust({ q: event.target.value })}
+    />
+  );
 }
 
 interface SelectProps {
@@ -18,7 +27,11 @@ interface SelectProps {
 export function SelectFilter({ label, field, options }: SelectProps) {
   const value = useView()[field] ?? "";
   return (
-    <select aria-label={label} value={value} onChange={(event) => navigate({ [field]: event.target.value })}>
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => navigate({ [field]: event.target.value })}
+    >
       {Object.entries({ ...options, [value]: options[value] ?? value }).map(([option, words]) => (
         <option key={option} value={option}>
           {words}

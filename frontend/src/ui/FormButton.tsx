@@ -27,7 +27,11 @@ export function FormButton({ label, title, action = label, small, send, children
         {label}
       </button>
       {isOpen && (
-        <Dialog {...{ title, action, error, isPending }} onClose={close} onSubmit={(field) => mutate(field, { onSuccess: close })}>
+        <Dialog
+          {...{ title, action, error, isPending }}
+          onClose={close}
+          onSubmit={(field) => mutate(field, { onSuccess: close })}
+        >
           {children}
         </Dialog>
       )}
@@ -43,7 +47,11 @@ export function ActionButton({ label, send }: { label: string; send: () => Promi
       <button className="button small" disabled={isPending} onClick={() => mutate()}>
         {label}
       </button>
-      {error && <span className="problem" role="alert">{error.message}</span>}
+      {error && (
+        <span className="problem" role="alert">
+          {error.message}
+        </span>
+      )}
     </>
   );
 }

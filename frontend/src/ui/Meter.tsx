@@ -10,7 +10,9 @@ export function Meter({
 }) {
   return (
     <span className="meter" aria-hidden>
-      <span style={{ width: `${Math.min(1, fraction || 0) * 100}%`, background: `var(--${colour})` }} />
+      <span
+        style={{ width: `${Math.min(1, fraction || 0) * 100}%`, background: `var(--${colour})` }}
+      />
     </span>
   );
 }

@@ -47,7 +47,7 @@ interface AwaitProps<T> {
   answer: Answer<T>;
   what: string;
   /** Holds a chart's height while it loads, so that the page does not jump. */
- reserve?: boolean;
+  reserve?: boolean;
   children: (data: T) => ReactNode;
 }
 

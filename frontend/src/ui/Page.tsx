@@ -41,16 +41,22 @@ interface CardProps {
   tools?: ReactNode;
   /** Of twelve columns. */
   span?: number;
-/** It keeps its own height, and stays in view beside a taller card. */
-pinned?: boolean;
-/** Its parts keep their own heights, so that they line up with a like card beside it. */
-aligned?: boolean;
+  /** It keeps its own height, and stays in view beside a taller card. */
+  pinned?: boolean;
+  /** Its parts keep their own heights, so that they line up with a like card beside it. */
+  aligned?: boolean;
   children: ReactNode;
 }
 
 export function Card({ title, note, tools, span = 12, pinned, aligned, children }: CardProps) {
   return (
-    <section className="card" aria-label={title} data-pinned={pinned} data-aligned={aligned} style={{ gridColumn: `span ${span}` }}>
+    <section
+      className="card"
+      aria-label={title}
+      data-pinned={pinned}
+      data-aligned={aligned}
+      style={{ gridColumn: `span ${span}` }}
+    >
       <header>
         <h2 className="truncated">{title}</h2>
         <span className="caption truncated spacer">{note}</span>
@@ -89,7 +95,13 @@ interface ChoiceProps<T> {
 }
 
 /** One of a few, side by side. */
-export function Choice<T extends string>({ label, options, hints, value, onChange }: ChoiceProps<T>) {
+export function Choice<T extends string>({
+  label,
+  options,
+  hints,
+  value,
+  onChange,
+}: ChoiceProps<T>) {
   return (
     <div className="choice" role="group" aria-label={label}>
       {(Object.keys(options) as T[]).map((option) => (

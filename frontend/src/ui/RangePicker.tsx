@@ -2,7 +2,18 @@ import { useState } from "react";
 import { serverTime } from "../api/clock";
 import { navigate, useView } from "../app/useView";
 import { countOf, formatPeriod, formatZone } from "../domain/format";
-import { DAY, formatSpan, fromLocalInput, HOUR, MINUTE, periodOf, toLocalInput, zoomedOut, type Period, type TimeRange } from "../domain/timeRange";
+import {
+  DAY,
+  formatSpan,
+  fromLocalInput,
+  HOUR,
+  MINUTE,
+  periodOf,
+  toLocalInput,
+  zoomedOut,
+  type Period,
+  type TimeRange,
+} from "../domain/timeRange";
 import { Dialog } from "./Dialog";
 import { IconButton } from "./Icon";
 
@@ -36,7 +47,11 @@ export function RangePicker({ range, fallback }: Props) {
   }
   return (
     <div className="line" style={{ flex: "none" }}>
-      <select aria-label="Time range" value={chosen} onChange={(event) => choose(event.target.value)}>
+      <select
+        aria-label="Time range"
+        value={chosen}
+        onChange={(event) => choose(event.target.value)}
+      >
         {chosen === "fixed" && <option value="fixed">{formatPeriod(period)}</option>}
         {fallback && <option value="default">{fallback}</option>}
         {[...new Set([...PRESETS, ...(last === null ? [] : [last])])].map((seconds) => (
@@ -53,7 +68,10 @@ export function RangePicker({ range, fallback }: Props) {
           onClick={() => navigate({ range: zoomedOut(period, serverTime()) })}
         />
       )}
-      <span className="caption" title={`Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`}>
+      <span
+        className="caption"
+        title={`Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`}
+      >
         &nbsp;{formatZone(now)}
       </span>
       {isEditing && <PeriodDialog period={period} onClose={() => setEditing(false)} />}
@@ -77,7 +95,13 @@ function PeriodDialog({ period, onClose }: { period: Period; onClose: () => void
       {(["from", "to"] as const).map((end) => (
         <label key={end} className="field">
           {end === "from" ? "From" : "To"} ({formatZone(period[end])})
-          <input name={end} type="datetime-local" step={1} required defaultValue={toLocalInput(period[end])} />
+          <input
+            name={end}
+            type="datetime-local"
+            step={1}
+            required
+            defaultValue={toLocalInput(period[end])}
+          />
         </label>
       ))}
     </Dialog>

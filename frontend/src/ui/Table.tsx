@@ -15,10 +15,10 @@ export interface Column<Row> {
   /** The unit of the value, for the exported heading. */
   unit?: string;
   /** `number` aligns right and sorts the highest first; `prose` wraps; `text` also takes the spare width. */
- kind?: "number" | "prose" | "text";
+  kind?: "number" | "prose" | "text";
   hint?: string;
-/** Follows the name on the screen only. */
-note?: string;
+  /** Follows the name on the screen only. */
+  note?: string;
 }
 
 interface Props<Row> {
@@ -34,17 +34,30 @@ interface Props<Row> {
 
 const MORE_ROWS = 200;
 
-function download<Row>(label: string, columns: Column<Row>[], rows: readonly Row[]): void {
+/** Saves rows as CSV. They are worked out only then. */
+export function ExportButton({ label, cells }: { label: string; cells: () => CellValue[][] }) {
+  function download() {
+    const anchor = document.createElement("a");
+    anchor.href = URL.createObjectURL(
+      new Blob([toCsv(cells())], { type: "text/csv;charset=utf-8" }),
+    );
+    anchor.download = `weft-${label.toLowerCase().replace(/\W+/g, "-")}.csv`;
+    anchor.click();
+    URL.revokeObjectURL(anchor.href);
+  }
+  return (
+    <button className="line" aria-label={`Export ${label} as CSV`} onClick={download}>
+      <Icon name="download" /> CSV
+    </button>
+  );
+}
+
+function cellsOf<Row>(columns: Column<Row>[], rows: readonly Row[]): CellValue[][] {
   const exported = columns.filter(({ value }) => value);
-  const csv = toCsv([
+  return [
     exported.map(({ name, unit }) => (unit ? `${name} (${unit})` : name)),
     ...rows.map((row) => exported.map(({ value }) => value?.(row))),
-  ]);
-  const anchor = document.createElement("a");
-  anchor.href = URL.createObjectURL(new Blob([csv], { type: "text/csv;charset=utf-8" }));
-  anchor.download = `weft-${label.toLowerCase().replace(/\W+/g, "-")}.csv`;
-  anchor.click();
-  URL.revokeObjectURL(anchor.href);
+  ];
 }
 
 export function Table<Row>({ label, columns, rows, rowKey, empty, first = 25 }: Props<Row>) {
@@ -69,8 +82,9 @@ export function Table<Row>({ label, columns, rows, rowKey, empty, first = 25 }: 
                 <th key={column.name} data-kind={column.kind} aria-sort={sortOf(column)}>
                   {column.value ? (
                     <button title={column.hint} onClick={() => sortBy(column)}>
-                      {column.name}{column.note && ` (${column.note})`}
-</button>
+                      {column.name}
+                      {column.note && ` (${column.note})`}
+                    </button>
                   ) : (
                     <span className="unseen">{column.name}</span>
                   )}
@@ -99,13 +113,7 @@ export function Table<Row>({ label, columns, rows, rowKey, empty, first = 25 }: 
           </>
         )}
         <span className="spacer" />
-        <button
-          className="line"
-          aria-label={`Export ${label} as CSV`}
-          onClick={() => download(label, columns, sorted)}
-        >
-          <Icon name="download" /> CSV
-        </button>
+        <ExportButton label={label} cells={() => cellsOf(columns, sorted)} />
       </footer>
     </div>
   );

@@ -102,5 +102,7 @@ function Plot({ label, lines, period, format, most, stacked }: Props & { period:
 }
 
 export function Swatch({ colour, dashed }: { colour: string; dashed?: boolean }) {
-  return <span className="swatch" data-dashed={dashed} style={{ background: `var(--${colour})` }} />;
+  return (
+    <span className="swatch" data-dashed={dashed} style={{ background: `var(--${colour})` }} />
+  );
 }

@@ -18,7 +18,10 @@ type Threshold = ReplyOf<"/thresholds">["thresholds"][number];
 export function SettingsPage() {
   const isAdmin = useIsAdmin();
   return (
-    <Page title="Settings" badges={!isAdmin && <Badge>Sign in with admin.token to change them</Badge>}>
+    <Page
+      title="Settings"
+      badges={!isAdmin && <Badge>Sign in with admin.token to change them</Badge>}
+    >
       <Labels isAdmin={isAdmin} />
       <Thresholds isAdmin={isAdmin} />
     </Page>
@@ -28,12 +31,21 @@ export function SettingsPage() {
 function Labels({ isAdmin }: { isAdmin: boolean }) {
   const answer = useApi("/labels", {});
   const fabric = useWatch()?.fabric;
-  const remove = (guid: string) => bodyOf(api.DELETE("/labels/{guid}", { params: { path: { guid } } }));
+  const remove = (guid: string) =>
+    bodyOf(api.DELETE("/labels/{guid}", { params: { path: { guid } } }));
   const columns: Column<Label>[] = [
-    { name: "GUID", value: ({ guid }) => guid, cell: ({ guid }) => <Link to={{ page: "switch", switch: guid }}>{guid}</Link> },
+    {
+      name: "GUID",
+      value: ({ guid }) => guid,
+      cell: ({ guid }) => <Link to={{ page: "switch", switch: guid }}>{guid}</Link>,
+    },
     { name: "Name", value: ({ name }) => name ?? "" },
     { name: "Host", value: ({ host }) => host ?? "" },
-    { name: "Its own description", kind: "text", value: ({ guid }) => fabric?.nodes[fabric.find(guid) ?? -1]?.description },
+    {
+      name: "Its own description",
+      kind: "text",
+      value: ({ guid }) => fabric?.nodes[fabric.find(guid) ?? -1]?.description,
+    },
     {
       name: "Actions",
       cell: ({ guid }) =>
@@ -46,21 +58,45 @@ function Labels({ isAdmin }: { isAdmin: boolean }) {
     },
   ];
   return (
-    <Card title="Labels" note="names for nodes, and the hosts that adapters are in" tools={isAdmin && <LabelButton small label="Add a label" />}>
+    <Card
+      title="Labels"
+      note="names for nodes, and the hosts that adapters are in"
+      tools={isAdmin && <LabelButton small label="Add a label" />}
+    >
       <Await answer={answer} what="the labels">
-        {({ labels }) => <Table label="Labels" columns={columns} rows={labels} rowKey={({ guid }) => guid} empty="None: nodes go by the node-name-map, or by their own descriptions." />}
+        {({ labels }) => (
+          <Table
+            label="Labels"
+            columns={columns}
+            rows={labels}
+            rowKey={({ guid }) => guid}
+            empty="None: nodes go by the node-name-map, or by their own descriptions."
+          />
+        )}
       </Await>
     </Card>
   );
 }
 
-function ThresholdActions({ threshold: { counter, per_hour, configured } }: { threshold: Threshold }) {
+function ThresholdActions({
+  threshold: { counter, per_hour, configured },
+}: {
+  threshold: Threshold;
+}) {
   const params = { path: { counter } };
-  const send = (field: (name: string) => string) => bodyOf(api.PUT("/thresholds/{counter}", { params, body: { per_hour: Number(field("per_hour")) } }));
+  const send = (field: (name: string) => string) =>
+    bodyOf(
+      api.PUT("/thresholds/{counter}", { params, body: { per_hour: Number(field("per_hour")) } }),
+    );
   return (
     <span className="line">
       <span className="spacer" />
-      {per_hour !== configured && <ActionButton label={`Reset to ${formatCount(configured)}`} send={() => bodyOf(api.DELETE("/thresholds/{counter}", { params }))} />}
+      {per_hour !== configured && (
+        <ActionButton
+          label={`Reset to ${formatCount(configured)}`}
+          send={() => bodyOf(api.DELETE("/thresholds/{counter}", { params }))}
+        />
+      )}
       <FormButton small label="Change" title={`Threshold of ${counter}`} action="Save" send={send}>
         <label className="field">
           Errors an hour
@@ -76,13 +112,26 @@ function Thresholds({ isAdmin }: { isAdmin: boolean }) {
   const columns: Column<Threshold>[] = [
     { name: "Counter", value: ({ counter }) => counter },
     countColumn("Errors an hour", ({ per_hour }) => per_hour),
-    { name: "Set in", kind: "text", value: ({ per_hour, configured }) => (per_hour === configured ? "weftd’s settings" : "the dashboard or the API") },
+    {
+      name: "Set in",
+      kind: "text",
+      value: ({ per_hour, configured }) =>
+        per_hour === configured ? "weftd’s settings" : "the dashboard or the API",
+    },
     { name: "Actions", cell: (threshold) => isAdmin && <ThresholdActions threshold={threshold} /> },
   ];
   return (
     <Card title="Error thresholds" note="a port that counts more within an hour opens an incident">
       <Await answer={answer} what="the thresholds">
-        {({ thresholds }) => <Table label="Thresholds" columns={columns} rows={thresholds} rowKey={({ counter }) => counter} empty="None." />}
+        {({ thresholds }) => (
+          <Table
+            label="Thresholds"
+            columns={columns}
+            rows={thresholds}
+            rowKey={({ counter }) => counter}
+            empty="None."
+          />
+        )}
       </Await>
     </Card>
   );

@@ -45,20 +45,42 @@ function Socket({ fabric, live, node, metric, incidents, port }: Props & { port:
   const direction = fabric.directionFrom(id);
   const faults = incidentsAt(id, incidents).map(({ message }) => message);
   if (direction === undefined && faults.length === 0) {
-    return <span className="socket" data-up={false} title={`Port ${port}: no link`}>{port}</span>;
+    return (
+      <span className="socket" data-up={false} title={`Port ${port}: no link`}>
+        {port}
+      </span>
+    );
   }
   const values = live.loadOn(fabric)[metric];
-  const [out, back] = direction === undefined ? [] : [values[direction], values[reverse(direction)]];
-  const state = direction === undefined ? "down" : `to ${fabric.senderName(reverse(direction))}, ${formatPercent(out)} out, ${formatPercent(back)} in`;
+  const [out, back] =
+    direction === undefined ? [] : [values[direction], values[reverse(direction)]];
+  const state =
+    direction === undefined
+      ? "down"
+      : `to ${fabric.senderName(reverse(direction))}, ${formatPercent(out)} out, ${formatPercent(back)} in`;
   const title = [`Port ${port}: ${state}`, ...faults].join("\n");
   return (
-    <Link className="socket" to={{ page: "link", link: id }} title={title} aria-label={title} data-up={direction !== undefined} data-faulty={faults.length > 0}>
+    <Link
+      className="socket"
+      to={{ page: "link", link: id }}
+      title={title}
+      aria-label={title}
+      data-up={direction !== undefined}
+      data-faulty={faults.length > 0}
+    >
       {port}
       {faults.length > 0 && <Icon name="warning" />}
       {direction !== undefined &&
-        [out, back].map(bandOf).map((band, lane) => (
-          <i key={lane} className="live" data-band={band} style={band < 0 ? undefined : { background: `var(--${metric}-${band})` }} />
-        ))}
+        [out, back]
+          .map(bandOf)
+          .map((band, lane) => (
+            <i
+              key={lane}
+              className="live"
+              data-band={band}
+              style={band < 0 ? undefined : { background: `var(--${metric}-${band})` }}
+            />
+          ))}
     </Link>
   );
 }

@@ -30,30 +30,58 @@ export function HostPage({ fabric, live, status }: Watched) {
     { name: "GUID", value: (node) => fabric.node(node).guid },
     { name: "LID", value: (node) => fabric.node(node).lid },
     { name: "Description", kind: "text", value: (node) => fabric.node(node).description },
-    { name: "Actions", cell: (node) => isAdmin && <LabelButton small label="Label" guid={fabric.node(node).guid} /> },
+    {
+      name: "Actions",
+      cell: (node) => isAdmin && <LabelButton small label="Label" guid={fabric.node(node).guid} />,
+    },
   ];
   const tools = (
     <>
       {isAdmin && <SilenceButton large fabric={fabric.name} host={host} />}
-      <Link className="button" to={{ page: "map", host }}>Show on the map</Link>
+      <Link className="button" to={{ page: "map", host }}>
+        Show on the map
+      </Link>
       <RangePicker range={range} />
     </>
   );
   return (
-    <Page kind="Host" title={host} tools={tools} badges={<Badge tone={rails.length > 0 ? "good" : "error"}>{countOf(rails.length, "rail")} up</Badge>}>
+    <Page
+      kind="Host"
+      title={host}
+      tools={tools}
+      badges={
+        <Badge tone={rails.length > 0 ? "good" : "error"}>{countOf(rails.length, "rail")} up</Badge>
+      }
+    >
       <Card title="Rails" note="now">
-        <PortTable named label="Rails" {...{ fabric, live }} directions={rails} empty={`It has no link up on “${fabric.name}”. It may be down, or on another fabric.`} />
+        <PortTable
+          named
+          label="Rails"
+          {...{ fabric, live }}
+          directions={rails}
+          empty={`It has no link up on “${fabric.name}”. It may be down, or on another fabric.`}
+        />
       </Card>
       {!status.imported && (
         <>
-          <Card title="Traffic" note="all rails" span={6}><TrafficChart {...history} /></Card>
-          <Card title="Stall" note="waiting to send" span={6}><StallChart {...history} /></Card>
+          <Card title="Traffic" note="all rails" span={6}>
+            <TrafficChart {...history} />
+          </Card>
+          <Card title="Stall" note="waiting to send" span={6}>
+            <StallChart {...history} />
+          </Card>
         </>
       )}
       <JobsCard query={{ host }} />
       <EventsCard fabric={fabric.name} host={host} />
       <Card title="Adapters">
-        <Table label="Adapters" columns={columns} rows={fabric.adaptersOf(host)} rowKey={(node) => node} empty="None on this fabric." />
+        <Table
+          label="Adapters"
+          columns={columns}
+          rows={fabric.adaptersOf(host)}
+          rowKey={(node) => node}
+          empty="None on this fabric."
+        />
       </Card>
     </Page>
   );

@@ -14,11 +14,16 @@ interface Props {
   span?: number;
 }
 
-const listed = (hosts: string[]) => hosts.length > 0 && `${countOf(hosts.length, "host")}: ${compressHosts(hosts)}`;
+const listed = (hosts: string[]) =>
+  hosts.length > 0 && `${countOf(hosts.length, "host")}: ${compressHosts(hosts)}`;
 
 /** What maintenance on a switch or a cable would do. */
 export function ImpactCard({ title, fabric, guid, port, span }: Props) {
-  const answer = useApi("/fabrics/{fabric}/impact", { path: { fabric }, query: { guid, port } }, { every: SLOW_POLL_MS });
+  const answer = useApi(
+    "/fabrics/{fabric}/impact",
+    { path: { fabric }, query: { guid, port } },
+    { every: SLOW_POLL_MS },
+  );
   return (
     <Card title={title} span={span}>
       <Await answer={answer} what="the impact">
@@ -27,9 +32,21 @@ export function ImpactCard({ title, fabric, guid, port, span }: Props) {
             "Cut off": listed(cut_off),
             "Lose a rail": listed(lose_rail),
             "Lose bandwidth": listed(lose_bandwidth),
-            "Running jobs": jobs.length > 0 && <JobLinks jobs={jobs} most={20} detail={({ effect }) => <span className="muted">({effect.replaceAll("_", " ")})</span>} />,
+            "Running jobs": jobs.length > 0 && (
+              <JobLinks
+                jobs={jobs}
+                most={20}
+                detail={({ effect }) => (
+                  <span className="muted">({effect.replaceAll("_", " ")})</span>
+                )}
+              />
+            ),
           };
-          return Object.values(facts).some(Boolean) ? <Facts facts={facts} /> : <Nothing>No host and no running job would notice.</Nothing>;
+          return Object.values(facts).some(Boolean) ? (
+            <Facts facts={facts} />
+          ) : (
+            <Nothing>No host and no running job would notice.</Nothing>
+          );
         }}
       </Await>
     </Card>

@@ -33,7 +33,10 @@ function usePort(fabric: string, id: PortId | undefined) {
 
 export function LinkPage(watched: Watched) {
   const { link } = useView();
-  if (!link) return <Notice title="No link is named">Choose one on the map, or on a switch’s front panel.</Notice>;
+  if (!link)
+    return (
+      <Notice title="No link is named">Choose one on the map, or on a switch’s front panel.</Notice>
+    );
   return <NamedLink key={portKey(link)} {...watched} id={link} />;
 }
 
@@ -43,20 +46,29 @@ function NamedLink({ fabric, status, id }: Watched & { id: PortId }) {
   const near = usePort(fabric.name, id);
   const far = usePort(fabric.name, near.data?.peer);
   const ports = [near.data, far.data].filter((port) => port !== undefined);
-  const nameOf = ({ guid, name }: PortId & { name?: string }) => fabric.labelOf(guid) ?? name ?? guid;
+  const nameOf = ({ guid, name }: PortId & { name?: string }) =>
+    fabric.labelOf(guid) ?? name ?? guid;
   const incidents = incidentsAt(id, useIncidents(fabric.name).data?.incidents ?? []);
   const isEnd = (port: PortId) => ports.some((end) => portKey(end) === portKey(port));
-  const trees = useCongestion(fabric.name).data?.trees.filter(({ root, victim_ports }) => isEnd(root) || victim_ports.some(isEnd));
+  const trees = useCongestion(fabric.name).data?.trees.filter(
+    ({ root, victim_ports }) => isEnd(root) || victim_ports.some(isEnd),
+  );
 
   const tools = (
     <>
       {isAdmin && <SilenceButton large fabric={fabric.name} port={id} />}
-      <Link className="button" to={{ page: "map", link: id }}>Show on the map</Link>
+      <Link className="button" to={{ page: "map", link: id }}>
+        Show on the map
+      </Link>
       <RangePicker range={range} />
     </>
   );
-  const title = near.data ? `${nameOf(near.data)} ⇄ ${nameOf(far.data ?? near.data.peer)}` : `${nameOf(id)} port ${id.port}`;
-  const badge = near.data && <Badge tone={near.data.up ? "good" : "error"}>{near.data.up ? "up" : "down"}</Badge>;
+  const title = near.data
+    ? `${nameOf(near.data)} ⇄ ${nameOf(far.data ?? near.data.peer)}`
+    : `${nameOf(id)} port ${id.port}`;
+  const badge = near.data && (
+    <Badge tone={near.data.up ? "good" : "error"}>{near.data.up ? "up" : "down"}</Badge>
+  );
   return (
     <Page kind="Link" title={title} badges={badge} tools={tools}>
       <Await answer={near} what="the link">
@@ -72,12 +84,26 @@ function NamedLink({ fabric, status, id }: Watched & { id: PortId }) {
           />
         )}
       </Await>
-      {incidents.length > 0 && <Card title="Open incidents"><EventTable label="Open incidents" events={incidents} empty="" /></Card>}
-      {trees && trees.length > 0 && <Card title="Congestion" note="rooted here, or backed up to here"><TreeTable fabric={fabric} trees={trees} /></Card>}
+      {incidents.length > 0 && (
+        <Card title="Open incidents">
+          <EventTable label="Open incidents" events={incidents} empty="" />
+        </Card>
+      )}
+      {trees && trees.length > 0 && (
+        <Card title="Congestion" note="rooted here, or backed up to here">
+          <TreeTable fabric={fabric} trees={trees} />
+        </Card>
+      )}
       {!status.imported && ports.length > 0 && (
         <>
           {ports.map((port) => (
-            <DirectionCard key={portKey(port)} title={`${nameOf(port)} → ${nameOf(port.peer)}`} fabric={fabric.name} port={port} range={range} />
+            <DirectionCard
+              key={portKey(port)}
+              title={`${nameOf(port)} → ${nameOf(port.peer)}`}
+              fabric={fabric.name}
+              port={port}
+              range={range}
+            />
           ))}
           <Counters fabric={fabric.name} ports={ports} range={range} />
         </>
@@ -93,22 +119,47 @@ function End({ fabric, port: { guid, port } }: { fabric: Fabric; port: PortId })
   const node = fabric.find(guid);
   return (
     <>
-      {node !== undefined && <NodeLink fabric={fabric} node={node} />} port {port} <span className="muted">{guid}</span>
+      {node !== undefined && <NodeLink fabric={fabric} node={node} />} port {port}{" "}
+      <span className="muted">{guid}</span>
     </>
   );
 }
 
-function DirectionCard({ title, fabric, port, range }: { title: string; fabric: string; port: Port; range: TimeRange }) {
+function DirectionCard({
+  title,
+  fabric,
+  port,
+  range,
+}: {
+  title: string;
+  fabric: string;
+  port: Port;
+  range: TimeRange;
+}) {
   const id = { guid: port.guid, port: port.port };
   return (
     <Card title={title} span={6} aligned>
       <PortReadings port={port} />
-      <LoadChart fabric={fabric} scope={portScope(id)} range={range} estimated={port.stall_estimated} />
+      <LoadChart
+        fabric={fabric}
+        scope={portScope(id)}
+        range={range}
+        estimated={port.stall_estimated}
+      />
       <h3>Jobs on it</h3>
       <JobShares fabric={fabric} port={id} range={range} />
       {port.jobs.length > 0 && (
         <p className="caption">
-          In the last minute: <JobLinks jobs={port.jobs} most={8} detail={({ share, basis }) => <>(<Value of={share} basis={basis} />)</>} />
+          In the last minute:{" "}
+          <JobLinks
+            jobs={port.jobs}
+            most={8}
+            detail={({ share, basis }) => (
+              <>
+                (<Value of={share} basis={basis} />)
+              </>
+            )}
+          />
         </p>
       )}
     </Card>

@@ -25,10 +25,15 @@ import { ImpactCard } from "./ImpactCard";
 export function SwitchPage(watched: Watched) {
   const guid = useView().switch?.toLowerCase();
   const { fabric } = watched;
-  if (guid === undefined) return <Notice title="No switch is named">Find one with the search box.</Notice>;
+  if (guid === undefined)
+    return <Notice title="No switch is named">Find one with the search box.</Notice>;
   const node = fabric.find(guid);
   return node === undefined ? (
-    <Page kind="Switch" title={guid} badges={<Badge tone="error">not on “{fabric.name}” now</Badge>}>
+    <Page
+      kind="Switch"
+      title={guid}
+      badges={<Badge tone="error">not on “{fabric.name}” now</Badge>}
+    >
       <NodeEvents fabric={fabric.name} guid={guid} />
     </Page>
   ) : (
@@ -37,7 +42,12 @@ export function SwitchPage(watched: Watched) {
 }
 
 function NodeEvents({ fabric, guid }: { fabric: string; guid: string }) {
-  return <EventsCard fabric={fabric} concerns={({ port, peer }) => port?.guid === guid || peer?.guid === guid} />;
+  return (
+    <EventsCard
+      fabric={fabric}
+      concerns={({ port, peer }) => port?.guid === guid || peer?.guid === guid}
+    />
+  );
 }
 
 function PresentNode({ fabric, live, status, node }: Watched & { node: number }) {
@@ -46,7 +56,9 @@ function PresentNode({ fabric, live, status, node }: Watched & { node: number })
   const isAdmin = useIsAdmin();
   const incidents = useIncidents(fabric.name).data?.incidents ?? [];
   const { guid, kind, lid, tier, description, host, port_count } = fabric.node(node);
-  const exits = [...elementAt(fabric.exits, node)].sort((a, b) => fabric.port(a).port - fabric.port(b).port);
+  const exits = [...elementAt(fabric.exits, node)].sort(
+    (a, b) => fabric.port(a).port - fabric.port(b).port,
+  );
   const history = { fabric: fabric.name, scope: { switch: guid }, range };
   const hasHistory = !status.imported && kind === "switch";
 
@@ -54,14 +66,21 @@ function PresentNode({ fabric, live, status, node }: Watched & { node: number })
     <>
       {isAdmin && <LabelButton label="Label" guid={guid} />}
       {isAdmin && <SilenceButton large fabric={fabric.name} port={{ guid, port: 0 }} />}
-      <Link className="button" to={{ page: "map", switch: guid }}>Show on the map</Link>
+      <Link className="button" to={{ page: "map", switch: guid }}>
+        Show on the map
+      </Link>
       <RangePicker range={range} />
     </>
   );
   const panelTools = !status.imported && (
     <>
       <BandLegend metric={metric} />
-      <Choice label="Colour by" options={METRIC_NAMES} value={metric} onChange={(choice) => navigate({ metric: choice })} />
+      <Choice
+        label="Colour by"
+        options={METRIC_NAMES}
+        value={metric}
+        onChange={(choice) => navigate({ metric: choice })}
+      />
     </>
   );
   return (
@@ -82,10 +101,24 @@ function PresentNode({ fabric, live, status, node }: Watched & { node: number })
       <Card title="Front panel" note="upper bar out, lower bar in" tools={panelTools}>
         <FrontPanel {...{ fabric, live, node, metric, incidents }} />
       </Card>
-      {hasHistory && <Card title="Traffic" note="all ports" span={6}><TrafficChart {...history} /></Card>}
-      {hasHistory && <Card title="Stall" note="waiting to send" span={6}><StallChart {...history} /></Card>}
+      {hasHistory && (
+        <Card title="Traffic" note="all ports" span={6}>
+          <TrafficChart {...history} />
+        </Card>
+      )}
+      {hasHistory && (
+        <Card title="Stall" note="waiting to send" span={6}>
+          <StallChart {...history} />
+        </Card>
+      )}
       <Card title="Ports" note="now">
-        <PortTable label="Ports" {...{ fabric, live }} directions={exits} first={80} empty="No link is up." />
+        <PortTable
+          label="Ports"
+          {...{ fabric, live }}
+          directions={exits}
+          first={80}
+          empty="No link is up."
+        />
       </Card>
       {kind === "switch" && <JobsCard query={{ switch: guid }} />}
       <NodeEvents fabric={fabric.name} guid={guid} />

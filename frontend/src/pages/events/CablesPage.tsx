@@ -24,19 +24,37 @@ function endColumn(name: string, end: "a" | "b"): Column<Cable> {
 }
 
 export function CablesPage({ fabric }: Watched) {
-  const answer = useApi("/fabrics/{fabric}/cables", { path: { fabric: fabric.name } }, { every: SLOW_POLL_MS });
+  const answer = useApi(
+    "/fabrics/{fabric}/cables",
+    { path: { fabric: fabric.name } },
+    { every: SLOW_POLL_MS },
+  );
   const incidents = useIncidents(fabric.name).data?.incidents ?? [];
   const isAdmin = useIsAdmin();
   const openOn = ({ a }: Cable) => incidentsAt(a, incidents);
   const worst = answer.data?.cables[0]?.score;
 
   const columns: Column<Cable>[] = [
-    { name: "Score", kind: "number", hint: "The need of replacement", value: ({ score }) => score, cell: ({ score }) => <Gauge of={score} most={worst} format={formatCount} colour="error" /> },
+    {
+      name: "Score",
+      kind: "number",
+      hint: "The need of replacement",
+      value: ({ score }) => score,
+      cell: ({ score }) => <Gauge of={score} most={worst} format={formatCount} colour="error" />,
+    },
     endColumn("One end", "a"),
     endColumn("Other end", "b"),
-    { name: "Link", value: ({ up }) => (up ? "up" : "down"), cell: ({ up }) => <Badge tone={up ? "good" : "error"}>{up ? "up" : "down"}</Badge> },
+    {
+      name: "Link",
+      value: ({ up }) => (up ? "up" : "down"),
+      cell: ({ up }) => <Badge tone={up ? "good" : "error"}>{up ? "up" : "down"}</Badge>,
+    },
     { name: "Why", kind: "text", value: ({ reasons }) => reasons.join("; ") },
-    { name: "Jobs on it", value: ({ jobs }) => jobs.map(({ id }) => id).join(" "), cell: ({ jobs }) => <JobLinks jobs={jobs} most={2} /> },
+    {
+      name: "Jobs on it",
+      value: ({ jobs }) => jobs.map(({ id }) => id).join(" "),
+      cell: ({ jobs }) => <JobLinks jobs={jobs} most={2} />,
+    },
     { name: "Triage", cell: (cable) => <Triage events={openOn(cable)} /> },
     {
       name: "Actions",
@@ -52,9 +70,21 @@ export function CablesPage({ fabric }: Watched) {
   ];
   return (
     <Page title="Cables">
-      <Card title="Suspect cables" note="by the faults of the last 7 days, the one to replace first on top">
+      <Card
+        title="Suspect cables"
+        note="by the faults of the last 7 days, the one to replace first on top"
+      >
         <Await answer={answer} what="the cables">
-          {({ cables }) => <Table label="Cables" columns={columns} rows={cables} rowKey={({ a }) => portKey(a)} first={50} empty="No cable has shown a fault." />}
+          {({ cables }) => (
+            <Table
+              label="Cables"
+              columns={columns}
+              rows={cables}
+              rowKey={({ a }) => portKey(a)}
+              first={50}
+              empty="No cable has shown a fault."
+            />
+          )}
         </Await>
       </Card>
     </Page>

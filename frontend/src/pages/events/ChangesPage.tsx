@@ -1,77 +1,110 @@
-import { useMemo, useState } from "react";
-import { serverTime } from "../../api/clock";
-import { topologyQuery } from "../../api/queries";
-import type { Incident } from "../../api/types";
+import type { ReplyOf } from "../../api/client";
+import { SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
-import { usePolled } from "../../api/usePolled";
 import { useRange } from "../../app/useView";
 import type { Watched } from "../../app/watched";
-import { findChanges, type Change } from "../../domain/changes";
-import type { Fabric } from "../../domain/fabric";
-import { formatMoment } from "../../domain/format";
-import { DAY, periodOf, type TimeRange } from "../../domain/timeRange";
-import { EventTable, MOST_EVENTS } from "../../parts/EventTable";
+import { formatTerm } from "../../domain/format";
+import { DAY } from "../../domain/timeRange";
 import { PortLink } from "../../parts/names";
 import { Badge } from "../../ui/Badge";
+import { countColumn, timeColumn } from "../../ui/columns";
 import { Link } from "../../ui/Link";
 import { Await, Nothing } from "../../ui/Notice";
 import { Card, Page } from "../../ui/Page";
 import { RangePicker } from "../../ui/RangePicker";
 import { Table, type Column } from "../../ui/Table";
 
-const OF_TOPOLOGY: Incident["kind"][] = ["link_down", "link_up", "link_degraded", "switch_down", "switch_up", "host_rebooted", "subnet_manager_changed"];
-const TONES = { added: "good", removed: "error", moved: "warning", changed: "warning" } as const;
+type Change = ReplyOf<"/fabrics/{fabric}/changes">["changes"][number];
+type Reroute = ReplyOf<"/fabrics/{fabric}/reroutes">["switches"][number];
 
-const COLUMNS: Column<Change>[] = [
-  { name: "Change", value: ({ what, how }) => `${what} ${how}`, cell: ({ what, how }) => <Badge tone={TONES[how]}>{what} {how}</Badge> },
+const MOST_CHANGES = 1000;
+
+const toneOf = ({ kind }: Change) =>
+  kind.endsWith("added") ? "good" : kind.endsWith("removed") ? "error" : "warning";
+const nodeLink = ({ guid, name }: { guid: string; name: string }) => (
+  <Link to={{ page: "switch", switch: guid }}>{name}</Link>
+);
+
+const CHANGES: Column<Change>[] = [
+  timeColumn("When", ({ at }) => at),
+  {
+    name: "Change",
+    value: ({ kind }) => kind,
+    cell: (change) => <Badge tone={toneOf(change)}>{formatTerm(change.kind)}</Badge>,
+  },
   {
     name: "Where",
-    value: ({ name, port }) => (port ? `${name} port ${port.port}` : name),
-    cell: ({ name, port, guid }) => (port ? <PortLink port={port} name={name} /> : <Link to={{ page: "switch", switch: guid }}>{name}</Link>),
+    value: ({ name, port }) => (port === null ? name : `${name} port ${port}`),
+    cell: ({ guid, name, port }) =>
+      port === null ? nodeLink({ guid, name }) : <PortLink port={{ guid, port }} name={name} />,
   },
-  { name: "GUID", value: ({ guid }) => guid },
+  {
+    name: "Other end",
+    value: ({ peer, peer_name }) => peer && `${peer_name ?? peer.guid} port ${peer.port}`,
+    cell: ({ peer, peer_name }) => peer && <PortLink port={peer} name={peer_name ?? undefined} />,
+  },
   { name: "Before", value: ({ before }) => before ?? "" },
   { name: "After", kind: "text", value: ({ after }) => after ?? "" },
+  {
+    name: "Map",
+    cell: ({ at, guid }) => (
+      <Link to={{ page: "map", switch: guid, at: Math.ceil(at), range: null }}>The map then</Link>
+    ),
+  },
+];
+
+const REROUTES: Column<Reroute>[] = [
+  { name: "Switch", value: ({ name }) => name, cell: nodeLink },
+  countColumn("Destinations that take another port", ({ entries }) => entries),
 ];
 
 export function ChangesPage({ fabric }: Watched) {
   const range = useRange(DAY);
-  const events = useApi("/events", { query: { fabric: fabric.name, limit: MOST_EVENTS } }, { range });
+  const path = { fabric: fabric.name };
+  const changes = useApi(
+    "/fabrics/{fabric}/changes",
+    { path, query: { limit: MOST_CHANGES } },
+    { range },
+  );
+  const reroutes = useApi(
+    "/fabrics/{fabric}/reroutes",
+    { path },
+    { range, every: 4 * SLOW_POLL_MS },
+  );
   return (
     <Page title="Topology changes" tools={<RangePicker range={range} />}>
-      <Difference key={JSON.stringify(range)} present={fabric} range={range} />
-      <Card title="As they happened" note="also those that were undone">
-        <Await answer={events} what="the events">
-          {({ events: all, truncated }) => (
+      <Card title="Nodes and links" note="the latest first">
+        <Await answer={changes} what="the changes">
+          {({ changes: rows, truncated }) => (
             <>
-              <EventTable label="Topology events" events={all.filter(({ kind }) => OF_TOPOLOGY.includes(kind))} only={["Severity", "Began", "Lasted", "Kind", "Where", "What happened"]} empty="Nothing came, went or changed its rate in this period." />
-              {truncated && <Nothing>These are the latest. Narrow the time range for older ones.</Nothing>}
+              <Table
+                label="Topology changes"
+                columns={CHANGES}
+                rows={rows}
+                rowKey={(change) => JSON.stringify(change)}
+                empty="Nothing came, went or changed its rate in this period."
+              />
+              {truncated && (
+                <Nothing>These are the latest. Narrow the time range for older ones.</Nothing>
+              )}
             </>
           )}
         </Await>
       </Card>
+      <Card title="Routes" note="forwarding tables that differ between the start and the end">
+        <Await answer={reroutes} what="the routes">
+          {({ switches }) => (
+            <Table
+              label="Changed routes"
+              columns={REROUTES}
+              rows={switches}
+              rowKey={({ guid }) => guid}
+              first={10}
+              empty="No table differs."
+            />
+          )}
+        </Await>
+      </Card>
     </Page>
-  );
-}
-
-function useTopologyAt(fabric: string, at: number | undefined) {
-  return usePolled({ ...topologyQuery(fabric, { version: `at ${at}`, at: at ?? 0 }), enabled: at !== undefined });
-}
-
-function Difference({ present, range }: { present: Fabric; range: TimeRange }) {
-  // The start holds still, since a topology is large.
-  const [period] = useState(() => periodOf(range, Math.floor(serverTime())));
-  const kept = useApi("/fabrics/{fabric}/history", { path: { fabric: present.name } }, { every: false });
-  const from = kept.data && Math.min(period.to, Math.max(period.from, Math.ceil(kept.data.from ?? period.to) + 1));
-  const to = "to" in range ? range.to : undefined;
-  const [first, last] = [useTopologyAt(present.name, from), useTopologyAt(present.name, to)];
-  const [before, after] = [first.data, to === undefined ? present : last.data];
-  const changes = useMemo(() => before && after && findChanges(before, after), [before, after]);
-  return (
-    <Card title="What is different" note={from && `from ${formatMoment(from)} to ${to === undefined ? "now" : formatMoment(to)}`}>
-      <Await answer={{ data: changes, failure: kept.failure ?? first.failure ?? last.failure }} what="the topologies">
-        {(rows) => <Table label="Differences" columns={COLUMNS} rows={rows} rowKey={(change) => JSON.stringify(change)} empty="The nodes, the cabling and the rates are the same." />}
-      </Await>
-    </Card>
   );
 }

@@ -24,8 +24,10 @@ interface Props {
 export function DirectionPane({ fabric, direction, imported }: Props) {
   const id = fabric.port(direction);
   const { at, range } = useView();
-const params = { path: { fabric: fabric.name, ...id }, query: atMoment(at) };
-const { data: port, failure } = useApi("/fabrics/{fabric}/ports/{guid}/{port}", params, { every: FAST_POLL_MS });
+  const params = { path: { fabric: fabric.name, ...id }, query: atMoment(at) };
+  const { data: port, failure } = useApi("/fabrics/{fabric}/ports/{guid}/{port}", params, {
+    every: FAST_POLL_MS,
+  });
   const sender = fabric.senderName(direction);
   return (
     <section
@@ -57,7 +59,12 @@ const { data: port, failure } = useApi("/fabrics/{fabric}/ports/{guid}/{port}", 
           <div className="direction-columns">
             <div>
               <PortReadings port={port} />
-<LoadChart fabric={fabric.name} scope={portScope(id)} range={range ?? { last: 15 * MINUTE }} estimated={port.stall_estimated} />
+              <LoadChart
+                fabric={fabric.name}
+                scope={portScope(id)}
+                range={range ?? { last: 15 * MINUTE }}
+                estimated={port.stall_estimated}
+              />
             </div>
             <PortJobs port={port} />
           </div>
@@ -67,8 +74,6 @@ const { data: port, failure } = useApi("/fabrics/{fabric}/ports/{guid}/{port}", 
     </section>
   );
 }
-
-
 
 function Errors({ port, sender }: { port: Port; sender: string }) {
   const errors = errorCounts(port);

@@ -5,7 +5,7 @@ import "./Drawer.css";
 interface Props {
   label: string;
   heading: ReactNode;
-tools?: ReactNode;
+  tools?: ReactNode;
   /** Stays in view between the heading and the body. */
   banner?: ReactNode;
   /** As high as its content, for when there is little to show. */
@@ -21,7 +21,7 @@ export function Drawer({ label, heading, tools, banner, isBrief, onClose, childr
       <header>
         {heading}
         <span className="spacer" />
-{tools}
+        {tools}
         <IconButton icon="close" label="Close" onClick={onClose} />
       </header>
       {banner}

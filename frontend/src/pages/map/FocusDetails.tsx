@@ -64,7 +64,11 @@ export function FocusDetails(props: Props) {
       )}
     </>
   );
-  const tools = page && <Link className="button small" to={page[1]}>{page[0]}</Link>;
+  const tools = page && (
+    <Link className="button small" to={page[1]}>
+      {page[0]}
+    </Link>
+  );
   return (
     <Drawer label={kind} heading={heading} tools={tools} onClose={() => focusOn({})}>
       {job && <JobPanes job={job} fabric={fabric} />}
@@ -88,7 +92,9 @@ function JobPanes({ job, fabric }: { job: Job; fabric: Fabric }) {
                 <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].words}</Badge>
               </header>
               <p>{summary}</p>
-              <p><JobLinks jobs={culprits} /></p>
+              <p>
+                <JobLinks jobs={culprits} />
+              </p>
             </>
           )}
         </Await>
@@ -103,10 +109,20 @@ function JobPanes({ job, fabric }: { job: Job; fabric: Fabric }) {
 function TreePanes({ tree: { culprits, victims } }: { tree: Tree }) {
   return (
     <>
-      <JobPane title="Caused by" measure="Share of the root’s traffic" jobs={culprits} empty="No job accounts for the traffic at the root.">
+      <JobPane
+        title="Caused by"
+        measure="Share of the root’s traffic"
+        jobs={culprits}
+        empty="No job accounts for the traffic at the root."
+      >
         {({ share, basis }) => <Gauge of={share} basis={basis} colour="accent" />}
       </JobPane>
-      <JobPane title="Hurting" measure="Throughput lost" jobs={victims} empty="No other job loses much to it.">
+      <JobPane
+        title="Hurting"
+        measure="Throughput lost"
+        jobs={victims}
+        empty="No other job loses much to it."
+      >
         {({ loss }) => <Gauge of={loss} colour="stall" />}
       </JobPane>
     </>
@@ -132,7 +148,9 @@ function JobPane<J extends JobRef>({ title, measure, jobs, empty, children }: Jo
       <ul className="rows">
         {jobs.map((job) => (
           <li key={jobKey(job)} className="row line">
-            <span className="truncated spacer"><JobLink job={job} /></span>
+            <span className="truncated spacer">
+              <JobLink job={job} />
+            </span>
             {children(job)}
           </li>
         ))}
@@ -148,18 +166,38 @@ function LitLinks({ fabric, live, focus, onPreview }: Props) {
   const load = live.loadOn(fabric);
   const directions = [...spotlight.directions];
   if (kind !== "Route") directions.sort(worstFirst(load, "stall"));
-  const order = kind === "Route" ? "in order, rail by rail" : isLastMinute ? "of its last minute, as loaded now" : "most stalled first";
+  const order =
+    kind === "Route"
+      ? "in order, rail by rail"
+      : isLastMinute
+        ? "of its last minute, as loaded now"
+        : "most stalled first";
   return (
     <section className="pane" aria-label="Lit links">
       <header>
         <h3 className="truncated">
-          {countOf(new Set(directions.map(linkOf)).size, "link")} <span className="caption">{order}</span>
+          {countOf(new Set(directions.map(linkOf)).size, "link")}{" "}
+          <span className="caption">{order}</span>
         </h3>
         <LinkColumns />
       </header>
-      {problem && <p className="nothing problem" role="alert">{problem}</p>}
-      {!problem && directions.length === 0 && (isLoading ? <Loading what="the links" /> : <Nothing>No traffic on this fabric in that minute.</Nothing>)}
-      <LinkRows key={`${fabric.version} ${spotlight.key}`} directions={directions.slice(0, MOST_LINKS)} {...{ fabric, load, onPreview }} />
+      {problem && (
+        <p className="nothing problem" role="alert">
+          {problem}
+        </p>
+      )}
+      {!problem &&
+        directions.length === 0 &&
+        (isLoading ? (
+          <Loading what="the links" />
+        ) : (
+          <Nothing>No traffic on this fabric in that minute.</Nothing>
+        ))}
+      <LinkRows
+        key={`${fabric.version} ${spotlight.key}`}
+        directions={directions.slice(0, MOST_LINKS)}
+        {...{ fabric, load, onPreview }}
+      />
     </section>
   );
 }

@@ -22,7 +22,8 @@ export function JobList({ chosen }: { chosen: Job | undefined }) {
         <h2>Jobs</h2>
         {jobs && (
           <Link className="caption" to={{ page: "jobs", state: "running" }}>
-            {formatCount(jobs.length)}{next && "+"} running{at !== null && " then"}
+            {formatCount(jobs.length)}
+            {next && "+"} running{at !== null && " then"}
           </Link>
         )}
       </header>
@@ -33,7 +34,12 @@ export function JobList({ chosen }: { chosen: Job | undefined }) {
           ) : (
             <ul className="rows">
               {listed.map((job) => (
-                <JobRow key={jobKey(job)} job={job} now={at ?? now} isChosen={chosen !== undefined && jobKey(job) === jobKey(chosen)} />
+                <JobRow
+                  key={jobKey(job)}
+                  job={job}
+                  now={at ?? now}
+                  isChosen={chosen !== undefined && jobKey(job) === jobKey(chosen)}
+                />
               ))}
             </ul>
           )
@@ -46,13 +52,19 @@ export function JobList({ chosen }: { chosen: Job | undefined }) {
 function JobRow({ job, now, isChosen }: { job: Job; now: number; isChosen: boolean }) {
   return (
     <li>
-      <button className="row job-row" aria-pressed={isChosen} onClick={() => focusOn({ job: isChosen ? null : job })}>
+      <button
+        className="row job-row"
+        aria-pressed={isChosen}
+        onClick={() => focusOn({ job: isChosen ? null : job })}
+      >
         <span className="line">
           <strong className="truncated spacer">{job.name ?? `Job ${job.id}`}</strong>
           <span className="number muted">{formatDuration(now - job.start)}</span>
         </span>
         <span className="truncated muted">
-          {[job.id, job.user, countOf(job.hosts.length, "host"), job.simulated && "simulated"].filter(Boolean).join(" · ")}
+          {[job.id, job.user, countOf(job.hosts.length, "host"), job.simulated && "simulated"]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
       </button>
     </li>

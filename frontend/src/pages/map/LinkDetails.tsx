@@ -29,8 +29,12 @@ interface Props {
 
 export function LinkDetails({ fabric, port, imported }: Props) {
   const { at } = useView();
-const incidents = <LinkIncidents fabric={fabric.name} port={port} at={at} />;
-const page = <Link className="button small" to={{ page: "link", link: port }}>Open the link</Link>;
+  const incidents = <LinkIncidents fabric={fabric.name} port={port} at={at} />;
+  const page = (
+    <Link className="button small" to={{ page: "link", link: port }}>
+      Open the link
+    </Link>
+  );
   const direction = fabric.directionFrom(port);
   if (direction === undefined) {
     return (
@@ -41,7 +45,8 @@ const page = <Link className="button small" to={{ page: "link", link: port }}>Op
             {port.guid} port {port.port}
           </h2>
         }
-        banner={incidents} tools={page}
+        banner={incidents}
+        tools={page}
         onClose={close}
       >
         <Notice title="No link is up on this port">
@@ -61,7 +66,14 @@ const page = <Link className="button small" to={{ page: "link", link: port }}>Op
     </>
   );
   return (
-    <Drawer label="Link" heading={heading} banner={incidents} tools={page} isBrief={imported} onClose={close}>
+    <Drawer
+      label="Link"
+      heading={heading}
+      banner={incidents}
+      tools={page}
+      isBrief={imported}
+      onClose={close}
+    >
       {[direction, reverse(direction)].map((way) => (
         <DirectionPane key={way} fabric={fabric} direction={way} imported={imported} />
       ))}

@@ -7,9 +7,15 @@ import { Severity, useIncidents } from "../../parts/EventTable";
 import { Pending } from "../../ui/Notice";
 import "./LinkIncidents.css";
 
-
-
-export function LinkIncidents({ fabric, port, at: moment }: { fabric: string; port: PortId; at: number | null }) {
+export function LinkIncidents({
+  fabric,
+  port,
+  at: moment,
+}: {
+  fabric: string;
+  port: PortId;
+  at: number | null;
+}) {
   const { data, failure } = useIncidents(fabric, moment);
   const now = useServerTime();
   if (!data) return failure && <Pending what="the incidents" error={failure} />;

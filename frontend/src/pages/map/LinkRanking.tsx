@@ -10,7 +10,7 @@ interface Props {
   fabric: Fabric;
   live: LiveLoad;
   metric: Colouring;
-errors: ReadonlyMap<Direction, number> | null;
+  errors: ReadonlyMap<Direction, number> | null;
   chosen: Direction | null;
   onPreview: (direction: Direction | null) => void;
 }
@@ -27,7 +27,9 @@ const WORDS: Record<Colouring, typeof BUSIEST> = {
 export function LinkRanking({ fabric, live, metric, errors, chosen, onPreview }: Props) {
   useSweeps(live);
   const load = live.loadOn(fabric);
-  const directions = errors ? [...errors.keys()].slice(0, ROWS) : rankLinks(load, metric === "stall" ? metric : "utilization", ROWS);
+  const directions = errors
+    ? [...errors.keys()].slice(0, ROWS)
+    : rankLinks(load, metric === "stall" ? metric : "utilization", ROWS);
   const { title, none } = WORDS[metric];
 
   return (

@@ -28,7 +28,7 @@ export function LinkRows({ fabric, load, directions, chosen, onPreview }: Props)
   // The order holds still while a row is being aimed at; its numbers keep moving.
   const [held, setHeld] = useState<Direction[] | null>(null);
   const shown = held ?? directions;
-const isLive = useView().at === null;
+  const isLive = useView().at === null;
   function aimAt(direction: Direction | null) {
     setHeld(direction === null ? null : shown);
     onPreview?.(direction);
@@ -47,7 +47,11 @@ const isLive = useView().at === null;
           >
             <DirectionName fabric={fabric} direction={direction} />
             {METRICS.map((metric) => (
-              <span key={metric} className={isLive ? "number live" : "number"} title={METRIC_NAMES[metric]}>
+              <span
+                key={metric}
+                className={isLive ? "number live" : "number"}
+                title={METRIC_NAMES[metric]}
+              >
                 {formatPercent(load[metric][direction])}
                 <Meter fraction={load[metric][direction]} colour={metric} />
               </span>

@@ -26,7 +26,12 @@ import { useErrors, useJobHues } from "./useColours";
 import { useFocus } from "./useFocus";
 import "./MapPage.css";
 
-const COLOURING_NAMES: Record<Colouring, string> = { utilization: "Utilisation", stall: "Stall", errors: "Errors", job: "Job" };
+const COLOURING_NAMES: Record<Colouring, string> = {
+  utilization: "Utilisation",
+  stall: "Stall",
+  errors: "Errors",
+  job: "Job",
+};
 const COLOURING_MEANINGS: Record<Colouring, string> = {
   utilization: "Data sent, as a share of the link’s capacity",
   stall: "Capacity lost while the sender waited for the receiver",
@@ -36,14 +41,17 @@ const COLOURING_MEANINGS: Record<Colouring, string> = {
 
 const keepCamera = (zoom: Camera) => adjust({ zoom });
 
-function focusOnMatch({ view: { job = null, user = null, host = null, switch: guid = null } }: Match) {
+function focusOnMatch({
+  view: { job = null, user = null, host = null, switch: guid = null },
+}: Match) {
   focusOn({ job, user, host, switch: guid });
 }
 
 function useEscape(hasLink: boolean): void {
   useEffect(() => {
     const close = ({ key, target }: KeyboardEvent) => {
-      if (key !== "Escape" || (target instanceof Element && target.closest(".search, dialog"))) return;
+      if (key !== "Escape" || (target instanceof Element && target.closest(".search, dialog")))
+        return;
       if (hasLink) chooseLink(null);
       else focusOn({});
     };
@@ -83,22 +91,57 @@ export function MapPage({ fabric: present, live: presentLoad, status }: Watched)
       <aside className="sidebar">
         {congestion.data?.diagnosed && <TreeList fabric={fabric} trees={congestion.data.trees} />}
         <JobList chosen={focus?.job} />
-        {imported ? <ImportedFabric fabric={fabric} at={status.discovered} /> : <LinkRanking {...{ fabric, live, metric, errors, chosen }} onPreview={setPreviewed} />}
+        {imported ? (
+          <ImportedFabric fabric={fabric} at={status.discovered} />
+        ) : (
+          <LinkRanking {...{ fabric, live, metric, errors, chosen }} onPreview={setPreviewed} />
+        )}
       </aside>
       <div className="stage">
         <section className="map-view" aria-label="Map">
           <div className="map-toolbar">
-            {!imported && <Choice label="Colour by" options={COLOURING_NAMES} hints={COLOURING_MEANINGS} value={metric} onChange={(choice) => navigate({ metric: choice, bands: [] })} />}
-            {!imported && metric !== "job" && <BandLegend metric={metric} chosen={bands} onChoose={(only) => navigate({ bands: only })} />}
-            {colours ? <JobLegend {...colours} /> : (imported || metric === "job") && <span className="spacer" />}
-            {focus && link ? (
-              <Chip onRemove={() => focusOn({ link })}>{focus.kind} {focus.name}</Chip>
+            {!imported && (
+              <Choice
+                label="Colour by"
+                options={COLOURING_NAMES}
+                hints={COLOURING_MEANINGS}
+                value={metric}
+                onChange={(choice) => navigate({ metric: choice, bands: [] })}
+              />
+            )}
+            {!imported && metric !== "job" && (
+              <BandLegend
+                metric={metric}
+                chosen={bands}
+                onChoose={(only) => navigate({ bands: only })}
+              />
+            )}
+            {colours ? (
+              <JobLegend {...colours} />
             ) : (
-              <SearchBox label="Filter the map" placeholder="Filter by job, user, host, switch" accepts={(match) => (match.view.fabric ?? fabric.name) === fabric.name} onChoose={focusOnMatch} />
+              (imported || metric === "job") && <span className="spacer" />
+            )}
+            {focus && link ? (
+              <Chip onRemove={() => focusOn({ link })}>
+                {focus.kind} {focus.name}
+              </Chip>
+            ) : (
+              <SearchBox
+                label="Filter the map"
+                placeholder="Filter by job, user, host, switch"
+                accepts={(match) => (match.view.fabric ?? fabric.name) === fabric.name}
+                onChoose={focusOnMatch}
+              />
             )}
             <RouteButton fabric={fabric} />
           </div>
-          <div>{problem && <p className="map-note problem" role="alert">{problem.message}</p>}</div>
+          <div>
+            {problem && (
+              <p className="map-note problem" role="alert">
+                {problem.message}
+              </p>
+            )}
+          </div>
           <MapCanvas
             {...{ fabric, live, imported, metric, errors, bands, chosen, previewed, onChoose }}
             hues={colours?.hues ?? null}
@@ -109,7 +152,11 @@ export function MapPage({ fabric: present, live: presentLoad, status }: Watched)
           />
           {!imported && <TimeSlider fabric={fabric.name} isLoading={isLoading} />}
         </section>
-        {link ? <LinkDetails fabric={fabric} port={link} imported={imported} /> : focus && <FocusDetails {...{ fabric, live, focus }} onPreview={setPreviewed} />}
+        {link ? (
+          <LinkDetails fabric={fabric} port={link} imported={imported} />
+        ) : (
+          focus && <FocusDetails {...{ fabric, live, focus }} onPreview={setPreviewed} />
+        )}
       </div>
     </div>
   );

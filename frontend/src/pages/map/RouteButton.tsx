@@ -31,7 +31,13 @@ export function RouteButton({ fabric }: { fabric: Fabric }) {
         <Icon name="route" /> Route
       </button>
       {isOpen && (
-        <Dialog title="Route between two hosts" action="Show" onSubmit={show} onClose={close} error={error}>
+        <Dialog
+          title="Route between two hosts"
+          action="Show"
+          onSubmit={show}
+          onClose={close}
+          error={error}
+        >
           <HostField fabric={fabric} name="source" label="From" first={view.source ?? view.host} />
           <HostField fabric={fabric} name="target" label="To" first={view.target} />
         </Dialog>
@@ -40,14 +46,32 @@ export function RouteButton({ fabric }: { fabric: Fabric }) {
   );
 }
 
-function HostField({ fabric, name, label, first }: { fabric: Fabric; name: string; label: string; first: string | null }) {
+function HostField({
+  fabric,
+  name,
+  label,
+  first,
+}: {
+  fabric: Fabric;
+  name: string;
+  label: string;
+  first: string | null;
+}) {
   const [text, setText] = useState(first ?? "");
   const list = useId();
   const hosts = new Set(fabric.nodes.flatMap(({ host }) => (host?.startsWith(text) ? host : [])));
   return (
     <label className="field">
       {label}
-      <input name={name} list={list} required autoComplete="off" placeholder="A host, or an adapter’s GUID" value={text} onChange={(event) => setText(event.target.value)} />
+      <input
+        name={name}
+        list={list}
+        required
+        autoComplete="off"
+        placeholder="A host, or an adapter’s GUID"
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
       <datalist id={list}>
         {[...hosts].slice(0, MOST_SUGGESTIONS).map((host) => (
           <option key={host} value={host} />

@@ -28,7 +28,10 @@ export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: b
   useEffect(() => {
     if (!dragged) return;
     const timer = setTimeout(() => {
-      (at === null ? navigate : adjust)({ at: dragged.at, range: { from: dragged.from, to: dragged.to } });
+      (at === null ? navigate : adjust)({
+        at: dragged.at,
+        range: { from: dragged.from, to: dragged.to },
+      });
       setDragged(null);
     }, DRAG_REST_MS);
     return () => clearTimeout(timer);
@@ -52,10 +55,18 @@ export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: b
   const shown = dragged?.at ?? at;
   return (
     <div className="time-slider" role="group" aria-label="Replay" data-replaying={shown !== null}>
-      <IconButton icon={isRunning ? "pause" : "play"} label={isRunning ? "Pause" : "Replay this period"} onClick={playOrPause} />
+      <IconButton
+        icon={isRunning ? "pause" : "play"}
+        label={isRunning ? "Pause" : "Replay this period"}
+        onClick={playOrPause}
+      />
       <span className="caption number">{formatTime(from)}</span>
       <div className="time-track" title="The shading is the fabric’s mean stall">
-        <StallOutline fabric={fabric} period={{ from, to }} range={at === null ? (range ?? DEFAULT_RANGE) : { from, to }} />
+        <StallOutline
+          fabric={fabric}
+          period={{ from, to }}
+          range={at === null ? (range ?? DEFAULT_RANGE) : { from, to }}
+        />
         <input
           type="range"
           aria-label="Moment"
@@ -66,7 +77,11 @@ export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: b
           onChange={(event) => setDragged({ from, to, at: event.target.valueAsNumber })}
         />
       </div>
-      {shown === null ? <span className="caption">{range && "to" in range ? formatTime(to) : "now"}</span> : <output className="number">{formatMoment(shown)}</output>}
+      {shown === null ? (
+        <span className="caption">{range && "to" in range ? formatTime(to) : "now"}</span>
+      ) : (
+        <output className="number">{formatMoment(shown)}</output>
+      )}
       {shown === null ? (
         <RangePicker range={range ?? DEFAULT_RANGE} />
       ) : (
@@ -78,9 +93,21 @@ export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: b
   );
 }
 
-function StallOutline({ fabric, range, period }: { fabric: string; range: TimeRange; period: Period }) {
+function StallOutline({
+  fabric,
+  range,
+  period,
+}: {
+  fabric: string;
+  range: TimeRange;
+  period: Period;
+}) {
   const params = { path: { fabric }, query: { metric: "stall" } };
-  const { data } = useApi("/fabrics/{fabric}/series", params, { range, points: FRAMES, every: 2 * SLOW_POLL_MS });
+  const { data } = useApi("/fabrics/{fabric}/series", params, {
+    range,
+    points: FRAMES,
+    every: 2 * SLOW_POLL_MS,
+  });
   return (
     <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden>
       {data && <path d={outlineOf(data.points, data.step, period)} />}

@@ -12,14 +12,20 @@ export function TreeList({ fabric, trees }: { fabric: Fabric; trees: Tree[] }) {
     <section className="side-section brief" aria-label="Congestion trees">
       <header>
         <h2>Congestion</h2>
-        <span className="caption">{trees.length === 0 ? "none" : `${countOf(trees.length, "root")}, worst first`}</span>
+        <span className="caption">
+          {trees.length === 0 ? "none" : `${countOf(trees.length, "root")}, worst first`}
+        </span>
       </header>
       <ul className="rows">
         {trees.slice(0, MOST_ROWS).map((tree) => {
           const isChosen = chosen !== null && portKey(chosen) === portKey(tree.root);
           return (
             <li key={portKey(tree.root)}>
-              <button className="row line tree-row" aria-pressed={isChosen} onClick={() => focusOn(isChosen ? {} : { tree: tree.root, metric: "stall" })}>
+              <button
+                className="row line tree-row"
+                aria-pressed={isChosen}
+                onClick={() => focusOn(isChosen ? {} : { tree: tree.root, metric: "stall" })}
+              >
                 <RootName fabric={fabric} tree={tree} />
                 <span className="spacer" />
                 <TreeKind tree={tree} />

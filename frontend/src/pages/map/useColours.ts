@@ -11,14 +11,19 @@ const MOST_PORTS_WITH_ERRORS = 1000;
 /** Each port's errors in the hour before a moment, the most first. Null unless wanted and known. */
 export function useErrors(fabric: Fabric, at: number | null, isWanted: boolean) {
   const query = { metric: "errors_per_second", limit: MOST_PORTS_WITH_ERRORS };
-  const { data, failure } = useApi("/fabrics/{fabric}/top", isWanted ? { path: { fabric: fabric.name }, query } : null, {
-    range: at === null ? { last: HOUR } : { from: at - HOUR, to: at },
-    every: SLOW_POLL_MS,
-  });
+  const { data, failure } = useApi(
+    "/fabrics/{fabric}/top",
+    isWanted ? { path: { fabric: fabric.name }, query } : null,
+    {
+      range: at === null ? { last: HOUR } : { from: at - HOUR, to: at },
+      every: SLOW_POLL_MS,
+    },
+  );
   const errors = useMemo(() => {
     if (!data) return null;
     const counts = data.top.flatMap(({ guid, port, total }): [Direction, number][] => {
-      const direction = guid === null || port === null ? undefined : fabric.directionFrom({ guid, port });
+      const direction =
+        guid === null || port === null ? undefined : fabric.directionFrom({ guid, port });
       return direction === undefined || !total ? [] : [[direction, total]];
     });
     return new Map(counts.sort(([, a], [, b]) => b - a));
@@ -36,7 +41,9 @@ export interface JobHues {
 /** A colour for each of the busiest jobs, and each direction's largest job. */
 export function useJobHues(fabric: Fabric, at: number | null, isWanted: boolean) {
   const params = { path: { fabric: fabric.name }, query: atMoment(at) };
-  const { data, failure } = useApi("/fabrics/{fabric}/jobs", isWanted ? params : null, { every: FAST_POLL_MS });
+  const { data, failure } = useApi("/fabrics/{fabric}/jobs", isWanted ? params : null, {
+    every: FAST_POLL_MS,
+  });
   const assigned = useRef(new Map<string, number>());
   const colours = useMemo((): JobHues | null => {
     if (data?.topology_version !== fabric.version) return null;

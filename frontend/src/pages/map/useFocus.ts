@@ -1,4 +1,3 @@
-
 import { useMemo } from "react";
 import { atMoment, footprintParams } from "../../api/queries";
 import type { Job, PortId, Tree } from "../../api/types";
@@ -7,7 +6,12 @@ import { useJob } from "../../api/useJob";
 import { useView } from "../../app/useView";
 import { portKey, type Fabric } from "../../domain/fabric";
 import { railPairs } from "../../domain/rails";
-import { spotlightAlong, spotlightAround, spotlightOn, type Spotlight } from "../../domain/spotlight";
+import {
+  spotlightAlong,
+  spotlightAround,
+  spotlightOn,
+  type Spotlight,
+} from "../../domain/spotlight";
 
 /** What the view has the map light up. */
 export interface Focus {
@@ -31,10 +35,18 @@ export function runningAt(at: number | null) {
 
 function useRouteFocus(fabric: Fabric): Focus | null {
   const { source, target, at } = useView();
-  const requests = (source && target ? railPairs(fabric, source, target) : []).map(([from, to]) => ({
-    path: { fabric: fabric.name },
-    query: { from: from.guid, from_port: from.port, to: to.guid, to_port: to.port, ...atMoment(at) },
-  }));
+  const requests = (source && target ? railPairs(fabric, source, target) : []).map(
+    ([from, to]) => ({
+      path: { fabric: fabric.name },
+      query: {
+        from: from.guid,
+        from_port: from.port,
+        to: to.guid,
+        to_port: to.port,
+        ...atMoment(at),
+      },
+    }),
+  );
   const isFound = requests.length > 0;
   const { data, failure } = useApis("/fabrics/{fabric}/route", isFound ? requests : null);
   return useMemo(() => {
@@ -54,12 +66,20 @@ function useRouteFocus(fabric: Fabric): Focus | null {
 function useJobsFocus(fabric: Fabric): Focus | null {
   const { job: ref, user, at } = useView();
   const { data: job, failure } = useJob(ref);
-  const listed = useApi("/jobs", user ? { query: { user, limit: MOST_JOBS, ...runningAt(at) } } : null);
+  const listed = useApi(
+    "/jobs",
+    user ? { query: { user, limit: MOST_JOBS, ...runningAt(at) } } : null,
+  );
   const jobs = useMemo(() => (job ? [job] : listed.data?.jobs), [job, listed.data]);
-  const footprints = useApis("/fabrics/{fabric}/jobs/{id}", jobs?.map((one) => footprintParams(fabric.name, one, at)) ?? null);
+  const footprints = useApis(
+    "/fabrics/{fabric}/jobs/{id}",
+    jobs?.map((one) => footprintParams(fabric.name, one, at)) ?? null,
+  );
 
   const [id, used] = [ref?.id, footprints.data];
-  const problem = (failure ?? listed.failure ?? footprints.failure)?.message ?? (listed.data?.next ? `Only the latest ${MOST_JOBS} jobs are lit.` : undefined);
+  const problem =
+    (failure ?? listed.failure ?? footprints.failure)?.message ??
+    (listed.data?.next ? `Only the latest ${MOST_JOBS} jobs are lit.` : undefined);
   return useMemo(() => {
     const name = id ?? user;
     if (!name) return null;
@@ -67,7 +87,12 @@ function useJobsFocus(fabric: Fabric): Focus | null {
     return {
       kind: id ? "Job" : "User",
       name: job?.name ? `${name} ${job.name}` : name,
-      spotlight: spotlightOn(fabric, `${name} ${!jobs}`, hosts, used?.flatMap(({ ports }) => ports) ?? []),
+      spotlight: spotlightOn(
+        fabric,
+        `${name} ${!jobs}`,
+        hosts,
+        used?.flatMap(({ ports }) => ports) ?? [],
+      ),
       isLoading: !used,
       problem,
       job,
@@ -78,7 +103,10 @@ function useJobsFocus(fabric: Fabric): Focus | null {
 function treeFocus(fabric: Fabric, root: PortId, trees: Tree[] | undefined): Focus {
   const tree = trees?.find((one) => portKey(one.root) === portKey(root));
   const direction = fabric.directionFrom(root);
-  const spotlight = spotlightAlong(fabric, `${portKey(root)} ${!tree}`, [root, ...(tree?.victim_ports ?? [])]);
+  const spotlight = spotlightAlong(fabric, `${portKey(root)} ${!tree}`, [
+    root,
+    ...(tree?.victim_ports ?? []),
+  ]);
   return {
     kind: "Congestion",
     name: direction === undefined ? portKey(root) : fabric.directionName(direction),
@@ -89,7 +117,12 @@ function treeFocus(fabric: Fabric, root: PortId, trees: Tree[] | undefined): Foc
   };
 }
 
-function deviceFocus(fabric: Fabric, kind: "Host" | "Switch", name: string, nodes: readonly number[]): Focus {
+function deviceFocus(
+  fabric: Fabric,
+  kind: "Host" | "Switch",
+  name: string,
+  nodes: readonly number[],
+): Focus {
   const problem = nodes.length === 0 ? "It is not on this fabric." : undefined;
   return { kind, name, spotlight: spotlightAround(fabric, name, nodes), problem };
 }
@@ -100,14 +133,22 @@ export function useFocus(fabric: Fabric, trees: Tree[] | undefined): Focus | nul
   const jobs = useJobsFocus(fabric);
   const [rootGuid, rootPort] = [tree?.guid, tree?.port];
   const congestion = useMemo(
-    () => (rootGuid && rootPort !== undefined ? treeFocus(fabric, { guid: rootGuid, port: rootPort }, trees) : null),
+    () =>
+      rootGuid && rootPort !== undefined
+        ? treeFocus(fabric, { guid: rootGuid, port: rootPort }, trees)
+        : null,
     [fabric, rootGuid, rootPort, trees],
   );
   const device = useMemo(() => {
     if (host) return deviceFocus(fabric, "Host", host, fabric.adaptersOf(host));
     if (!guid) return null;
     const node = fabric.find(guid);
-    return deviceFocus(fabric, "Switch", fabric.labelOf(guid) ?? guid, node === undefined ? [] : [node]);
+    return deviceFocus(
+      fabric,
+      "Switch",
+      fabric.labelOf(guid) ?? guid,
+      node === undefined ? [] : [node],
+    );
   }, [fabric, host, guid]);
   return route ?? congestion ?? jobs ?? device;
 }

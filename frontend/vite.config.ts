@@ -5,8 +5,13 @@ export default defineConfig({
   // Relative URLs let a proxy put the dashboard under any path.
   base: "./",
   plugins: [react()],
-  // weftd's content security policy refuses fonts in data URLs.
-  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  build: {
+    // weftd's content security policy refuses fonts in data URLs.
+    assetsInlineLimit: 0,
+    // One file, so that a page that is open while weftd is upgraded never asks for a part that is gone.
+    chunkSizeWarningLimit: 1000,
+    reportCompressedSize: false,
+  },
   server: {
     proxy: { "/api": { target: process.env.WEFT_SERVER ?? "http://127.0.0.1:9810", ws: true } },
   },
@@ -17,6 +22,9 @@ export default defineConfig({
         test: {
           name: "browser",
           include: ["tests/browser/*.test.ts"],
+          globalSetup: "tests/browser/demo.ts",
+          // They share one demo, and some change it.
+          poolOptions: { forks: { singleFork: true } },
           testTimeout: 180_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 60_000, interval: 250 } },

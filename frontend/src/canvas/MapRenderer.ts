@@ -58,7 +58,7 @@ export class MapRenderer {
   private paints: ReturnType<typeof paintsOf> | null = null;
   private hovered: Hit | null = null;
   private isMapDirty = true;
-  private isHoverDirty = false;
+
   private request: number | null = null;
   private readonly resizes = new ResizeObserver(() => this.redraw());
   private unsubscribe: () => void;
@@ -105,7 +105,7 @@ export class MapRenderer {
   hover(hit: Hit | null): void {
     if (!hit && !this.hovered) return;
     this.hovered = hit;
-    this.isHoverDirty = true;
+
     this.request ??= requestAnimationFrame(() => this.draw());
   }
 
@@ -188,9 +188,9 @@ export class MapRenderer {
       );
       this.onDrawn?.(this.camera, frame.cabling.bundles.length > 0);
     }
-    if (this.hovered || this.isHoverDirty) {
-      drawHover(contextOf(this.hoverCanvas, scene.size), frame, this.hovered);
-    }
-    this.isMapDirty = this.isHoverDirty = false;
+    this.isMapDirty = false;
+    // Without a GPU, even an empty layer takes time to lay over the map.
+    this.hoverCanvas.hidden = !this.hovered;
+    if (this.hovered) drawHover(contextOf(this.hoverCanvas, scene.size), frame, this.hovered);
   }
 }

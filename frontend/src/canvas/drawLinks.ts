@@ -18,6 +18,7 @@ const UNCROWDED_LINES = 250;
 /** More than this are drawn a pixel wide, which is also several times cheaper without a GPU. */
 const MOST_WIDE_LINES = 120;
 const SPARSE_LINES = 60;
+const MOST_DOUBLED_LINKS = 300;
 const UNKNOWN_DASHES = [2, 4];
 
 interface Lanes {
@@ -36,7 +37,9 @@ function sortIntoLanes({ scene, paint, cabling }: Frame): Lanes {
     if (forth === QUIET && back === QUIET) lanes.quiet.push(curve);
     if (forth === UNKNOWN_BAND || back === UNKNOWN_BAND) lanes.unknown.push(curve);
     lanes.byInk[forth]?.push(curve);
-    lanes.byInk[back]?.push(reversed(curve));
+    // In a crowd, one line stands for two lanes that look alike.
+    if (back !== forth || cabling.links.length <= MOST_DOUBLED_LINKS)
+      lanes.byInk[back]?.push(reversed(curve));
   }
   return lanes;
 }
@@ -88,7 +91,8 @@ export function drawCables(context: Context, frame: Frame): void {
       .slice(paint.isByJob ? 0 : ink)
       .reduce((sum, { length }) => sum + length, 0);
     const leastWidth = paint.isFiltered ? WIDTHS[FIRST_HOT_BAND] : 1;
-    const width = rivals > MOST_WIDE_LINES ? 1 : Math.max(leastWidth, elementAt(WIDTHS, band));
+    const isThin = rivals > (frame.cabling.bundles.length > 0 ? SPARSE_LINES : MOST_WIDE_LINES);
+    const width = isThin ? 1 : Math.max(leastWidth, elementAt(WIDTHS, band));
     const offset = width / 2 + 0.3;
     context.globalAlpha =
       Math.max(elementAt(OPACITIES, band), leastOpacity, paint.isFiltered ? 0.85 : 0) *
@@ -104,7 +108,9 @@ export function drawCables(context: Context, frame: Frame): void {
 /** A bundle's two lanes, or one where both would look alike. */
 function lanesOf({ scene, paint }: Frame, bundle: Bundle) {
   const [curve, width] = [scene.bundleCurve(bundle), scene.laneWidth(bundle)];
-  const [forth, back] = isSparse(paint) ? [QUIET, QUIET] : paint.blend(bundle.directions);
+  const { along: forth, against: back } = isSparse(paint)
+    ? { along: QUIET, against: QUIET }
+    : paint.blend(bundle.directions);
   if (forth === back) return [{ ink: forth, curve, width: width > 1 ? 2 * width : 1 }];
   return [
     { ink: forth, curve: keepRight(curve, width / 2), width },

@@ -24,7 +24,7 @@ function outlineBoxes(context: Context, frame: Frame, nodes: number[], colour: s
 
 function drawBoxes(context: Context, frame: Frame): void {
   const { scene, palette, spotlight } = frame;
-  const { boxes } = scene.layout;
+  const boxes = scene.boxesInView();
   const isLit = ({ node }: { node: number }) => spotlight?.nodes.has(node);
   for (const box of boxes) if (!isLit(box)) drawBox(context, frame, box, null);
   for (const box of boxes) if (isLit(box)) drawBox(context, frame, box, palette.accent);

@@ -7,6 +7,7 @@ import { fitted } from "./text";
 
 const NARROWEST_NUMBER = 17;
 const NARROWEST_PORT = 14;
+const NARROWEST_NAMED_POD = 38;
 
 /** A panel behind each pod, from its spines down to its hosts. */
 export function drawPods(context: Context, { scene, palette }: Frame): void {
@@ -15,7 +16,11 @@ export function drawPods(context: Context, { scene, palette }: Frame): void {
   const margin = Math.min(8, scene.columnWidth * scene.layout.podGap * 0.3);
   context.font = `500 10px ${palette.font}`;
   context.textAlign = "center";
-  scene.layout.pods.forEach(({ left, right }, index) => {
+  const { pods } = scene.layout;
+  const isNamed = pods.every(
+    ({ left, right }) => (right - left) * scene.columnWidth >= NARROWEST_NAMED_POD,
+  );
+  pods.forEach(({ left, right }, index) => {
     const [from, to] = [scene.columnX(left) - margin, scene.columnX(right) + margin];
     if (!scene.isInView(from, to)) return;
     const [shownFrom, shownTo] = [Math.max(from, 0), Math.min(to, scene.size.width + 8)];
@@ -23,7 +28,7 @@ export function drawPods(context: Context, { scene, palette }: Frame): void {
     context.beginPath();
     context.roundRect(shownFrom, top, shownTo - shownFrom, bottom - top, 5);
     context.fill();
-    const label = fitted(context, `Pod ${index + 1}`, to - from);
+    const label = fitted(context, isNamed ? `Pod ${index + 1}` : String(index + 1), to - from);
     context.fillStyle = palette.muted;
     if (label) context.fillText(label, (Math.max(from, GUTTER) + shownTo) / 2, bottom - 8);
   });

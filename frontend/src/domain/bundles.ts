@@ -38,13 +38,8 @@ interface Span {
   to: Box;
 }
 
-interface Level {
-  bundles: Bundle[];
-  byLink: Map<number, Bundle>;
-}
-
 /** Between one pair of tiers, and in view. More would merge into a wall, and draw slowly. */
-const MOST_CABLES = 800;
+const MOST_CABLES = 600;
 const MOST_BUNDLES = 130;
 /** Drawn singly over the bundles. */
 const MOST_OUTLIERS = 120;
@@ -71,9 +66,8 @@ function bunchesOf(boxes: readonly Box[], size: number): Map<Box, Bunch> {
   return bunches;
 }
 
-function bundle(spans: readonly Span[], bunches: Map<Box, Bunch>): Level {
+function bundle(spans: readonly Span[], bunches: Map<Box, Bunch>): Bundle[] {
   const byEnds = new Map<Bunch, Map<Bunch, Bundle>>();
-  const byLink = new Map<number, Bundle>();
   for (const span of spans) {
     const [from, to] = [bunches.get(span.from), bunches.get(span.to)];
     if (!from || !to) continue;
@@ -86,34 +80,33 @@ function bundle(spans: readonly Span[], bunches: Map<Box, Bunch>): Level {
     };
     fan.set(to, found);
     found.directions.push(span.direction);
-    byLink.set(linkOf(span.direction), found);
   }
   const place = ({ bunch }: BundleEnd) => bunch.first.centre;
   const bundles = [...byEnds.values()].flatMap((fan) => [...fan.values()]);
   bundles.sort((a, b) => place(a.from) - place(b.from) || place(a.to) - place(b.to));
   for (const { from, to } of bundles) for (const end of [from, to]) end.slot = end.bunch.bundles++;
-  return { bundles, byLink };
+  return bundles;
 }
 
 /** The cables between one pair of tiers, and their bundles at each size of bunch. */
 class Gap {
   readonly spans: Span[] = [];
-  private readonly levels = new Map<number, Level>();
+  private readonly levels = new Map<number, Bundle[]>();
 
   constructor(private readonly boxes: readonly Box[]) {}
 
   /** The finest that fits, for a view of that fraction of the map. Null where the cables do. */
-  levelFor(span: number): Level | null {
-    // Either end may be the one in view.
-    const share = Math.min(1, 1.5 * span);
-    if (this.spans.length * share <= MOST_CABLES) return null;
+  levelFor(span: number): Bundle[] | null {
+    // Either end may be the one in view, and in a magnified map a cable is also longer.
+    if (this.spans.length * Math.min(1, 4 * span) <= MOST_CABLES) return null;
+    const share = Math.min(1, 2 * span);
     // From the coarsest, which are also the quickest to make.
     let size = 2 ** Math.ceil(Math.log2(this.boxes.length));
-    while (size > 1 && this.level(size / 2).bundles.length * share <= MOST_BUNDLES) size /= 2;
+    while (size > 1 && this.level(size / 2).length * share <= MOST_BUNDLES) size /= 2;
     return this.level(size);
   }
 
-  private level(size: number): Level {
+  private level(size: number): Bundle[] {
     const level = this.levels.get(size) ?? bundle(this.spans, bunchesOf(this.boxes, size));
     this.levels.set(size, level);
     return level;
@@ -125,7 +118,7 @@ export class Bundler {
   private readonly gaps = new Map<number, Gap>();
   private readonly spans = new Map<number, Span & { gap: Gap }>();
 
-  constructor(private readonly layout: Layout) {
+  constructor(layout: Layout) {
     layout.shapes.forEach((shape, link) => {
       if (shape?.kind !== "cable") return;
       const [a, b] = [shape.a.box, shape.b.box];
@@ -148,15 +141,13 @@ export class Bundler {
       last.centre + last.room / 2 >= left && first.centre - first.room / 2 <= right;
     const showsEnd = ({ bunch }: BundleEnd) => shows(bunch.first, bunch.last);
     const cabling: Cabling = { bundles: [], links: [] };
-    const levels = new Map<Gap, Level>();
+    const bundled = new Set<Gap>();
 
     for (const gap of this.gaps.values()) {
       const level = gap.levelFor(span);
       if (level) {
-        levels.set(gap, level);
-        for (const one of level.bundles) {
-          if (showsEnd(one.from) || showsEnd(one.to)) cabling.bundles.push(one);
-        }
+        bundled.add(gap);
+        cabling.bundles.push(...level.filter(({ from, to }) => showsEnd(from) || showsEnd(to)));
       } else {
         for (const { direction, from, to } of gap.spans) {
           if (shows(from) || shows(to)) cabling.links.push(linkOf(direction));
@@ -164,21 +155,28 @@ export class Bundler {
       }
     }
 
-    const limit = cabling.links.length + (isSparse(paint) ? MOST_CABLES : MOST_OUTLIERS);
-    for (const link of levels.size > 0 ? paint.loudest : []) {
-      if (cabling.links.length >= limit) break;
-      const cable = this.layout.shapes[link]?.kind === "cable" && this.spans.get(link);
-      if (!cable || !(shows(cable.from) || shows(cable.to))) continue;
-      const within = levels.get(cable.gap)?.byLink.get(link);
-      if (within && (isSparse(paint) || paint.differsFrom(within.directions, cable.direction))) {
+    for (const link of isSparse(paint) ? paint.lit : outliersOf(cabling.bundles, paint)) {
+      const cable = this.spans.get(link);
+      if (cable && bundled.has(cable.gap) && (shows(cable.from) || shows(cable.to)))
         cabling.links.push(link);
-      }
     }
     return cabling;
   }
 }
 
+/** Each bundle's worst, then each one's second worst, and so on: no part of the map takes them all. */
+function outliersOf(bundles: readonly Bundle[], paint: Paint): number[] {
+  const chosen: number[] = [];
+  let lists = bundles.map(({ directions }) => paint.blend(directions).outliers);
+  for (let rank = 0; lists.length > 0 && chosen.length < MOST_OUTLIERS; rank++) {
+    lists = lists.filter(({ length }) => length > rank);
+    const round = lists.map((list) => elementAt(list, rank));
+    chosen.push(...round.sort((a, b) => paint.inkOfLink(b) - paint.inkOfLink(a)));
+  }
+  return chosen.slice(0, MOST_OUTLIERS);
+}
+
 /** A filter has left so few links that each is drawn singly, over bundles without colour. */
 export function isSparse(paint: Paint): boolean {
-  return paint.isFiltered && paint.loudest.length <= MOST_CABLES;
+  return paint.isFiltered && paint.lit.length <= MOST_CABLES;
 }

@@ -1,6 +1,7 @@
 import { elementAt } from "./elementAt";
 import { linkOf, reverse, type Direction, type Fabric } from "./fabric";
 import { findHubs, groupsUpTo, type Hub } from "./hubs";
+import { withoutBoilerplate } from "./names";
 
 // Horizontal positions are in columns, where one column holds one stack of hosts. Vertical ones
 // are tiers and rows. Scene turns both into pixels.
@@ -174,7 +175,7 @@ function findEnclosures(boxes: readonly Box[], fabric: Fabric): Enclosure[] {
     if (open?.last.tier === box.tier && fabric.chassisOf(open.last.node) === chassis) {
       open.last = box;
     } else {
-      open = chassis && { name: chassis.name, first: box, last: box };
+      open = chassis && { name: withoutBoilerplate(chassis.name), first: box, last: box };
       if (open) enclosures.push(open);
     }
   }

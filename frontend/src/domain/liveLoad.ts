@@ -14,6 +14,10 @@ export type Freshness = "connecting" | "disconnected" | "imported" | "unswept" |
 
 const NOTHING_KNOWN: Load = { utilization: new Float64Array(), stall: new Float64Array() };
 
+function fractionsOf(values: (number | null)[]): Float64Array {
+  return new Float64Array(values.length).map((_, index) => values[index] ?? NaN);
+}
+
 /** The latest sweep of one fabric. It changes in place, and tells its subscribers. */
 export class LiveLoad {
   topologyVersion: string | null = null;
@@ -35,8 +39,8 @@ export class LiveLoad {
     if (message.type === "snapshot") {
       this.topologyVersion = message.topology_version;
       this.load = {
-        utilization: Float64Array.from(message.utilization, (value) => value ?? NaN),
-        stall: Float64Array.from(message.stall, (value) => value ?? NaN),
+        utilization: fractionsOf(message.utilization),
+        stall: fractionsOf(message.stall),
       };
     } else {
       message.indices.forEach((direction, k) => {

@@ -13,10 +13,12 @@ export function hostKey(name: string): string {
 /** What firmware adds to a description: the maker's name, or a QLogic director's GUID. */
 const BOILERPLATE = /(?<=[^ -])[ -]+Mellanox Technologies$| GUID=0x[\da-f]{16}/;
 
+export const withoutBoilerplate = (name: string): string => name.replace(BOILERPLATE, "");
+
 /** A node's name, less boilerplate and the wrapping of a managed switch's `MF0;NAME:MODEL/SLOT/U1`. */
 function shortName(node: FabricNode): string {
   const [, name, slot] = /^MF0;([^:]+):[^/]+((?:\/[^/]+)?)\/U1$/.exec(node.name) ?? [];
-  return name === undefined ? node.name.replace(BOILERPLATE, "") : name + (slot ?? "");
+  return name === undefined ? withoutBoilerplate(node.name) : name + (slot ?? "");
 }
 
 /** A name and its ever shorter endings, since neighbours' names differ at the end. */

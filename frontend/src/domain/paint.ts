@@ -21,13 +21,21 @@ export interface Colours {
   bands?: readonly number[];
 }
 
+export interface Blend {
+  /** The band of the mean, or the commonest job. */
+  along: Ink;
+  against: Ink;
+  /** The links that those would hide: two bands higher or more, or unknown. The highest first. */
+  outliers: number[];
+}
+
 /** The ink of every direction, for one sweep. */
 export class Paint {
   readonly isFiltered: boolean;
-  /** The links that stand out, those in the highest band first. */
-  readonly loudest: number[];
+  /** The links that a filter has left. */
+  readonly lit: number[] = [];
   private readonly inks: Int8Array;
-  private readonly blends = new WeakMap<readonly Direction[], [Ink, Ink]>();
+  private readonly blends = new WeakMap<readonly Direction[], Blend>();
 
   constructor(
     links: number,
@@ -42,9 +50,9 @@ export class Paint {
       if (isWanted && (ink !== 0 || this.isFiltered)) this.inks[direction] = ink;
     }
 
-    const byInk = Array.from({ length: INKS - UNKNOWN_BAND }, (): number[] => []);
-    for (let link = 0; link < links; link++) byInk[this.inkOfLink(link) - UNKNOWN_BAND]?.push(link);
-    this.loudest = ([] as number[]).concat(...byInk.reverse());
+    for (let link = 0; link < links && this.isFiltered; link++) {
+      if (this.inkOfLink(link) !== QUIET) this.lit.push(link);
+    }
   }
 
   get isByJob(): boolean {
@@ -65,25 +73,27 @@ export class Paint {
     return this.isFiltered ? 1 : this.colours.values[direction] || 0;
   }
 
-  /** For a bundle, along its directions and against them: the band of the mean, or the commonest job. */
-  blend(directions: readonly Direction[]): [Ink, Ink] {
-    let inks = this.blends.get(directions);
-    if (!inks) {
-      const blendOf = (ways: readonly Direction[]) =>
+  /** How a bundle looks, given one direction of each of its links. */
+  blend(directions: readonly Direction[]): Blend {
+    let blend = this.blends.get(directions);
+    if (!blend) {
+      const inkOf = (ways: readonly Direction[]) =>
         this.isByJob ? this.commonest(ways) : this.mean(ways);
-      inks = [blendOf(directions), blendOf(directions.map(reverse))];
-      this.blends.set(directions, inks);
+      const [along, against] = [inkOf(directions), inkOf(directions.map(reverse))];
+      blend = { along, against, outliers: this.outliers(directions, Math.max(along, against)) };
+      this.blends.set(directions, blend);
     }
-    return inks;
+    return blend;
   }
 
-  /** Whether drawing a link by itself would show something that its bundle's inks do not. */
-  differsFrom(directions: readonly Direction[], member: Direction): boolean {
-    const [along, against] = this.blend(directions);
-    if (this.isByJob) return false;
-    const ink = this.inkOfLink(linkOf(member));
-    const blended = Math.max(along, against);
-    return ink === UNKNOWN_BAND ? blended !== UNKNOWN_BAND : ink > Math.max(blended, -1) + 1;
+  private outliers(directions: readonly Direction[], blended: Ink): number[] {
+    if (this.isByJob) return [];
+    const standsOut = (ink: Ink) =>
+      ink === UNKNOWN_BAND ? blended !== UNKNOWN_BAND : ink > Math.max(blended, -1) + 1;
+    return directions
+      .map(linkOf)
+      .filter((link) => standsOut(this.inkOfLink(link)))
+      .sort((a, b) => this.inkOfLink(b) - this.inkOfLink(a));
   }
 
   private mean(directions: readonly Direction[]): Ink {

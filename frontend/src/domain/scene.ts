@@ -1,6 +1,7 @@
 import type { Bundle, BundleEnd } from "./bundles";
 import { clamp, type Camera } from "./camera";
 import { reversed, type Curve, type Point } from "./curve";
+import { elementAt } from "./elementAt";
 import { linkOf, type Direction } from "./fabric";
 import type { Box, Cable, Cell, Layout, Plug } from "./layout";
 
@@ -84,9 +85,26 @@ export class Scene {
     return [columnAt(GUTTER), columnAt(this.size.width)];
   }
 
+  boxesInView(): Box[] {
+    const [from, to] = this.columnsInView();
+    return this.layout.boxes.filter(
+      ({ centre, room }) => centre + room >= from && centre - room <= to,
+    );
+  }
+
   cellsInView(): Cell[] {
     const [from, to] = this.columnsInView();
-    return this.layout.cells.filter(({ left }) => left + 1 >= from && left <= to);
+    const { cells } = this.layout;
+    const firstPast = (column: number) => {
+      let [low, high] = [0, cells.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (elementAt(cells, middle).left > column) high = middle;
+        else low = middle + 1;
+      }
+      return low;
+    };
+    return cells.slice(firstPast(from - 1), firstPast(to));
   }
 
   tierY(tier: number): number {
@@ -148,7 +166,7 @@ export class Scene {
         y: isDownward ? y + height : y,
       };
     };
-    return between(pointAt(from, to), pointAt(to, from));
+    return this.between(pointAt(from, to), pointAt(to, from));
   }
 
   /** Of each of a bundle's two lanes. */
@@ -166,17 +184,25 @@ export class Scene {
   }
 
   private cable({ a, b }: Cable): Curve {
-    return between(this.plugPoint(a, b), this.plugPoint(b, a));
+    return this.between(this.plugPoint(a, b), this.plugPoint(b, a));
   }
 
   private bunchRect({ bunch }: BundleEnd): Rect {
     const [first, last] = [this.boxRect(bunch.first), this.boxRect(bunch.last)];
     return { ...first, width: last.x + last.width - first.x };
   }
-}
 
-/** Cables within a tier, and from a switch to itself, arch over it. */
-function between(from: Point, to: Point): Curve {
-  const arch = Math.min(HIGHEST_ARC - 6, 12 + 1.3 * Math.sqrt(Math.abs(to.x - from.x)));
-  return { x1: from.x, y1: from.y, x2: to.x, y2: to.y, lift: from.y === to.y ? arch : 0 };
+  /** Cables within a tier, and from a switch to itself, arch over it. */
+  private between(from: Point, to: Point): Curve {
+    const [x1, x2] = [this.drawnIn(from.x), this.drawnIn(to.x)];
+    const arch = Math.min(HIGHEST_ARC - 6, 12 + 1.3 * Math.sqrt(Math.abs(x2 - x1)));
+    return { x1, y1: from.y, x2, y2: to.y, lift: from.y === to.y ? arch : 0 };
+  }
+
+  /** Brings an end that is far off the screen nearer, or its cable would lie flat along the tier. */
+  private drawnIn(x: number): number {
+    const edge = clamp(x, 0, this.size.width);
+    const reach = this.size.width / 2 || 1;
+    return edge + reach * Math.asinh((x - edge) / reach);
+  }
 }

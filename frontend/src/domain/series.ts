@@ -15,7 +15,7 @@ export function align(series: readonly Points[]): { times: number[]; columns: Va
 
 /** Each column on top of those before it. Only a time at which none is known stays a gap. */
 export function stack(columns: readonly Values[]): Values[] {
-  const totals = (columns[0] ?? []).map((_, index) =>
+  const totals = (columns[0] ?? []).map((_, index): number | null =>
     columns.some((column) => column[index] != null) ? 0 : null,
   );
   return columns.map((column) => {

@@ -8,14 +8,12 @@ import { Value } from "../ui/Value";
 import { JobLinks } from "./names";
 import { RootName, TreeKind } from "./trees";
 
-type Peak = Omit<Tree, "since">;
-
 const idsOf = (jobs: { id: string }[]) => jobs.map(({ id }) => id).join(" ");
 
 /** Who congests which link, and whom that hurts. `at` is the moment that the map opens on. */
 export function treeColumns<Row>(
   fabric: Fabric,
-  treeOf: (row: Row) => Peak,
+  treeOf: (row: Row) => Tree,
   at: (row: Row) => number | null,
 ): Column<Row>[] {
   return [
@@ -91,7 +89,7 @@ export function TreeTable({ fabric, trees }: { fabric: Fabric; trees: Tree[] }) 
       (tree) => tree,
       () => null,
     ),
-    durationColumn<Tree>("For", ({ since }) => Math.round(now - since)),
+    durationColumn<Tree>("For", ({ since }) => since && Math.round(now - since)),
   ];
   return (
     <Table

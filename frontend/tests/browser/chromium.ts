@@ -11,11 +11,11 @@ const QUIET_FLAGS = [
   "--disable-sync",
 ];
 
-export function launchChromium(): Promise<Browser> {
+export function launchChromium(flags: string[] = []): Promise<Browser> {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const candidates = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
   const executablePath = process.env.WEFT_CHROMIUM ?? candidates.find((path) => existsSync(path));
   if (executablePath === undefined)
     throw new Error("No chromium on PATH: install it, or set WEFT_CHROMIUM to its path.");
-  return chromium.launch({ executablePath, args: QUIET_FLAGS });
+  return chromium.launch({ executablePath, args: [...QUIET_FLAGS, ...flags] });
 }

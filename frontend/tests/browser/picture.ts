@@ -19,10 +19,10 @@ export class Picture {
       if (!copy) throw new Error("No canvas");
       copy.drawImage(source, 0, 0);
       const { data } = copy.getImageData(0, 0, source.width, source.height);
-      return {
-        width: source.width,
-        base64: btoa(Array.from(data, (byte) => String.fromCharCode(byte)).join("")),
-      };
+      let bytes = "";
+      for (let at = 0; at < data.length; at += 8192)
+        bytes += String.fromCharCode(...data.subarray(at, at + 8192));
+      return { width: source.width, base64: btoa(bytes) };
     });
     return new Picture(width, Buffer.from(base64, "base64"));
   }

@@ -93,6 +93,12 @@ it("unwraps switches' names and tells twins apart", () => {
 
 it("restores a view from its address", () => {
   const view: View = {
+    ...parseView(""),
+    page: "map",
+    range: { from: 10, to: 20 },
+    at: 15,
+    bands: [0, 6],
+    zoom: { left: 0.25, span: 0.5 },
     fabric: "a&b=c",
     metric: "stall",
     job: { id: "7_1+0 #", cluster: "", attempt: 2 },
@@ -102,5 +108,9 @@ it("restores a view from its address", () => {
 });
 
 it("falls back to the default view for what it cannot read", () => {
-  expect(formatView(parseView("?metric=x&link=0x1:y&job=&attempt=z&fabric="))).toBe("");
+  expect(
+    formatView(
+      parseView("?page=x&metric=x&link=0x1:y&job=&attempt=z&fabric=&from=9&to=1&zoom=2,2"),
+    ),
+  ).toBe("");
 });

@@ -106,8 +106,8 @@ const TIERS: Column<Tier>[] = [
   timeColumn("Oldest", ({ oldest }) => oldest),
   durationColumn("Kept for", (tier) => tier.keep_seconds),
   bytesColumn("Budget", (tier) => tier.budget_bytes),
-  bytesColumn("Growth a day", ({ forecast }) => forecast.bytes_per_day),
-  bytesColumn("Once full", ({ forecast }) => forecast.bytes),
+  bytesColumn("Growth a day", ({ forecast }) => forecast?.bytes_per_day),
+  bytesColumn("Once full", ({ forecast }) => forecast?.bytes),
 ];
 
 function serverFacts({ version, started, database, ingest }: Self) {

@@ -59,7 +59,8 @@ export function FocusDetails(props: Props) {
       {tree && <TreeKind tree={tree} />}
       {tree && (
         <span className="caption truncated">
-          {formatRate(tree.lost_bytes_per_second)} lost, since {formatMoment(tree.since)}
+          {formatRate(tree.lost_bytes_per_second)} lost
+          {tree.since !== undefined && `, since ${formatMoment(tree.since)}`}
         </span>
       )}
     </>

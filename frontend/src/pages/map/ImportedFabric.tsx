@@ -7,7 +7,7 @@ export function ImportedFabric({ fabric, at }: { fabric: Fabric; at: number }) {
   for (const speed of fabric.links.map(formatLinkSpeed))
     counts.set(speed, (counts.get(speed) ?? 0) + 1);
   return (
-    <section className="side-section" aria-label="Imported fabric">
+    <section className="side-section brief" aria-label="Imported fabric">
       <header>
         <h2>Imported fabric</h2>
         <span className="caption">{formatMoment(at)}</span>

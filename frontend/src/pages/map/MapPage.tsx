@@ -90,10 +90,9 @@ export function MapPage({ fabric: present, live: presentLoad, status }: Watched)
     <div className="map-page">
       <aside className="sidebar">
         {congestion.data?.diagnosed && <TreeList fabric={fabric} trees={congestion.data.trees} />}
+        {imported && <ImportedFabric fabric={fabric} at={status.discovered} />}
         <JobList chosen={focus?.job} />
-        {imported ? (
-          <ImportedFabric fabric={fabric} at={status.discovered} />
-        ) : (
+        {!imported && (
           <LinkRanking {...{ fabric, live, metric, errors, chosen }} onPreview={setPreviewed} />
         )}
       </aside>

@@ -26,9 +26,10 @@ describe("camera", () => {
     expect(after.width).toBeGreaterThan(2.9 * before.width);
   });
 
-  it("stops at the map's edges, at the whole map, and where names have room", () => {
+  it("stops at the map's edges, at the whole map, and where port numbers have room", () => {
     const close = zoom(WHOLE_MAP, 1e6, 0.5, whole.leastSpan);
-    expect(new Scene(layout, SIZE, close).columnWidth).toBeCloseTo(210);
+    const leaf = new Scene(layout, SIZE, close).boxRect(elementAt(layout.boxes, 0));
+expect(leaf.width / 12).toBeCloseTo(20, 0);
     expect(pan(close, -1e3).left).toBe(0);
     expect(pan(close, 1e3).left).toBe(1 - close.span);
     expect(zoom(close, 1e-6, 0.2, whole.leastSpan)).toEqual(WHOLE_MAP);

@@ -1,5 +1,5 @@
 import { elementAt } from "../domain/elementAt";
-import { shadeOf, type Grid, type Window } from "../domain/heatMap";
+import { shadeOf, type Grid} from "../domain/heatMap";
 import type { Palette } from "./palette";
 
 /** Cells of this many pixels or more get a line between them. */
@@ -8,18 +8,18 @@ const NARROWEST_RULED_CELL = 9;
 const channelsOf = (colour: string) =>
   [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 
-/** Fills a square canvas with a window of the grid, in the colours of utilisation. */
+/** Fills a square canvas with a grid, in the colours of utilisation. */
 export function drawHeatMap(
   canvas: HTMLCanvasElement,
   grid: Grid,
-  { left, top, size }: Window,
+  
   palette: Palette,
 ): void {
-  const stops = palette.bands.utilization.slice(1).map(channelsOf);
+  const size = grid.side;
+const stops = palette.bands.utilization.slice(1).map(channelsOf);
   const image = new ImageData(size, size);
   for (let cell = 0; cell < size * size; cell++) {
-    const bytes =
-      grid.bytes[(top + Math.floor(cell / size)) * grid.names.length + left + (cell % size)];
+    const bytes = grid.bytes[cell];
     if (!bytes) continue;
     const place = shadeOf(grid, bytes) * (stops.length - 1);
     const [below, above] = [

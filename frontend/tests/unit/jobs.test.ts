@@ -36,19 +36,15 @@ it("lets a job keep its colour while others come and go", () => {
   expect(assignHues(upTo(20).map(String), first).size).toBe(HUES);
 });
 
-it("sums a matrix's kinds, and keeps a row for ranks that sent nothing", () => {
-  const grid = gridOf(
-    [
-      { from: 0, to: 8, bytes: 1 },
-      { from: 0, to: 8, bytes: 99 },
-      { from: 8, to: 0, bytes: 1e4 },
-    ],
-    4,
-  );
-  expect(grid.names).toEqual([0, 4, 8]);
+it("sums a matrix's kinds into the cells of a window", () => {
+  const edge = (from: number | string, to: number | string, bytes: number) => ({ from, to, bytes, kind: "p2p", basis: "measured" }) as const;
+  const edges = [edge(20, 8, 1), edge(20, 8, 99), edge(28, 0, 1e4)];
+  const grid = gridOf({ edges, block: 4, hosts: [] }, { left: 0, top: 20, size: 10 });
   expect([...grid.bytes]).toEqual([0, 0, 100, 0, 0, 0, 1e4, 0, 0]);
   expect([100, 1e3, 1e4].map((bytes) => shadeOf(grid, bytes))).toEqual([0, expect.closeTo(0.5), 1]);
-  expect(gridOf([{ from: "n10", to: "n2", bytes: 1 }], 1).names).toEqual(["n2", "n10"]);
+
+  const byHost = { edges: [edge("n10", "n2", 7)], block: 1, hosts: ["n2", "n10"] };
+  expect([...gridOf(byHost, { left: 0, top: 0, size: 2 }).bytes]).toEqual([0, 0, 7, 0]);
 });
 
 it("keeps a heat map's window inside it", () => {

@@ -3,7 +3,7 @@ import { useTheme } from "../../app/theme";
 import { drawHeatMap } from "../../canvas/drawHeatMap";
 import { clamp } from "../../domain/camera";
 import { formatBytes } from "../../domain/format";
-import { floorOf, windowAround, type Grid, type Window } from "../../domain/heatMap";
+import {  windowAround, type Grid, type Window } from "../../domain/heatMap";
 import { IconButton } from "../../ui/Icon";
 import "./HeatMap.css";
 
@@ -14,8 +14,11 @@ interface Cell {
 
 interface Props {
   grid: Grid;
-  /** The words for a row or a column. */
-  nameOf: (index: number) => string;
+  /** Positions in the whole matrix. */
+whole: number;
+nameOf: (position: number) => string;
+/** Null for the whole matrix. */
+onZoom: (window: Window | null) => void;
 }
 
 const MOVES: Partial<Record<string, [number, number]>> = {
@@ -25,93 +28,71 @@ const MOVES: Partial<Record<string, [number, number]>> = {
   ArrowDown: [0, 1],
 };
 
-function useDrawing(grid: Grid, { left, top, size }: Window) {
+function useDrawing(grid: Grid) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const { palette } = useTheme();
   useEffect(() => {
     const element = canvas.current;
     if (!element) return;
     const resizes = new ResizeObserver(() =>
-      drawHeatMap(element, grid, { left, top, size }, palette),
+      drawHeatMap(element, grid, palette),
     );
     resizes.observe(element);
     return () => resizes.disconnect();
-  }, [grid, left, top, size, palette]);
+  }, [grid, palette]);
   return canvas;
 }
 
 /** Senders down, receivers across. Dragging over a part zooms into it. */
-export function HeatMap({ grid, nameOf }: Props) {
-  const rows = grid.names.length;
-  const [zoomed, setZoomed] = useState<Window | null>(null);
-  const [pointed, setPointed] = useState<Cell | null>(null);
+export function HeatMap({ grid, whole, nameOf, onZoom }: Props) {
+  const { side, block } = grid;
+  const { left, top, size } = grid.window;
+  const [aimed, setAimed] = useState<Cell | null>(null);
   const [pressed, setPressed] = useState<Cell | null>(null);
-  const shown = zoomed ?? { left: 0, top: 0, size: rows };
-  const { left, top, size } = shown;
-  const canvas = useDrawing(grid, shown);
+  const canvas = useDrawing(grid);
+  const within = (column: number, row: number) => ({ column: clamp(column, 0, side - 1), row: clamp(row, 0, side - 1) });
+  const pointed = aimed && within(aimed.column, aimed.row);
 
   function cellAt({ clientX, clientY, currentTarget }: PointerEvent): Cell {
     const area = currentTarget.getBoundingClientRect();
-    const indexOf = (offset: number) =>
-      clamp(Math.floor((offset / area.width) * size), 0, size - 1);
-    return { column: left + indexOf(clientX - area.left), row: top + indexOf(clientY - area.top) };
+    const indexOf = (offset: number) => Math.floor((offset / area.width) * side);
+    return within(indexOf(clientX - area.left), indexOf(clientY - area.top));
   }
-  function zoomBy(factor: number, about = pointed) {
-    setZoomed(
-      windowAround(
-        about ? about.column + 0.5 : left + size / 2,
-        about ? about.row + 0.5 : top + size / 2,
-        size / factor,
-        rows,
-      ),
-    );
+  /** To so many cells, about the middle of two. */
+  function zoomTo(cells: number, a: Cell = { column: 0, row: 0 }, b: Cell = { column: side - 1, row: side - 1 }) {
+    const [x, y] = [(a.column + b.column + 1) / 2, (a.row + b.row + 1) / 2];
+    onZoom(windowAround(left + x * block, top + y * block, cells * block, whole));
   }
+  const zoomBy = (factor: number) => (pointed ? zoomTo(side / factor, pointed, pointed) : zoomTo(side / factor));
   function release(to: Cell) {
     setPressed(null);
     if (!pressed) return;
-    const side = 1 + Math.max(Math.abs(to.column - pressed.column), Math.abs(to.row - pressed.row));
-    if (side === 1) zoomBy(2, to);
-    else
-      setZoomed(
-        windowAround(
-          (to.column + pressed.column + 1) / 2,
-          (to.row + pressed.row + 1) / 2,
-          side,
-          rows,
-        ),
-      );
+    const reach = Math.max(Math.abs(to.column - pressed.column), Math.abs(to.row - pressed.row));
+    zoomTo(reach === 0 ? side / 2 : reach + 1, pressed, to);
   }
   function onKeyDown(event: KeyboardEvent) {
     const move = MOVES[event.key];
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (move) {
-      const from = pointed ?? { column: left, row: top };
-      const to = {
-        column: clamp(from.column + move[0], 0, rows - 1),
-        row: clamp(from.row + move[1], 0, rows - 1),
-      };
-      setPointed(to);
-      setZoomed({
-        size,
-        left: clamp(left, to.column - size + 1, to.column),
-        top: clamp(top, to.row - size + 1, to.row),
-      });
-    } else if (event.key === "+" || event.key === "=") zoomBy(2);
+    if (move) setAimed(within((pointed?.column ?? 0) + move[0], (pointed?.row ?? 0) + move[1]));
+    else if (event.key === "+" || event.key === "=") zoomBy(2);
     else if (event.key === "-") zoomBy(0.5);
-    else if (event.key === "0") setZoomed(null);
+    else if (event.key === "0") onZoom(null);
     else return;
     event.preventDefault();
   }
+  function namesOf(start: number, cell: number): string {
+    const [first, last] = [start + cell * block, start + Math.min(size, (cell + 1) * block) - 1];
+    return first === last ? nameOf(first) : `${nameOf(first)}–${nameOf(last)}`;
+  }
 
   const corner = pressed ?? pointed;
-  const percent = (cells: number) => `${(100 * cells) / size}%`;
-  const mark = pointed &&
-    corner && {
-      left: percent(Math.min(corner.column, pointed.column) - left),
-      top: percent(Math.min(corner.row, pointed.row) - top),
-      width: percent(Math.abs(corner.column - pointed.column) + 1),
-      height: percent(Math.abs(corner.row - pointed.row) + 1),
-    };
+  const percent = (cells: number) => `${(100 * cells) / side}%`;
+  const mark = pointed && corner && {
+    left: percent(Math.min(corner.column, pointed.column)),
+    top: percent(Math.min(corner.row, pointed.row)),
+    width: percent(Math.abs(corner.column - pointed.column) + 1),
+    height: percent(Math.abs(corner.row - pointed.row) + 1),
+  };
   return (
     <figure className="heat-map">
       <div className="heat-axis across">
@@ -132,25 +113,25 @@ export function HeatMap({ grid, nameOf }: Props) {
           event.currentTarget.setPointerCapture(event.pointerId);
           setPressed(cellAt(event));
         }}
-        onPointerMove={(event) => setPointed(cellAt(event))}
+        onPointerMove={(event) => setAimed(cellAt(event))}
         onPointerUp={(event) => release(cellAt(event))}
-        onPointerLeave={() => setPointed(null)}
+        onPointerLeave={() => setAimed(null)}
       >
         <canvas ref={canvas} />
         {mark && <span className="heat-mark" style={mark} />}
       </div>
       <div className="heat-scale">
-        {formatBytes(grid.most)} <i /> {formatBytes(floorOf(grid))}
+        {formatBytes(grid.most)} <i /> {formatBytes(grid.least)}
       </div>
       <figcaption className="line">
         <output className="truncated spacer">
           {pointed
-            ? `${nameOf(pointed.row)} → ${nameOf(pointed.column)}: ${formatBytes(grid.bytes[pointed.row * rows + pointed.column])}`
+            ? `${namesOf(top, pointed.row)} → ${namesOf(left, pointed.column)}: ${formatBytes(grid.bytes[pointed.row * side + pointed.column])}`
             : "Click or drag to zoom. The scale is logarithmic."}
         </output>
         <IconButton icon="minus" label="Zoom out" onClick={() => zoomBy(0.5)} />
         <IconButton icon="plus" label="Zoom in" onClick={() => zoomBy(2)} />
-        <IconButton icon="fit" label="Show the whole matrix" onClick={() => setZoomed(null)} />
+        <IconButton icon="fit" label="Show the whole matrix" onClick={() => onZoom(null)} />
       </figcaption>
     </figure>
   );

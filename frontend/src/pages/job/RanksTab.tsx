@@ -73,8 +73,7 @@ function Imbalance({ ranks: { imbalance, rows } }: { ranks: Ranks }) {
         }}
       />
       <p className="muted">
-        The others wait for {rank !== null && `rank ${rank} on `}
-        {host}.
+        The others wait for rank {rank}, on {host}.
       </p>
       <RankBars rows={rows} />
     </>

@@ -1,5 +1,5 @@
 import { elementAt } from "../domain/elementAt";
-import { shadeOf, type Grid} from "../domain/heatMap";
+import { shadeOf, type Grid } from "../domain/heatMap";
 import type { Palette } from "./palette";
 
 /** Cells of this many pixels or more get a line between them. */
@@ -12,11 +12,11 @@ const channelsOf = (colour: string) =>
 export function drawHeatMap(
   canvas: HTMLCanvasElement,
   grid: Grid,
-  
+
   palette: Palette,
 ): void {
   const size = grid.side;
-const stops = palette.bands.utilization.slice(1).map(channelsOf);
+  const stops = palette.bands.utilization.slice(1).map(channelsOf);
   const image = new ImageData(size, size);
   for (let cell = 0; cell < size * size; cell++) {
     const bytes = grid.bytes[cell];

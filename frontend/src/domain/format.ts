@@ -61,6 +61,7 @@ export function formatDuration(seconds: Reading): string {
   const hours = Math.floor(minutes / 60);
   if (minutes === 0) return `${whole} s`;
   if (hours === 0) return `${minutes} min`;
+  if (hours % 24 === 0) return `${hours / 24} d`;
   return hours < 24
     ? `${hours} h ${minutes % 60} min`
     : `${Math.floor(hours / 24)} d ${hours % 24} h`;

@@ -38,6 +38,9 @@ export function Triage({ events }: { events: Incident[] }) {
         </Badge>
       )}
       {events.length > 0 && events.every(({ silenced }) => silenced) && <Badge>silenced</Badge>}
+      {events.some(
+        ({ ended, acknowledged, silenced }) => ended === null && !acknowledged && !silenced,
+      ) && <Badge>new</Badge>}
     </span>
   );
 }

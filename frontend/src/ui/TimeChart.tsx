@@ -71,7 +71,11 @@ function Plot({ label, lines, period, format, most, stacked }: Props & { period:
     });
   }, [plot, times, columns, stacked, period.from, period.to]);
 
-  const index = cursor ?? times.findLastIndex((_, i) => columns.some((one) => one[i] != null));
+  // Lines come in separate replies, so one may be a point ahead of the others.
+  const isComplete = (i: number) =>
+    columns.some((one) => one[i] != null) &&
+    columns.every((one, line) => one[i] !== undefined || lines[line]?.points.length === 0);
+  const index = cursor ?? times.findLastIndex((_, i) => isComplete(i));
   const time = times[index] ?? period.to;
   return (
     <figure className="chart">

@@ -11,11 +11,11 @@ import {
   page,
   region,
   rowsOf,
-  useBrowser,
+  setUpBrowser,
   weft,
 } from "./session";
 
-useBrowser();
+setUpBrowser();
 
 const dialogButton = (name: string) => button(name, page.getByRole("dialog"));
 

@@ -11,10 +11,10 @@ import {
   page,
   region,
   rowsOf,
-  useBrowser,
+  setUpBrowser,
 } from "./session";
 
-useBrowser();
+setUpBrowser();
 
 it("leads from the front page to the culprit, the link and the victim", async () => {
   await findIncast();

@@ -14,11 +14,11 @@ import {
   open,
   page,
   region,
-  useBrowser,
+  setUpBrowser,
   weft,
 } from "./session";
 
-useBrowser();
+setUpBrowser();
 
 const linksOf = (ports: PortId[]) =>
   new Set(ports.map((port) => linkOf(fabric.directionFrom(port) ?? -1)));

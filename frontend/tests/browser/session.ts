@@ -90,7 +90,7 @@ export function excuse(pattern: RegExp): void {
 }
 
 /** Gives each test of the calling file its own page. */
-export function useBrowser(): void {
+export function setUpBrowser(): void {
   beforeAll(async () => {
     fabric = new Fabric("demo", await eventually(() => get<Topology>("fabrics/demo/topology")));
     browser = await launchChromium();

@@ -14,11 +14,11 @@ import {
   page,
   rowsOf,
   tokenOf,
-  useBrowser,
+  setUpBrowser,
   weft,
 } from "./session";
 
-useBrowser();
+setUpBrowser();
 
 it("asks for the token when signed out", async () => {
   excuse(/status of 401/);

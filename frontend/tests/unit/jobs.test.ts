@@ -37,7 +37,8 @@ it("lets a job keep its colour while others come and go", () => {
 });
 
 it("sums a matrix's kinds into the cells of a window", () => {
-  const edge = (from: number | string, to: number | string, bytes: number) => ({ from, to, bytes, kind: "p2p", basis: "measured" }) as const;
+  const edge = (from: number | string, to: number | string, bytes: number) =>
+    ({ from, to, bytes, kind: "p2p", basis: "measured" }) as const;
   const edges = [edge(20, 8, 1), edge(20, 8, 99), edge(28, 0, 1e4)];
   const grid = gridOf({ edges, block: 4, hosts: [] }, { left: 0, top: 20, size: 10 });
   expect([...grid.bytes]).toEqual([0, 0, 100, 0, 0, 0, 1e4, 0, 0]);

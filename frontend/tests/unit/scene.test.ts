@@ -29,7 +29,7 @@ describe("camera", () => {
   it("stops at the map's edges, at the whole map, and where port numbers have room", () => {
     const close = zoom(WHOLE_MAP, 1e6, 0.5, whole.leastSpan);
     const leaf = new Scene(layout, SIZE, close).boxRect(elementAt(layout.boxes, 0));
-expect(leaf.width / 12).toBeCloseTo(20, 0);
+    expect(leaf.width / 12).toBeCloseTo(20, 0);
     expect(pan(close, -1e3).left).toBe(0);
     expect(pan(close, 1e3).left).toBe(1 - close.span);
     expect(zoom(close, 1e-6, 0.2, whole.leastSpan)).toEqual(WHOLE_MAP);

@@ -103,9 +103,12 @@ const TIERS: Column<Tier>[] = [
       })[name],
   },
   bytesColumn("On disk", ({ bytes }) => bytes),
-  timeColumn("Oldest", ({ oldest }) => oldest),
+  timeColumn("Oldest partition", ({ oldest }) => oldest),
   durationColumn("Kept for", (tier) => tier.keep_seconds),
-  bytesColumn("Budget", (tier) => tier.budget_bytes),
+  {
+    ...bytesColumn<Tier>("Budget", (tier) => tier.budget_bytes),
+    cell: ({ budget_bytes: budget }) => (budget === null ? "none" : formatBytes(budget)),
+  },
   bytesColumn("Growth a day", ({ forecast }) => forecast?.bytes_per_day),
   bytesColumn("Once full", ({ forecast }) => forecast?.bytes),
 ];
@@ -181,7 +184,7 @@ export function HealthPage() {
                 rows={senders}
                 rowKey={({ program, host, spool }) => program + host + spool}
                 first={10}
-                empty="None has sent anything since weftd started."
+                empty="None has reported its state since weftd started."
               />
               {count > senders.length && (
                 <Nothing>{formatCount(count - senders.length)} more are not listed.</Nothing>

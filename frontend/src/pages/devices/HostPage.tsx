@@ -1,15 +1,15 @@
 import { useIsAdmin } from "../../api/useRole";
-import { useRange, useView } from "../../app/useView";
+import { useView } from "../../app/useView";
 import type { Watched } from "../../app/watched";
 import { countOf } from "../../domain/format";
 import { railsOf } from "../../domain/rails";
-import { MINUTE } from "../../domain/timeRange";
 import { PortTable } from "../../parts/DirectionTable";
 import { EventsCard } from "../../parts/EventTable";
 import { StallChart, TrafficChart } from "../../parts/FabricChart";
 import { JobsCard } from "../../parts/JobTable";
 import { LabelButton } from "../../parts/LabelButton";
 import { SilenceButton } from "../../parts/triage";
+import { useChartRange } from "../../parts/useChartRange";
 import { Badge } from "../../ui/Badge";
 import { Link } from "../../ui/Link";
 import { Notice } from "../../ui/Notice";
@@ -19,7 +19,7 @@ import { Table, type Column } from "../../ui/Table";
 
 export function HostPage({ fabric, live, status }: Watched) {
   const { host } = useView();
-  const range = useRange(15 * MINUTE);
+  const range = useChartRange(fabric.name);
   const isAdmin = useIsAdmin();
   if (host === null) return <Notice title="No host is named">Find one with the search box.</Notice>;
 

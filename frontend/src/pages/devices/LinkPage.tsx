@@ -2,12 +2,12 @@ import { FAST_POLL_MS } from "../../api/queries";
 import type { Port, PortId } from "../../api/types";
 import { useApi } from "../../api/useApi";
 import { useIsAdmin } from "../../api/useRole";
-import { useRange, useView } from "../../app/useView";
+import { useView } from "../../app/useView";
 import type { Watched } from "../../app/watched";
 import { portKey, type Fabric } from "../../domain/fabric";
 import { formatLinkSpeed, formatMoment } from "../../domain/format";
 import { incidentsAt } from "../../domain/incidents";
-import { MINUTE, type TimeRange } from "../../domain/timeRange";
+import { type TimeRange } from "../../domain/timeRange";
 import { EventsCard, EventTable, useIncidents } from "../../parts/EventTable";
 import { LoadChart, portScope } from "../../parts/FabricChart";
 import { JobsCard } from "../../parts/JobTable";
@@ -16,6 +16,7 @@ import { PortReadings } from "../../parts/Readings";
 import { TreeTable } from "../../parts/TreeTable";
 import { useCongestion } from "../../parts/trees";
 import { SilenceButton } from "../../parts/triage";
+import { useChartRange } from "../../parts/useChartRange";
 import { Badge } from "../../ui/Badge";
 import { Link } from "../../ui/Link";
 import { Await, Notice } from "../../ui/Notice";
@@ -41,7 +42,7 @@ export function LinkPage(watched: Watched) {
 }
 
 function NamedLink({ fabric, status, id }: Watched & { id: PortId }) {
-  const range = useRange(15 * MINUTE);
+  const range = useChartRange(fabric.name);
   const isAdmin = useIsAdmin();
   const near = usePort(fabric.name, id);
   const far = usePort(fabric.name, near.data?.peer);

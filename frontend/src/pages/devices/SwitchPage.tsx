@@ -1,10 +1,9 @@
 import { useIsAdmin } from "../../api/useRole";
-import { navigate, useRange, useView } from "../../app/useView";
+import { navigate, useView } from "../../app/useView";
 import type { Watched } from "../../app/watched";
 import { elementAt } from "../../domain/elementAt";
 import { formatTerm } from "../../domain/format";
 import { METRIC_NAMES } from "../../domain/liveLoad";
-import { MINUTE } from "../../domain/timeRange";
 import { PortTable } from "../../parts/DirectionTable";
 import { EventsCard, useIncidents } from "../../parts/EventTable";
 import { StallChart, TrafficChart } from "../../parts/FabricChart";
@@ -13,6 +12,7 @@ import { LabelButton } from "../../parts/LabelButton";
 import { BandLegend } from "../../parts/Legend";
 import { HostLink } from "../../parts/names";
 import { SilenceButton } from "../../parts/triage";
+import { useChartRange } from "../../parts/useChartRange";
 import { Badge } from "../../ui/Badge";
 import { Link } from "../../ui/Link";
 import { Notice } from "../../ui/Notice";
@@ -52,7 +52,7 @@ function NodeEvents({ fabric, guid }: { fabric: string; guid: string }) {
 
 function PresentNode({ fabric, live, status, node }: Watched & { node: number }) {
   const metric = useView().metric === "stall" ? "stall" : "utilization";
-  const range = useRange(15 * MINUTE);
+  const range = useChartRange(fabric.name);
   const isAdmin = useIsAdmin();
   const incidents = useIncidents(fabric.name).data?.incidents ?? [];
   const { guid, kind, lid, tier, description, host, port_count } = fabric.node(node);

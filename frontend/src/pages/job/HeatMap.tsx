@@ -3,7 +3,7 @@ import { useTheme } from "../../app/theme";
 import { drawHeatMap } from "../../canvas/drawHeatMap";
 import { clamp } from "../../domain/camera";
 import { formatBytes } from "../../domain/format";
-import {  windowAround, type Grid, type Window } from "../../domain/heatMap";
+import { windowAround, type Grid, type Window } from "../../domain/heatMap";
 import { IconButton } from "../../ui/Icon";
 import "./HeatMap.css";
 
@@ -15,10 +15,10 @@ interface Cell {
 interface Props {
   grid: Grid;
   /** Positions in the whole matrix. */
-whole: number;
-nameOf: (position: number) => string;
-/** Null for the whole matrix. */
-onZoom: (window: Window | null) => void;
+  whole: number;
+  nameOf: (position: number) => string;
+  /** Null for the whole matrix. */
+  onZoom: (window: Window | null) => void;
 }
 
 const MOVES: Partial<Record<string, [number, number]>> = {
@@ -34,9 +34,7 @@ function useDrawing(grid: Grid) {
   useEffect(() => {
     const element = canvas.current;
     if (!element) return;
-    const resizes = new ResizeObserver(() =>
-      drawHeatMap(element, grid, palette),
-    );
+    const resizes = new ResizeObserver(() => drawHeatMap(element, grid, palette));
     resizes.observe(element);
     return () => resizes.disconnect();
   }, [grid, palette]);
@@ -50,7 +48,10 @@ export function HeatMap({ grid, whole, nameOf, onZoom }: Props) {
   const [aimed, setAimed] = useState<Cell | null>(null);
   const [pressed, setPressed] = useState<Cell | null>(null);
   const canvas = useDrawing(grid);
-  const within = (column: number, row: number) => ({ column: clamp(column, 0, side - 1), row: clamp(row, 0, side - 1) });
+  const within = (column: number, row: number) => ({
+    column: clamp(column, 0, side - 1),
+    row: clamp(row, 0, side - 1),
+  });
   const pointed = aimed && within(aimed.column, aimed.row);
 
   function cellAt({ clientX, clientY, currentTarget }: PointerEvent): Cell {
@@ -59,11 +60,16 @@ export function HeatMap({ grid, whole, nameOf, onZoom }: Props) {
     return within(indexOf(clientX - area.left), indexOf(clientY - area.top));
   }
   /** To so many cells, about the middle of two. */
-  function zoomTo(cells: number, a: Cell = { column: 0, row: 0 }, b: Cell = { column: side - 1, row: side - 1 }) {
+  function zoomTo(
+    cells: number,
+    a: Cell = { column: 0, row: 0 },
+    b: Cell = { column: side - 1, row: side - 1 },
+  ) {
     const [x, y] = [(a.column + b.column + 1) / 2, (a.row + b.row + 1) / 2];
     onZoom(windowAround(left + x * block, top + y * block, cells * block, whole));
   }
-  const zoomBy = (factor: number) => (pointed ? zoomTo(side / factor, pointed, pointed) : zoomTo(side / factor));
+  const zoomBy = (factor: number) =>
+    pointed ? zoomTo(side / factor, pointed, pointed) : zoomTo(side / factor);
   function release(to: Cell) {
     setPressed(null);
     if (!pressed) return;
@@ -87,12 +93,13 @@ export function HeatMap({ grid, whole, nameOf, onZoom }: Props) {
 
   const corner = pressed ?? pointed;
   const percent = (cells: number) => `${(100 * cells) / side}%`;
-  const mark = pointed && corner && {
-    left: percent(Math.min(corner.column, pointed.column)),
-    top: percent(Math.min(corner.row, pointed.row)),
-    width: percent(Math.abs(corner.column - pointed.column) + 1),
-    height: percent(Math.abs(corner.row - pointed.row) + 1),
-  };
+  const mark = pointed &&
+    corner && {
+      left: percent(Math.min(corner.column, pointed.column)),
+      top: percent(Math.min(corner.row, pointed.row)),
+      width: percent(Math.abs(corner.column - pointed.column) + 1),
+      height: percent(Math.abs(corner.row - pointed.row) + 1),
+    };
   return (
     <figure className="heat-map">
       <div className="heat-axis across">

@@ -11,7 +11,12 @@ import { ExportButton } from "../../ui/Table";
 import { BASIS_MEANINGS } from "../../ui/Value";
 import { HeatMap } from "./HeatMap";
 
-const KINDS = { all: "All traffic", p2p: "Point to point", collective: "Collective", rma: "One-sided" };
+const KINDS = {
+  all: "All traffic",
+  p2p: "Point to point",
+  collective: "Collective",
+  rma: "One-sided",
+};
 const MOST_ROWS = 128;
 
 interface Shown {
@@ -20,24 +25,55 @@ interface Shown {
   window: Window | null;
 }
 
-export function MatrixCard({ job, by, tools }: { job: Job; by: "rank" | "host"; tools: ReactNode }) {
+export function MatrixCard({
+  job,
+  by,
+  tools,
+}: {
+  job: Job;
+  by: "rank" | "host";
+  tools: ReactNode;
+}) {
   const [kind, setKind] = useState<keyof typeof KINDS>("all");
   const [window, setWindow] = useState<Window | null>(null);
   const span = (first: number, size: number) => `${first}-${first + size - 1}`;
-  const part = window && { senders: span(window.top, window.size), receivers: span(window.left, window.size) };
+  const part = window && {
+    senders: span(window.top, window.size),
+    receivers: span(window.left, window.size),
+  };
   const params = jobParams(job, { by, most: MOST_ROWS, ...part });
-  const { data, failure } = useApi("/jobs/{id}/matrix", params, { range: useView().range, every: 30_000 });
+  const { data, failure } = useApi("/jobs/{id}/matrix", params, {
+    range: useView().range,
+    every: 30_000,
+  });
   // The last window stays on the screen until the next has come.
   const [shown, setShown] = useState<Shown>();
   if (data && data !== shown?.matrix) setShown({ matrix: data, window });
 
   const select = (
-    <select aria-label="Kind of traffic" value={kind} onChange={(event) => setKind(chosenOf(KINDS, event.target.value))}>
-      {Object.entries(KINDS).map(([value, words]) => <option key={value} value={value}>{words}</option>)}
+    <select
+      aria-label="Kind of traffic"
+      value={kind}
+      onChange={(event) => setKind(chosenOf(KINDS, event.target.value))}
+    >
+      {Object.entries(KINDS).map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
     </select>
   );
   return (
-    <Card title="Who sent to whom" span={6} tools={<>{select}{tools}</>}>
+    <Card
+      title="Who sent to whom"
+      span={6}
+      tools={
+        <>
+          {select}
+          {tools}
+        </>
+      }
+    >
       <Await answer={{ data: shown, failure }} what="the matrix">
         {(known) => <Picture {...known} kind={kind} onZoom={setWindow} />}
       </Await>
@@ -45,19 +81,42 @@ export function MatrixCard({ job, by, tools }: { job: Job; by: "rank" | "host"; 
   );
 }
 
-function Picture({ matrix, window, kind, onZoom }: Shown & { kind: keyof typeof KINDS; onZoom: (window: Window | null) => void }) {
+function Picture({
+  matrix,
+  window,
+  kind,
+  onZoom,
+}: Shown & { kind: keyof typeof KINDS; onZoom: (window: Window | null) => void }) {
   const { size, block, hosts } = matrix;
-  const edges = useMemo(() => matrix.edges.filter((edge) => kind === "all" || edge.kind === kind), [matrix, kind]);
-  const grid = useMemo(() => gridOf({ edges, block, hosts }, window ?? { left: 0, top: 0, size }), [edges, block, hosts, window, size]);
+  const edges = useMemo(
+    () => matrix.edges.filter((edge) => kind === "all" || edge.kind === kind),
+    [matrix, kind],
+  );
+  const grid = useMemo(
+    () => gridOf({ edges, block, hosts }, window ?? { left: 0, top: 0, size }),
+    [edges, block, hosts, window, size],
+  );
   if (edges.length === 0 && !window) return <Nothing>No such traffic was reported.</Nothing>;
 
   const bases = [...new Set(edges.map(({ basis }) => basis))].sort();
-  const cells = () => [["From", "To", "Kind", "Bytes", "Basis"], ...edges.map((edge) => [edge.from, edge.to, edge.kind, edge.bytes, edge.basis])];
+  const cells = () => [
+    ["From", "To", "Kind", "Bytes", "Basis"],
+    ...edges.map((edge) => [edge.from, edge.to, edge.kind, edge.bytes, edge.basis]),
+  ];
   return (
     <>
-      <HeatMap grid={grid} whole={size} nameOf={(position) => hosts[position] ?? String(position)} onZoom={onZoom} />
+      <HeatMap
+        grid={grid}
+        whole={size}
+        nameOf={(position) => hosts[position] ?? String(position)}
+        onZoom={onZoom}
+      />
       <footer className="line caption">
-        {bases.map((basis) => <Badge key={basis} title={BASIS_MEANINGS[basis]}>{basis}</Badge>)}
+        {bases.map((basis) => (
+          <Badge key={basis} title={BASIS_MEANINGS[basis]}>
+            {basis}
+          </Badge>
+        ))}
         {block > 1 && `A cell is ${block} by ${block}.`}
         <span className="spacer" />
         <ExportButton label="Matrix" cells={cells} />

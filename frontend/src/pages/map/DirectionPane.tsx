@@ -5,10 +5,11 @@ import { useView } from "../../app/useView";
 import { errorCounts } from "../../domain/counters";
 import { reverse, type Direction, type Fabric } from "../../domain/fabric";
 import { formatCount } from "../../domain/format";
-import { MINUTE } from "../../domain/timeRange";
+
 import { DirectionName } from "../../parts/DirectionName";
 import { LoadChart, portScope } from "../../parts/FabricChart";
 import { PortReadings } from "../../parts/Readings";
+import { useChartRange } from "../../parts/useChartRange";
 import { Badge } from "../../ui/Badge";
 import { Pending } from "../../ui/Notice";
 import { PortJobs } from "./PortJobs";
@@ -23,7 +24,8 @@ interface Props {
 /** One direction of a link: what leaves by one of its ports. */
 export function DirectionPane({ fabric, direction, imported }: Props) {
   const id = fabric.port(direction);
-  const { at, range } = useView();
+  const { at } = useView();
+  const range = useChartRange(fabric.name);
   const params = { path: { fabric: fabric.name, ...id }, query: atMoment(at) };
   const { data: port, failure } = useApi("/fabrics/{fabric}/ports/{guid}/{port}", params, {
     every: FAST_POLL_MS,
@@ -62,7 +64,7 @@ export function DirectionPane({ fabric, direction, imported }: Props) {
               <LoadChart
                 fabric={fabric.name}
                 scope={portScope(id)}
-                range={range ?? { last: 15 * MINUTE }}
+                range={range}
                 estimated={port.stall_estimated}
               />
             </div>

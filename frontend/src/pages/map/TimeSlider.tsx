@@ -6,6 +6,7 @@ import { adjust, navigate, useView } from "../../app/useView";
 import { formatMoment, formatTime } from "../../domain/format";
 import { outlineOf } from "../../domain/series";
 import { HOUR, replayPeriod, stepFor, type Period, type TimeRange } from "../../domain/timeRange";
+import { useOldest } from "../../parts/useChartRange";
 import { IconButton } from "../../ui/Icon";
 import { RangePicker } from "../../ui/RangePicker";
 import "./TimeSlider.css";
@@ -19,8 +20,8 @@ const DRAG_REST_MS = 120;
 export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: boolean }) {
   const { at, range } = useView();
   const now = useServerTime();
-  const kept = useApi("/fabrics/{fabric}/history", { path: { fabric } }, { every: SLOW_POLL_MS });
-  const { from, to } = replayPeriod(range ?? DEFAULT_RANGE, at, now, kept.data?.from);
+
+  const { from, to } = replayPeriod(range ?? DEFAULT_RANGE, at, now, useOldest(fabric));
   const [isPlaying, setPlaying] = useState(false);
   const [dragged, setDragged] = useState<(Period & { at: number }) | null>(null);
 

@@ -2,17 +2,17 @@ import type { ReplyOf } from "../../api/client";
 import { SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
 import { useSweeps } from "../../api/useLive";
-import { useRange } from "../../app/useView";
 import type { Watched } from "../../app/watched";
 import { formatRate, formatSeconds } from "../../domain/format";
 import { jobKey } from "../../domain/jobs";
 import { rankLinks } from "../../domain/ranking";
-import { DAY, MINUTE, type TimeRange } from "../../domain/timeRange";
+import { DAY, type TimeRange } from "../../domain/timeRange";
 import { DirectionTable } from "../../parts/DirectionTable";
 import { EventTable } from "../../parts/EventTable";
 import { JobLink } from "../../parts/names";
 import { useCongestion } from "../../parts/trees";
 import { TreeTable } from "../../parts/TreeTable";
+import { useChartRange } from "../../parts/useChartRange";
 import { barColumn, numberColumn } from "../../ui/columns";
 import { Link } from "../../ui/Link";
 import { Await, Nothing } from "../../ui/Notice";
@@ -26,20 +26,20 @@ const ROWS = 7;
 
 export function OverviewPage(watched: Watched) {
   const { fabric, status } = watched;
-  const range = useRange(15 * MINUTE);
+  const range = useChartRange(fabric.name);
   return (
     <Page title="Overview" tools={<RangePicker range={range} />}>
       <Tiles {...watched} />
+      {!status.imported && <Congestion {...watched} />}
+      <LatestEvents fabric={fabric.name} />
       {!status.imported && (
         <>
-          <Congestion {...watched} />
           <TierCards {...watched} range={range} />
           <TopJobs fabric={fabric.name} />
           <TopLinks {...watched} />
           <TopCalls range={range} />
         </>
       )}
-      <LatestEvents fabric={fabric.name} />
     </Page>
   );
 }
@@ -81,7 +81,14 @@ function LatestEvents({ fabric }: { fabric: string }) {
       tools={<Link to={{ page: "events", range: null }}>All events</Link>}
     >
       <Await answer={answer} what="the events">
-        {({ events }) => <EventTable events={events} first={5} empty="Nothing has happened." />}
+        {({ events }) => (
+          <EventTable
+            events={events}
+            first={3}
+            only={["Severity", "Began", "Lasted", "Where", "What happened", "Triage"]}
+            empty="Nothing has happened."
+          />
+        )}
       </Await>
     </Card>
   );

@@ -41,7 +41,8 @@ function axesFor({ format }: ChartStyle, palette: Palette): uPlot.Axis[] {
   return [
     {
       ...axis,
-      size: 22,
+      size: 24,
+      gap: 7,
       space: 70,
       grid: { show: false },
       values: (_, times, _axis, _space, step) => times.map((time) => timeLabel(time, step)),

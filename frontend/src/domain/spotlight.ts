@@ -38,3 +38,38 @@ export function spotlightAlong(fabric: Fabric, key: string, ports: readonly Port
   const nodes = [...directions].flatMap((way) => [fabric.sender(way), fabric.receiver(way)]);
   return { key, nodes: new Set(nodes), directions };
 }
+
+const FULL = 0.9;
+
+/**
+ * A congestion tree. A link that is full waits for nothing, so it is not among the `stalled`; those
+ * that lead from them to the root are lit too, or the tree would come in pieces.
+ */
+export function spotlightOnTree(
+  fabric: Fabric,
+  key: string,
+  root: PortId,
+  stalled: readonly PortId[],
+  utilization: Float64Array,
+): Spotlight {
+  const rootWay = fabric.directionFrom(root);
+  const onward = new Map<number, Direction | null>();
+  if (rootWay !== undefined) onward.set(fabric.sender(rootWay), null);
+  for (const node of onward.keys()) {
+    for (const entry of elementAt(fabric.exits, node).map(reverse)) {
+      const sender = fabric.sender(entry);
+      if ((utilization[entry] ?? 0) >= FULL && !onward.has(sender)) onward.set(sender, entry);
+    }
+  }
+  const ports = [root, ...stalled];
+  for (const way of spotlightOn(fabric, key, [], stalled).directions) {
+    for (
+      let next = onward.get(fabric.receiver(way));
+      next != null;
+      next = onward.get(fabric.receiver(next))
+    ) {
+      ports.push(fabric.port(next));
+    }
+  }
+  return { ...spotlightAlong(fabric, key, ports), root: rootWay };
+}

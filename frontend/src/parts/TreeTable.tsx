@@ -6,7 +6,7 @@ import { durationColumn, rateColumn } from "../ui/columns";
 import { Table, type Column } from "../ui/Table";
 import { Value } from "../ui/Value";
 import { JobLinks } from "./names";
-import { RootName, TreeKind } from "./trees";
+import { inSteadyOrder, RootName, TreeKind } from "./trees";
 
 const idsOf = (jobs: { id: string }[]) => jobs.map(({ id }) => id).join(" ");
 
@@ -61,8 +61,13 @@ export function treeColumns<Row>(
       hint: "The throughput that each job loses",
       value: (row) => idsOf(treeOf(row).victims),
       cell(row) {
-        const { victims } = treeOf(row);
-        if (victims.length === 0) return <span className="muted">no other job</span>;
+        const { victims, culprits } = treeOf(row);
+        if (victims.length === 0)
+          return (
+            <span className="muted">
+              {culprits.length > 1 ? "only each other" : "no other job"}
+            </span>
+          );
         return (
           <JobLinks
             jobs={victims}
@@ -95,7 +100,7 @@ export function TreeTable({ fabric, trees }: { fabric: Fabric; trees: Tree[] }) 
     <Table
       label="Congestion"
       columns={columns}
-      rows={trees}
+      rows={inSteadyOrder(trees)}
       rowKey={({ root }) => portKey(root)}
       first={5}
       empty="No link is congested."

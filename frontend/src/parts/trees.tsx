@@ -2,6 +2,7 @@ import { atMoment, FAST_POLL_MS } from "../api/queries";
 import type { Tree } from "../api/types";
 import { useApi } from "../api/useApi";
 import type { Fabric } from "../domain/fabric";
+import { compareNames } from "../domain/names";
 import { Badge } from "../ui/Badge";
 import { DirectionName } from "./DirectionName";
 
@@ -15,6 +16,14 @@ const MEANINGS: Record<Tree["kind"], string> = {
 export function useCongestion(fabric: string, at: number | null = null) {
   const params = { path: { fabric }, query: atMoment(at) };
   return useApi("/fabrics/{fabric}/congestion", params, { every: FAST_POLL_MS });
+}
+
+/** The worst first. Those that lose about as much go by name, or noise would keep shuffling them. */
+export function inSteadyOrder(trees: readonly Tree[]): Tree[] {
+  const rankOf = (tree: Tree) => Math.round(2 * Math.log2(tree.lost_bytes_per_second + 1));
+  return [...trees].sort(
+    (a, b) => rankOf(b) - rankOf(a) || compareNames(a.name, b.name) || a.root.port - b.root.port,
+  );
 }
 
 export function TreeKind({ tree: { kind } }: { tree: Pick<Tree, "kind"> }) {

@@ -65,9 +65,9 @@ it("shows the real MPI program's calls, ranks and usage, for the job and for a r
     return found;
   });
   await open(`?page=job&job=${job.id}&tab=mpi`);
-  await rowsOf("MPI calls").filter({ hasText: "MPI_Allreduce" }).waitFor();
+  await rowsOf("MPI calls").filter({ hasText: "MPI_Iallreduce" }).waitFor();
   await rowsOf("Mode")
-    .filter({ hasText: /^Blocking/ })
+    .filter({ hasText: /^Non-blocking[1-9]/ })
     .waitFor();
   await rowsOf("Message sizes").first().waitFor();
   await region("MPI_T variables").waitFor();

@@ -2,8 +2,8 @@ import { expect, it } from "vitest";
 import { assignHues, HUES } from "../../src/domain/colouring";
 import { gridOf, shadeOf, windowAround } from "../../src/domain/heatMap";
 import { railPairs } from "../../src/domain/rails";
-import { spotlightOn } from "../../src/domain/spotlight";
-import { directionOf, fabricOf, upTo } from "./fabrics";
+import { spotlightOn, spotlightOnTree } from "../../src/domain/spotlight";
+import { directionOf, fabricOf, fatTree, upTo } from "./fabrics";
 
 it("lights every rail of a job's hosts, however spelt, and its ports that are still up", () => {
   const fabric = fabricOf([
@@ -16,6 +16,19 @@ it("lights every rail of a job's hosts, however spelt, and its ports that are st
   const { nodes, directions } = spotlightOn(fabric, "job", ["n1.example.org"], ports);
   expect([...nodes].map((node) => fabric.label(node))).toEqual(["N1.ib a", "n1 b"]);
   expect([...directions]).toEqual([used]);
+});
+
+it("joins a tree's stalled links to its root by the full links between them", () => {
+  const fabric = fabricOf(fatTree(2, 2, 1));
+  const way = (from: string, to: string) => directionOf(fabric, from, to);
+  const [stalled, full, root] = [
+    way("leaf1", "spine1"),
+    way("spine1", "leaf2"),
+    way("leaf2", "n2 hca"),
+  ];
+  const load = Object.assign(new Float64Array(12), { [full]: 1, [way("spine2", "leaf2")]: 1 });
+  const tree = spotlightOnTree(fabric, "tree", fabric.port(root), [fabric.port(stalled)], load);
+  expect(tree).toMatchObject({ root, directions: new Set([root, stalled, full]) });
 });
 
 it("pairs two hosts' rails by name, as far as both have them", () => {

@@ -107,7 +107,7 @@ function SizeTable({ sizes }: Pick<MpiProfile, "sizes">) {
 }
 
 function TotalsTable({ label, totals }: { label: string; totals: Record<string, Totals> }) {
-  const rows = rowsOf(totals).filter(({ count }) => count > 0);
+  const rows = rowsOf(totals).filter(({ name, count }) => count > 0 || name.endsWith("blocking"));
 
   const columns: Column<(typeof rows)[number]>[] = [
     { name: label, value: ({ name }) => NAMES[name] ?? formatTerm(name) },
@@ -209,11 +209,13 @@ function History({ job, range, call }: TabProps & { call: string | undefined }) 
                   "One-sided": series.rma_bytes_per_second,
                   "File I/O": series.io_bytes_per_second,
                 };
-            const lines = Object.entries(parts).map(([name, points = []], hue) => ({
-              name,
-              colour: `hue-${hue}`,
-              points,
-            }));
+            const lines = Object.entries(parts)
+              .map(([name, points = []], hue) => ({
+                name,
+                colour: `hue-${hue}`,
+                points,
+              }))
+              .filter(({ points }, index) => index === 0 || points.some(([, value]) => value));
             return (
               <TimeChart
                 stacked
@@ -241,7 +243,9 @@ function Variables({
     points: 200,
     leastStep: 10,
   });
-  const chosen = variables.find(({ name }) => name === q)?.name ?? variables[0]?.name;
+  const chosen =
+    variables.find(({ name }) => name === q)?.name ??
+    (variables.find(({ peak }) => peak > 0) ?? variables[0])?.name;
   const points = answer.data?.variables.find(({ name }) => name === chosen)?.points ?? [];
   const columns: Column<(typeof variables)[number]>[] = [
     {
@@ -258,8 +262,8 @@ function Variables({
   ];
   const settings: Column<(typeof controls)[number]>[] = [
     { name: "Setting", value: ({ name }) => name },
-    { name: "Value", kind: "text", value: ({ value }) => value },
     { name: "Source", value: ({ source }) => source },
+    { name: "Value", kind: "text", value: ({ value }) => value },
   ];
   return (
     <>

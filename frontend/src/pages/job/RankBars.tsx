@@ -28,7 +28,7 @@ export function RankBars({ rows }: Pick<Ranks, "rows">) {
             key={index}
             title={`${nameOf(row)}: ${formatSeconds(row.compute_seconds)} computing, ${formatSeconds(row.mpi_seconds)} in MPI`}
           >
-            <i style={{ height: heightOf(row.mpi_seconds), background: "var(--hue-1)" }} />
+            <i style={{ height: heightOf(row.mpi_seconds), background: "var(--box-edge)" }} />
             <i style={{ height: heightOf(row.compute_seconds), background: "var(--hue-0)" }} />
           </span>
         ))}
@@ -40,7 +40,7 @@ export function RankBars({ rows }: Pick<Ranks, "rows">) {
           <Swatch colour="hue-0" /> Computing
         </span>
         <span className="line">
-          <Swatch colour="hue-1" /> In MPI
+          <Swatch colour="box-edge" /> In MPI
         </span>
         <span className="spacer" />
         <span>{last && nameOf(last)}</span>

@@ -71,7 +71,13 @@ export function FocusDetails(props: Props) {
     </Link>
   );
   return (
-    <Drawer label={kind} heading={heading} tools={tools} onClose={() => focusOn({})}>
+    <Drawer
+      label={kind}
+      heading={heading}
+      tools={tools}
+      isBrief={kind !== "Job"}
+      onClose={() => focusOn({})}
+    >
       {job && <JobPanes job={job} fabric={fabric} />}
       {tree && <TreePanes tree={tree} />}
       <LitLinks {...props} />

@@ -36,14 +36,14 @@ export function LinkRanking({ fabric, live, metric, errors, chosen, onPreview }:
     <section className="side-section" aria-label={title}>
       <header>
         <h2>{title}</h2>
-        <LinkColumns />
+        {metric === "errors" ? <span className="caption">in the last hour</span> : <LinkColumns />}
       </header>
       {directions.length === 0 && (
         <Nothing>{load.utilization.some(Number.isFinite) ? none : "No readings yet."}</Nothing>
       )}
       <LinkRows
         key={`${fabric.version} ${metric}`}
-        {...{ fabric, load, directions, chosen, onPreview }}
+        {...{ fabric, load, directions, chosen, errors, onPreview }}
       />
     </section>
   );

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { chooseLink, useView } from "../../app/useView";
 import { linkOf, type Direction, type Fabric } from "../../domain/fabric";
-import { formatPercent } from "../../domain/format";
+import { formatCount, formatPercent } from "../../domain/format";
 import { METRIC_NAMES, METRICS, type Load } from "../../domain/liveLoad";
 import { DirectionName } from "../../parts/DirectionName";
 import { Meter } from "../../ui/Meter";
@@ -11,6 +11,8 @@ interface Props {
   load: Load;
   directions: Direction[];
   chosen?: Direction | null;
+  /** Shown in place of the load. */
+  errors?: ReadonlyMap<Direction, number> | null;
   onPreview?: (direction: Direction | null) => void;
 }
 
@@ -24,7 +26,7 @@ export function LinkColumns() {
 }
 
 /** Links to choose from, each with its present load. Give it a new key for a new topology. */
-export function LinkRows({ fabric, load, directions, chosen, onPreview }: Props) {
+export function LinkRows({ fabric, load, directions, chosen, errors, onPreview }: Props) {
   // The order holds still while a row is being aimed at; its numbers keep moving.
   const [held, setHeld] = useState<Direction[] | null>(null);
   const shown = held ?? directions;
@@ -46,16 +48,20 @@ export function LinkRows({ fabric, load, directions, chosen, onPreview }: Props)
             onFocus={(event) => event.target.matches(":focus-visible") && aimAt(direction)}
           >
             <DirectionName fabric={fabric} direction={direction} />
-            {METRICS.map((metric) => (
-              <span
-                key={metric}
-                className={isLive ? "number live" : "number"}
-                title={METRIC_NAMES[metric]}
-              >
-                {formatPercent(load[metric][direction])}
-                <Meter fraction={load[metric][direction]} colour={metric} />
-              </span>
-            ))}
+            {errors && (
+              <span className="number error-count">{formatCount(errors.get(direction))}</span>
+            )}
+            {!errors &&
+              METRICS.map((metric) => (
+                <span
+                  key={metric}
+                  className={isLive ? "number live" : "number"}
+                  title={METRIC_NAMES[metric]}
+                >
+                  {formatPercent(load[metric][direction])}
+                  <Meter fraction={load[metric][direction]} colour={metric} />
+                </span>
+              ))}
           </button>
         </li>
       ))}

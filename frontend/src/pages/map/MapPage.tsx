@@ -67,7 +67,7 @@ export function MapPage({ fabric: present, live: presentLoad, status }: Watched)
   const metric = imported ? "utilization" : view.metric;
   const { fabric, live, failure, isLoading } = useMoment(present, presentLoad, at);
   const congestion = useCongestion(fabric.name, at);
-  const focus = useFocus(fabric, congestion.data?.trees);
+  const focus = useFocus(fabric, live, congestion.data?.trees);
   const { errors, failure: noErrors } = useErrors(fabric, at, metric === "errors");
   const { colours, failure: noHues } = useJobHues(fabric, at, metric === "job");
   const chosen = (link && fabric.directionFrom(link)) ?? null;

@@ -4,6 +4,7 @@ import { SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
 import { adjust, navigate, useView } from "../../app/useView";
 import { formatMoment, formatTime } from "../../domain/format";
+import { lifeOf } from "../../domain/jobs";
 import { outlineOf } from "../../domain/series";
 import { HOUR, replayPeriod, stepFor, type Period, type TimeRange } from "../../domain/timeRange";
 import { useOldest } from "../../parts/useChartRange";
@@ -66,7 +67,9 @@ export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: b
         <StallOutline
           fabric={fabric}
           period={{ from, to }}
-          range={at === null ? (range ?? DEFAULT_RANGE) : { from, to }}
+          range={
+            at === null && to >= now - 2 ? lifeOf({ start: from, end: null }, to) : { from, to }
+          }
         />
         <input
           type="range"

@@ -2,7 +2,7 @@ import type { Tree } from "../../api/types";
 import { focusOn, useView } from "../../app/useView";
 import { portKey, type Fabric } from "../../domain/fabric";
 import { countOf } from "../../domain/format";
-import { RootName, TreeKind } from "../../parts/trees";
+import { inSteadyOrder, RootName, TreeKind } from "../../parts/trees";
 
 const MOST_ROWS = 50;
 
@@ -17,22 +17,24 @@ export function TreeList({ fabric, trees }: { fabric: Fabric; trees: Tree[] }) {
         </span>
       </header>
       <ul className="rows">
-        {trees.slice(0, MOST_ROWS).map((tree) => {
-          const isChosen = chosen !== null && portKey(chosen) === portKey(tree.root);
-          return (
-            <li key={portKey(tree.root)}>
-              <button
-                className="row line tree-row"
-                aria-pressed={isChosen}
-                onClick={() => focusOn(isChosen ? {} : { tree: tree.root, metric: "stall" })}
-              >
-                <RootName fabric={fabric} tree={tree} />
-                <span className="spacer" />
-                <TreeKind tree={tree} />
-              </button>
-            </li>
-          );
-        })}
+        {inSteadyOrder(trees)
+          .slice(0, MOST_ROWS)
+          .map((tree) => {
+            const isChosen = chosen !== null && portKey(chosen) === portKey(tree.root);
+            return (
+              <li key={portKey(tree.root)}>
+                <button
+                  className="row line tree-row"
+                  aria-pressed={isChosen}
+                  onClick={() => focusOn(isChosen ? {} : { tree: tree.root, metric: "stall" })}
+                >
+                  <RootName fabric={fabric} tree={tree} />
+                  <span className="spacer" />
+                  <TreeKind tree={tree} />
+                </button>
+              </li>
+            );
+          })}
       </ul>
     </section>
   );

@@ -1,15 +1,17 @@
-import { useMemo } from "react";
+import { useMemo, useSyncExternalStore } from "react";
 import { atMoment, footprintParams } from "../../api/queries";
 import type { Job, PortId, Tree } from "../../api/types";
 import { useApi, useApis } from "../../api/useApi";
 import { useJob } from "../../api/useJob";
 import { useView } from "../../app/useView";
 import { portKey, type Fabric } from "../../domain/fabric";
+import type { LiveLoad } from "../../domain/liveLoad";
 import { railPairs } from "../../domain/rails";
 import {
   spotlightAlong,
   spotlightAround,
   spotlightOn,
+  spotlightOnTree,
   type Spotlight,
 } from "../../domain/spotlight";
 
@@ -100,17 +102,15 @@ function useJobsFocus(fabric: Fabric): Focus | null {
   }, [fabric, id, user, job, jobs, used, problem]);
 }
 
-function treeFocus(fabric: Fabric, root: PortId, trees: Tree[] | undefined): Focus {
+function treeFocus(fabric: Fabric, live: LiveLoad, root: PortId, trees: Tree[] | undefined): Focus {
   const tree = trees?.find((one) => portKey(one.root) === portKey(root));
   const direction = fabric.directionFrom(root);
-  const spotlight = spotlightAlong(fabric, `${portKey(root)} ${!tree}`, [
-    root,
-    ...(tree?.victim_ports ?? []),
-  ]);
+  const { utilization } = live.loadOn(fabric);
+  const key = `${portKey(root)} ${!tree}`;
   return {
     kind: "Congestion",
     name: direction === undefined ? portKey(root) : fabric.directionName(direction),
-    spotlight: { ...spotlight, root: direction },
+    spotlight: spotlightOnTree(fabric, key, root, tree?.victim_ports ?? [], utilization),
     isLoading: !trees,
     problem: trees && !tree ? "No congestion is rooted at this link at this moment." : undefined,
     tree,
@@ -127,17 +127,19 @@ function deviceFocus(
   return { kind, name, spotlight: spotlightAround(fabric, name, nodes), problem };
 }
 
-export function useFocus(fabric: Fabric, trees: Tree[] | undefined): Focus | null {
+export function useFocus(fabric: Fabric, live: LiveLoad, trees: Tree[] | undefined): Focus | null {
   const { tree, host, switch: guid } = useView();
   const route = useRouteFocus(fabric);
   const jobs = useJobsFocus(fabric);
   const [rootGuid, rootPort] = [tree?.guid, tree?.port];
+  const hasLoad = useSyncExternalStore(live.subscribe, () => live.at !== null);
   const congestion = useMemo(
     () =>
       rootGuid && rootPort !== undefined
-        ? treeFocus(fabric, { guid: rootGuid, port: rootPort }, trees)
+        ? treeFocus(fabric, live, { guid: rootGuid, port: rootPort }, trees)
         : null,
-    [fabric, rootGuid, rootPort, trees],
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- the load changes in place, and may come after the trees
+    [fabric, live, hasLoad, rootGuid, rootPort, trees],
   );
   const device = useMemo(() => {
     if (host) return deviceFocus(fabric, "Host", host, fabric.adaptersOf(host));

@@ -84,7 +84,7 @@ it("shows the real MPI program's calls, ranks and usage, for the job and for a r
   expect(await exported("Matrix")).toMatch(/^0,1,p2p,\d+,measured/m);
 
   await page.getByRole("link", { name: "Rank 2" }).click();
-  await region("Top calls").getByText("rank 2: 1 rank").waitFor();
+  await region("Top calls").getByText("rank 2 · Open MPI").waitFor();
   await button("CPU, memory, I/O").click();
   await chartIn("Memory");
   await expect.poll(() => rowsOf("Usage by host").count()).toBeGreaterThan(0);

@@ -133,7 +133,7 @@ it("lights a user's hosts and links, and no others", async () => {
   await findIncast();
   const job = await get<Job>("jobs/48210");
   await open("?page=map");
-  await page.getByRole("combobox", { name: "Filter the map" }).fill("astro");
+  await page.getByRole("combobox", { name: "Filter the map" }).fill("astro-sim");
   await page.getByRole("option", { name: "User astro-sim" }).click();
   await region("User").waitFor();
   await eventually(async () => {

@@ -1,11 +1,13 @@
 import type { ReplyOf } from "../../api/client";
+import { serverTime } from "../../api/clock";
 import { SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
 import { useRange } from "../../app/useView";
 import type { Watched } from "../../app/watched";
 import { formatTerm } from "../../domain/format";
-import { DAY } from "../../domain/timeRange";
+import { DAY, replayPeriod } from "../../domain/timeRange";
 import { PortLink } from "../../parts/names";
+import { useOldest } from "../../parts/useChartRange";
 import { Badge } from "../../ui/Badge";
 import { countColumn, timeColumn } from "../../ui/columns";
 import { Link } from "../../ui/Link";
@@ -66,11 +68,14 @@ export function ChangesPage({ fabric }: Watched) {
     { path, query: { limit: MOST_CHANGES } },
     { range },
   );
-  const reroutes = useApi(
-    "/fabrics/{fabric}/reroutes",
-    { path },
-    { range, every: 4 * SLOW_POLL_MS },
-  );
+  // There are no tables to compare from before the first sweep.
+  const oldest = useOldest(fabric.name);
+  const { from, to } = replayPeriod(range, null, serverTime(), oldest);
+  const kept = "last" in range ? { last: Math.floor((to - from) / 10) * 10 || 1 } : { from, to };
+  const reroutes = useApi("/fabrics/{fabric}/reroutes", oldest == null ? null : { path }, {
+    range: kept,
+    every: 4 * SLOW_POLL_MS,
+  });
   return (
     <Page title="Topology changes" tools={<RangePicker range={range} />}>
       <Card title="Nodes and links" note="the latest first">
@@ -92,7 +97,10 @@ export function ChangesPage({ fabric }: Watched) {
         </Await>
       </Card>
       <Card title="Routes" note="forwarding tables that differ between the start and the end">
-        <Await answer={reroutes} what="the routes">
+        <Await
+          answer={oldest === null ? { data: { switches: [] }, failure: null } : reroutes}
+          what="the routes"
+        >
           {({ switches }) => (
             <Table
               label="Changed routes"
@@ -100,7 +108,7 @@ export function ChangesPage({ fabric }: Watched) {
               rows={switches}
               rowKey={({ guid }) => guid}
               first={10}
-              empty="No table differs."
+              empty={oldest === null ? "No collector has read them." : "No table differs."}
             />
           )}
         </Await>

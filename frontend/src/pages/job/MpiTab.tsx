@@ -128,7 +128,7 @@ function TotalsTable({ label, totals }: { label: string; totals: Record<string, 
 
 export function MpiTab(props: TabProps) {
   const { job } = props;
-  const { range, kind } = useView();
+  const { range, kind, rank } = useView();
   const { params, words } = useScope(job);
   const answer = useApi("/jobs/{id}/mpi", params, { ...paceFor(job), range });
   return (
@@ -151,7 +151,9 @@ export function MpiTab(props: TabProps) {
           <>
             <Card
               title="Top calls"
-              note={`${words}: ${countOf(profile.ranks, "rank")}${profile.library ? `, ${profile.library}` : ""}`}
+              note={[words, rank === null && countOf(profile.ranks, "rank"), profile.library]
+                .filter(Boolean)
+                .join(" · ")}
               span={7}
               tools={incomplete}
             >

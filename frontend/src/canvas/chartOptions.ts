@@ -1,5 +1,5 @@
 import type uPlot from "uplot";
-import { formatClock, formatDate, formatPercent, formatRate, type Reading } from "../domain/format";
+import { formatClock, formatDate, formatRate, type Reading } from "../domain/format";
 import { DAY, MINUTE, type Period } from "../domain/timeRange";
 import type { Palette } from "./palette";
 
@@ -19,6 +19,7 @@ interface Listener {
 }
 
 const NARROWEST_SELECTION = 6;
+const GIGABIT = 1e9 / 8;
 /** Rates are held in bytes and written in bits, so their round values are an eighth as large. */
 const RATE_STEPS = Array.from({ length: 16 }, (_, power) =>
   [1, 2, 5].map((digit) => (digit * 10 ** power) / 8),
@@ -49,7 +50,8 @@ function axesFor({ format }: ChartStyle, palette: Palette): uPlot.Axis[] {
     },
     {
       ...axis,
-      size: format === formatPercent ? 38 : 58,
+      // The same for every chart, so that times line up down the page.
+      size: 58,
       space: 28,
       ...(format === formatRate && { incrs: RATE_STEPS }),
       values: (_, values) => values.map(format),
@@ -78,7 +80,8 @@ export function optionsFor(style: ChartStyle, palette: Palette, listener: Listen
       y: {
         range: (_, _least, highest) => [
           0,
-          (most !== undefined && highest <= most ? most : highest * 1.1) || 1,
+          (most !== undefined && highest <= most ? most : highest * 1.1) ||
+            (style.format === formatRate ? GIGABIT : 1),
         ],
       },
     },

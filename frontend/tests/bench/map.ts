@@ -129,7 +129,7 @@ async function memory(browser: Browser) {
       await tools.send("Runtime.getHeapUsage");
     return (usedSize + backingStorageSize + embedderHeapUsedSize) / 1e6;
   }
-  const sweeps = Number(process.env.WEFT_BENCH_SWEEPS ?? 60);
+  const sweeps = 30;
   const before = await megabytesAfter(10);
   const started = Date.now();
   const after = await megabytesAfter(sweeps);

@@ -58,6 +58,17 @@ PortShares shares_of(const Evidence& in, TimeRange interval) {
   return shares;
 }
 
+/// Spreading every job over every shortest path would take seconds on a large fabric, so its
+/// traffic is cut into no more than some number of pieces.
+double grain_of(const SwitchGraph& graph, const Readings& readings) {
+  constexpr double kMostPieces = 250'000;
+  double sent = 0;
+  for (PortIndex port = 0; port < readings.size(); ++port) {
+    if (graph.owner(port) == kNoSwitch) sent += known_or(readings.sent[port], 0);
+  }
+  return sent / kMostPieces;
+}
+
 bool has_every_table(const SwitchGraph& graph, const Routes& routes) {
   return std::ranges::all_of(std::views::iota(SwitchIndex{}, graph.size()),
                              [&](SwitchIndex at) { return routes.contains(graph.node(at).guid); });
@@ -86,7 +97,9 @@ Diagnostician::Estimate Diagnostician::estimate(const FabricView& view,
                                                 std::span<const Tenant> tenants) {
   const auto guess = first_guess(*graph_, view.layout->hosts, readings_, tenants);
   const auto along = [&](bool adaptive) {
-    return Estimate{guess, adaptive ? Paths{*graph_, readings_.sent} : Paths{*graph_, *view.routes},
+    return Estimate{guess,
+                    adaptive ? Paths{*graph_, readings_.sent, grain_of(*graph_, readings_)}
+                             : Paths{*graph_, *view.routes},
                     readings_};
   };
   Estimate usual = along(adaptive_routing_ || routing_.suspects_adaptive());
@@ -111,16 +124,18 @@ std::optional<Pass> Diagnostician::examine(const FabricView& view, const Workloa
     readings_ = {};
     return std::nullopt;
   }
-  if (!graph_ || &graph_->topology() != &view.topology())
+  if (!graph_ || &graph_->topology() != &view.topology()) {
     graph_ = std::make_unique<SwitchGraph>(view.layout->topology);
+    baseline_ = std::make_unique<Baseline>();
+  }
   readings_ = read_ports(before, readings_, view);
 
   const auto tenants = find_tenants(view.layout->hosts, interval, workload.jobs, workload.reports);
-  const Estimate traffic = estimate(view, tenants);
+  Estimate traffic = estimate(view, tenants);
   const Jam jam{*graph_, readings_, traffic.turns};
   const auto slow_links = degraded_ports(view.topology(), degraded);
-  const Evidence evidence{*view.layout,  *graph_, readings_, tenants,
-                          traffic.loads, jam,     slow_links};
+  const Evidence evidence{*view.layout,  *graph_, readings_,  tenants,
+                          traffic.loads, jam,     *baseline_, slow_links};
   Findings findings = find_congestion(evidence);
 
   const auto unknown =
@@ -129,6 +144,7 @@ std::optional<Pass> Diagnostician::examine(const FabricView& view, const Workloa
   Pass pass{interval, book_.observe(interval, findings.sightings), std::move(findings.tolls),
             shares_of(evidence, interval)};
   pass.shares.tables_held = !traffic.adaptive && before.routes == view.routes;
+  baseline_->remember(std::move(traffic.loads), tenants);
   return pass;
 }
 

@@ -13,6 +13,7 @@
 
 namespace weft::analysis {
 
+class Baseline;
 class SwitchGraph;
 struct Tenant;
 
@@ -58,6 +59,7 @@ class Diagnostician {
   RoutingWatch routing_;
   EpisodeBook book_;
   std::unique_ptr<SwitchGraph> graph_;
+  std::unique_ptr<Baseline> baseline_;
   FabricView last_;
   Readings readings_;  ///< Of the interval that ended with last_.
   std::optional<Time> diagnosed_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/congestion/harm.h"
+#include "analysis/congestion/knob.h"
 #include "analysis/verdict.h"
 
 namespace weft::analysis {
@@ -58,7 +59,8 @@ class Finder {
  private:
   struct Root {
     CongestionTree tree;
-    JobIndex main = kNoJob;  ///< The largest culprit, unless more of the traffic is of no job.
+    std::vector<double> shares;  ///< Of the blame, for each of the port's loads.
+    JobIndex main = kNoJob;      ///< The largest culprit, unless more of the traffic is of no job.
   };
 
   RootKind kind_of(PortIndex root) const {
@@ -75,14 +77,32 @@ class Finder {
   void describe(PortIndex port, const Harm::Root& harm) {
     Root& root = roots_[port];
     root.tree = {.root = in_.graph.topology().id(port), .kind = kind_of(port), .lost = harm.lost};
-    double unexplained = readings_.sent[port];
-    double largest = 0;
-    for (const JobRate& load : in_.loads.on(port)) {
+    const auto loads = in_.loads.on(port);
+    double unexplained = known_or(readings_.sent[port], 0);
+    double total = 0;
+    for (const JobRate& load : loads) {
+      const double before = in_.baseline.rate(port, in_.tenants[load.job].key);
+      const double offered = load.rate * std::pow(offered_by(load, port) / load.rate, KNOB(OFF, 1));
+      total += root.shares.emplace_back(offered - KNOB(OLD, 0.5) * std::min(before, offered));
       unexplained -= load.rate;
-      if (load.rate > largest) root.main = load.job;
-      largest = std::max<double>(largest, load.rate);
     }
-    if (unexplained > largest) root.main = kNoJob;
+    // Traffic of no job is taken to be held back as much as the jobs' is.
+    const double of_jobs = 1 - std::max(0.0, unexplained) / std::max(1.0, readings_.sent[port]);
+    double largest = 1 - of_jobs;
+    for (std::size_t i = 0; i < loads.size(); ++i) {
+      root.shares[i] *= of_jobs / total;
+      if (root.shares[i] > largest) root.main = loads[i].job;
+      largest = std::max(largest, root.shares[i]);
+    }
+  }
+
+  /// What the job would send through the root if that did not hold it back.
+  double offered_by(const JobRate& load, PortIndex root) const {
+    const auto& roots = harm_.jobs[load.job].roots;
+    const auto harm = roots.find(root);
+    if (harm == roots.end()) return load.rate;
+    const auto [lost, wanted] = harm->second;
+    return load.rate + std::min(lost, load.rate * lost / std::max(wanted - lost, 1.0));
   }
 
   /// Compares the root with the other links from its switch to the same tier.
@@ -110,9 +130,9 @@ class Finder {
   std::vector<Culprit> culprits_at(PortIndex root) const {
     const auto loads = in_.loads.on(root);
     std::vector<Culprit> culprits;
-    for (const JobRate& load : loads) {
-      const Tenant& tenant = in_.tenants[load.job];
-      Culprit culprit{tenant.key, std::min(1.0, load.rate / readings_.sent[root]), load.basis};
+    for (std::size_t i = 0; i < loads.size(); ++i) {
+      const Tenant& tenant = in_.tenants[loads[i].job];
+      Culprit culprit{tenant.key, std::min(1.0, roots_.at(root).shares[i]), loads[i].basis};
       if (!(culprit.share >= kLeastCulpritShare)) continue;
       for (const JobIndex other : tenant.lookalikes)
         culprit.indistinguishable.push_back(in_.tenants[other].key);
@@ -154,12 +174,15 @@ class Finder {
 
   void blame(Toll& toll, JobIndex job, PortIndex root, Seconds lost) const {
     toll.lost.other_job += lost;
-    const double others = readings_.sent[root] - rate_of(job, root);
-    for (const JobRate& load : in_.loads.on(root)) {
-      if (load.job == job || !(others > 0)) continue;
-      Toll::Blame& blamed = toll.culprits[in_.tenants[load.job].key];
-      blamed.lost += lost * std::min(1.0, load.rate / others);
-      blamed.basis = std::min(blamed.basis, load.basis);
+    const auto loads = in_.loads.on(root);
+    const std::vector<double>& shares = roots_.at(root).shares;
+    double others = 1;
+    for (std::size_t i = 0; i < loads.size(); ++i) others -= loads[i].job == job ? shares[i] : 0;
+    for (std::size_t i = 0; i < loads.size() && others > 0; ++i) {
+      if (loads[i].job == job || shares[i] < kLeastCulpritShare * others) continue;
+      Toll::Blame& blamed = toll.culprits[in_.tenants[loads[i].job].key];
+      blamed.lost += lost * std::min(1.0, shares[i] / others);
+      blamed.basis = std::min(blamed.basis, loads[i].basis);
     }
   }
 
@@ -174,6 +197,8 @@ class Finder {
     toll.lost.untraced = tenant.present * harm.untraced / harm.wanted;
 
     std::vector<PortAmount> inflicted;
+    double own = 0;
+    double own_incast = 0;
     for (const auto& [port, at_root] : harm.roots) {
       const Root& root = roots_.at(port);
       const double loss = at_root.lost / harm.wanted;
@@ -184,12 +209,17 @@ class Finder {
       }
       const double by_others = loss * due_to_others(job, port, at_root);
       blame(toll, job, port, tenant.present * by_others);
-      (root.tree.kind == RootKind::kIncast ? toll.lost.own_pattern : toll.lost.placement) +=
-          tenant.present * (loss - by_others);
+      own += loss - by_others;
+      if (root.tree.kind == RootKind::kIncast) own_incast += loss - by_others;
       if (root.main != job) inflicted.push_back({port, by_others});
     }
+    // Packing the job would not win back what its receivers have no room for.
+    const double pattern = std::min(own, std::max(own_incast, harm.beyond_receivers / harm.wanted));
+    toll.lost.own_pattern = tenant.present * pattern;
+    toll.lost.placement = tenant.present * (own - pattern);
+
     const double total = total_of(inflicted);
-    if (total < kLeastSlowdown) return;
+    if (total < KNOB(VIC, kLeastSlowdown)) return;
     toll.suffered = tenant.present;
     for (const auto& [port, loss] : inflicted) {
       if (loss < kLeastPartOfLoss * total) continue;

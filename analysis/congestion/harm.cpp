@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/congestion/knob.h"
+
 namespace weft::analysis {
 namespace {
 
@@ -37,25 +39,54 @@ class HarmMeter {
     for (const auto& [root, lost] : lost_by_one) {
       if (harm_.roots[root].lost == 0) harm_.roots[root].lost = lost;
     }
+    weigh_receivers();
     return std::move(harm_);
   }
 
  private:
   struct Owner {
     JobIndex job;
-    double share;
+    double sent;    ///< Its part of what the adapter sent.
+    double losing;  ///< Its part of what the adapter lost.
   };
 
   std::vector<Owner> owners_of(PortIndex port) const {
     std::vector<Owner> owners;
-    for (const JobRate& load : in_.loads.on(port))
-      owners.push_back({load.job, load.rate / readings_.sent[port]});
+    for (const JobRate& load : in_.loads.on(port)) {
+      const double share = load.rate / readings_.sent[port];
+      owners.push_back({load.job, share, share});
+    }
+    if (owners.size() > 1 && waits(readings_, port)) split_loss(port, owners);
     if (!owners.empty()) return owners;
     // An adapter that is blocked altogether sends nothing to know its jobs by.
-    const auto jobs = static_cast<double>(seated_.count(port));
+    const double share = 1 / static_cast<double>(seated_.count(port));
     for (auto [seat, end] = seated_.equal_range(port); seat != end; ++seat)
-      owners.push_back({seat->second, 1 / jobs});
+      owners.push_back({seat->second, share, share});
     return owners;
+  }
+
+  /// An adapter serves its connections in turn, so a job that asks little of a storage server still
+  /// gets it. A job that gets less than before has lost the difference, and the rest of the wait is
+  /// of those that ask for more than before.
+  void split_loss(PortIndex port, std::vector<Owner>& owners) const {
+    std::vector<double> changes;
+    double fallen = 0;
+    double risen = 0;
+    double explained = 0;
+    for (const Owner& owner : owners) {
+      const double before = in_.baseline.rate(port, in_.tenants[owner.job].key);
+      const double change = changes.emplace_back(owner.sent * readings_.sent[port] - before);
+      (change < 0 ? fallen : risen) += change < 0 ? -change : change * change;
+      explained += owner.sent;
+    }
+    const double by_fallen = risen > 0 ? std::min(1.0, fallen / readings_.lost[port]) : 1;
+    for (std::size_t i = 0; i < owners.size() && fallen + risen > 0; ++i) {
+      const double change = changes[i];
+      const double part = change < 0   ? by_fallen * -change / fallen
+                          : change > 0 ? (1 - by_fallen) * change * change / risen
+                                       : 0;
+      owners[i].losing = explained * part;
+    }
   }
 
   /// An adapter that fills its own degraded link never waits. It is taken to want what the other
@@ -80,14 +111,16 @@ class HarmMeter {
     const std::vector<Owner> owners = owners_of(port);
     const double waited = waits(readings_, port) ? readings_.lost[port] : 0;
     const double pinched = lost_to_own_link(port, owners);
-    const double wanted = readings_.sent[port] + waited + pinched;
+    const auto wanted_by = [&](const Owner& owner) {
+      return owner.sent * readings_.sent[port] + owner.losing * (waited + pinched);
+    };
     const auto charge = [&](PortIndex root, double lost) {
       if (lost <= 0) return;
       harm_.roots[root].lost += lost;
-      for (const auto& [job, share] : owners) {
-        Harm::AtRoot& at_root = harm_.jobs[job].roots[root];
-        at_root.lost += share * lost;
-        at_root.wanted += share * wanted * lost / (waited + pinched);
+      for (const Owner& owner : owners) {
+        Harm::AtRoot& at_root = harm_.jobs[owner.job].roots[root];
+        at_root.lost += owner.losing * lost;
+        at_root.wanted += wanted_by(owner) * lost / (waited + pinched);
       }
     };
     double untraced = waited;
@@ -96,9 +129,25 @@ class HarmMeter {
       untraced -= waited * part;
     }
     charge(port, pinched);
-    for (const auto& [job, share] : owners) {
-      harm_.jobs[job].wanted += share * wanted;
-      harm_.jobs[job].untraced += share * std::max(0.0, untraced);
+    for (const Owner& owner : owners) {
+      Harm::ToJob& job = harm_.jobs[owner.job];
+      job.wanted += wanted_by(owner);
+      job.lost += owner.losing * (waited + pinched);
+      job.untraced += owner.losing * std::max(0.0, untraced);
+    }
+  }
+
+  /// Supposes that, unhindered, all of a job's traffic would grow alike.
+  void weigh_receivers() {
+    for (PortIndex port = 0; port < readings_.size(); ++port) {
+      if (in_.graph.beyond(port) != kNoSwitch) continue;
+      for (const JobRate& load : in_.loads.on(port)) {
+        Harm::ToJob& job = harm_.jobs[load.job];
+        const double offered = load.rate * job.wanted / std::max(job.wanted - job.lost, 1.0);
+        if (offered > readings_.capacity[port])
+          job.beyond_receivers =
+              std::min(job.lost, job.beyond_receivers + offered - readings_.capacity[port]);
+      }
     }
   }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/congestion/baseline.h"
 #include "analysis/congestion/jam.h"
 #include "analysis/traffic/loads.h"
 #include "analysis/traffic/tenants.h"
@@ -18,6 +19,7 @@ struct Evidence {
   std::span<const Tenant> tenants;
   const Loads& loads;
   const Jam& jam;
+  Baseline& baseline;
   /// For each port of a degraded link: the bytes a second that it should be able to carry.
   const std::map<PortIndex, double>& degraded;
 };
@@ -32,7 +34,10 @@ struct Harm {
 
   struct ToJob {
     double wanted = 0;  ///< What was sent and what was lost, by its adapters and by its servers.
+    double lost = 0;
     double untraced = 0;
+    /// The part of `lost` that its receivers could not have taken, however wide the fabric.
+    double beyond_receivers = 0;
     bool watched = false;  ///< Most of its adapters' counters are known.
     std::map<PortIndex, AtRoot> roots;
   };

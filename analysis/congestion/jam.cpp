@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/congestion/knob.h"
+
 namespace weft::analysis {
 namespace {
 
@@ -15,6 +17,8 @@ constexpr double kBusy = 0.4;
 /// A smaller turn is the residue of a guess.
 constexpr double kLeastTurn = 0.002;
 constexpr double kNearlyAll = 0.85;
+/// Two ports that are equally full may differ by this much, being read at different moments.
+constexpr double kJitter = 0.02;
 /// Of the roots that one port waits for, only the weightiest are kept.
 constexpr std::size_t kMostRoots = 16;
 constexpr int kDeepest = 32;
@@ -31,11 +35,12 @@ void keep_weightiest(std::vector<PortAmount>& roots) {
 }  // namespace
 
 bool waits(const Readings& readings, PortIndex port) {
-  return readings.stall(port) >= kLeastStall && readings.slowdown(port) >= kNoticeable;
+  return readings.stall(port) >= KNOB(STALL, kLeastStall) &&
+         readings.slowdown(port) >= KNOB(NOTICE, kNoticeable);
 }
 
 bool is_full(const Readings& readings, PortIndex port) {
-  return readings.utilization(port) >= kFull;
+  return readings.utilization(port) >= KNOB(FULL, kFull);
 }
 
 Jam::Jam(const SwitchGraph& graph, const Readings& readings, const Turns& turns)
@@ -68,7 +73,8 @@ void Jam::weigh_feeders() {
 double Jam::pressure(PortIndex exit) const {
   constexpr double kSlightest = 0.01;
   const double own = waits(readings_, exit) ? readings_.slowdown(exit) : 0;
-  if (!is_full(readings_, exit)) return own;
+  if (!is_full(readings_, exit))
+    return graph_.beyond(exit) == kNoSwitch && own < KNOB(SLOW, 0.1) ? 0 : own;
   return std::clamp(std::max(own, feeders_slowdown_[exit]), kSlightest, 1.0);
 }
 
@@ -90,7 +96,9 @@ std::vector<PortAmount> Jam::blocked_exits(PortIndex port) const {
     return !exits.empty();
   };
   const auto along_turns = [&](PortIndex exit, double turn) {
-    return turn < kLeastTurn ? 0 : std::sqrt(turn) * std::pow(pressure(exit), 3);
+    return turn < kLeastTurn || pressure(exit) < KNOB(SUFF, 0) * readings_.slowdown(port)
+               ? 0
+               : std::pow(turn, KNOB(TURN, 0.5)) * std::pow(pressure(exit), KNOB(PRESS, 3));
   };
   // The traffic may be unknown, or so slow that the fit has lost it.
   const auto anywhere = [&](PortIndex exit, double) {
@@ -118,24 +126,25 @@ std::optional<PortIndex> Jam::main_exit(PortIndex port) const {
   return std::nullopt;
 }
 
-/// Where the same traffic fills several links in a row, it queues for the first. But widening that
-/// would gain nothing, so the root is the last: for an incast, the host's own link.
-PortIndex Jam::last_of_chain(PortIndex root) const {
-  for (int hop = 0; hop < kDeepest; ++hop) {
-    const auto next = main_exit(root);
-    if (!next || !is_full(readings_, *next) ||
-        turns_.amount(root, *next) < kNearlyAll * readings_.sent[*next]) {
-      break;
+/// Where the traffic for one host fills several links in a row, it queues for the first. But
+/// widening that would gain nothing, so the root is the host's own link.
+PortIndex Jam::settle(PortIndex root) const {
+  PortIndex port = root;
+  for (int hop = 0; hop < kDeepest && graph_.beyond(port) != kNoSwitch; ++hop) {
+    const auto next = main_exit(port);
+    if (!next || !(readings_.utilization(*next) >= readings_.utilization(root) - kJitter) ||
+        turns_.amount(port, *next) < kNearlyAll * readings_.sent[*next]) {
+      return root;
     }
-    root = *next;
+    port = *next;
   }
-  return root;
+  return port;
 }
 
 void Jam::trace(PortIndex port, int depth) {
   if (states_[port] != State::kUntraced || depth > kDeepest) return;
   if (graph_.beyond(port) == kNoSwitch) {
-    roots_[port] = {{port, 1}};
+    if (pressure(port) > 0) roots_[port] = {{port, 1}};
     states_[port] = State::kTraced;
     return;
   }
@@ -148,7 +157,7 @@ void Jam::trace(PortIndex port, int depth) {
     // A full port whose own wait leads nowhere is the root after all.
     const bool is_root = is_full(readings_, exit) && roots_[exit].empty();
     const double passed = is_root ? 0 : passed_on(exit);
-    mix_.add(last_of_chain(exit), fraction * (1 - passed));
+    mix_.add(settle(exit), fraction * (1 - passed));
     for (const auto& [root, part] : roots_[exit]) mix_.add(root, fraction * passed * part);
   }
   for (const PortIndex root : mix_.touched()) roots_[port].push_back({root, mix_[root]});

@@ -38,7 +38,7 @@ class Jam {
   double pressure(PortIndex exit) const;
   double passed_on(PortIndex exit) const;
   std::vector<PortAmount> blocked_exits(PortIndex port) const;
-  PortIndex last_of_chain(PortIndex root) const;
+  PortIndex settle(PortIndex root) const;
   void trace(PortIndex port, int depth);
 
   const SwitchGraph& graph_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
 namespace weft::analysis {
 namespace {
@@ -38,9 +39,10 @@ Paths::Paths(SwitchGraph& graph, const Routes& routes)
   }
 }
 
-Paths::Paths(SwitchGraph& graph, std::span<const double> sent)
+Paths::Paths(SwitchGraph& graph, std::span<const double> sent, double grain)
     : graph_(graph),
       weights_(weigh_ports(graph, sent)),
+      grain_(grain),
       spreading_(sent.size()),
       reached_(graph.size()),
       exits_(graph.size()) {}
@@ -119,7 +121,7 @@ void Paths::lay_by_last_switch(std::span<const Flow> flows, Tally& loads, Turns*
     }
   }
   for (const auto& [last, bound] : by_last) {
-    Destination destination{.last = last};
+    Destination destination{.last = last, .grain = grain_};
     double total = 0;
     for (const Flow* flow : bound) {
       loads.add(flow->from, flow->amount);
@@ -146,6 +148,7 @@ std::vector<Paths::Destination> Paths::destinations_of(const Mesh& mesh) const {
     Destination& destination = found[adaptive() ? last : port];
     destination.last = last;
     destination.lid = lid;
+    destination.grain = grain_;
     destination.exits.push_back({topology.peer(port), fraction});
   }
   std::vector<Destination> destinations;
@@ -184,6 +187,31 @@ void Paths::lay_mesh(const Mesh& mesh, Tally& loads, Turns* turns) {
   }
 }
 
+void Paths::choose_exits(std::uint32_t ways, double pieces) {
+  const auto ports = graph_.ports_of_ways(ways);
+  if (ports.empty()) return;
+  if (ways >= splits_.size()) splits_.resize(ways + 1);
+  std::vector<double>& split = splits_[ways];
+  if (split.empty()) {
+    double total = 0;
+    for (const PortIndex port : ports) split.push_back(total += weights_[port]);
+    for (double& part : split) part /= total;
+  }
+  if (pieces >= static_cast<double>(ports.size())) {
+    for (std::size_t i = 0; i < ports.size(); ++i)
+      departures_.push_back({ports[i], split[i] - (i == 0 ? 0 : split[i - 1])});
+    return;
+  }
+  // Steps of the golden ratio cover the range more evenly than random draws would.
+  draw_ += std::numbers::phi - 1;
+  if (draw_ >= 1) --draw_;
+  const int count = std::max(1, static_cast<int>(pieces));
+  for (int piece = 0; piece < count; ++piece) {
+    const auto chosen = std::lower_bound(split.begin(), split.end() - 1, (piece + draw_) / count);
+    departures_.push_back({ports[chosen - split.begin()], 1.0 / count});
+  }
+}
+
 /// Appends the ports that traffic leaves the switch by, with their fractions.
 void Paths::leave(SwitchIndex at, const Destination& destination) {
   const std::size_t begin = departures_.size();
@@ -193,15 +221,8 @@ void Paths::leave(SwitchIndex at, const Destination& destination) {
     const PortIndex exit = table_exit(at, destination.lid);
     if (exit != kNoPort) departures_.push_back({exit, 1});
   } else {
-    const auto distances = graph_.distances_to(destination.last);
-    double total = 0;
-    for (const PortIndex port : graph_.ports(at)) {
-      const SwitchIndex next = graph_.beyond(port);
-      if (next == kNoSwitch || distances[next] >= distances[at]) continue;
-      departures_.push_back({port, weights_[port]});
-      total += weights_[port];
-    }
-    for (PortAmount& exit : std::span{departures_}.subspan(begin)) exit.amount /= total;
+    choose_exits(graph_.ways(at, destination.last),
+                 destination.grain > 0 ? reached_[at] / destination.grain : HUGE_VAL);
   }
   exits_[at] = {begin, departures_.size()};
 }

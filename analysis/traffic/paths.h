@@ -18,8 +18,9 @@ class Paths {
   /// Along the forwarding tables.
   Paths(SwitchGraph& graph, const Routes& routes);
   /// For adaptive routing: over all the shortest paths, which a switch chooses among in proportion
-  /// to what its ports sent. `sent` is by PortIndex, and NaN where it is unknown.
-  Paths(SwitchGraph& graph, std::span<const double> sent);
+  /// to what its ports sent. `sent` is by PortIndex, and NaN where it is unknown. lay() splits
+  /// nothing finer than `grain`: a smaller part takes one path, drawn in the same proportions.
+  Paths(SwitchGraph& graph, std::span<const double> sent, double grain = 0);
 
   bool adaptive() const { return !weights_.empty(); }
   const SwitchGraph& graph() const { return graph_; }
@@ -37,6 +38,7 @@ class Paths {
     SwitchIndex last = kNoSwitch;
     Lid lid = 0;
     std::vector<PortAmount> exits;
+    double grain = 0;
   };
 
   struct Exits {
@@ -52,11 +54,17 @@ class Paths {
   std::vector<Destination> destinations_of(const Mesh& mesh) const;
   void descend(const Destination& destination, Tally& loads, Turns* turns);
   void leave(SwitchIndex at, const Destination& destination);
+  void choose_exits(std::uint32_t ways, double pieces);
   PortIndex table_exit(SwitchIndex at, Lid lid) const;
 
   SwitchGraph& graph_;
   std::vector<const ForwardingTable*> tables_;  ///< By SwitchIndex.
   std::vector<double> weights_;                 ///< By PortIndex; only for adaptive routing.
+
+  double grain_ = 0;
+  double draw_ = 0;
+  /// For each set of ways that has been used: its ports' fractions, summed up to each.
+  std::vector<std::vector<double>> splits_;
 
   std::vector<PortAmount> hops_;
   /// What crosses each port between a first and a last switch, by the two.

@@ -1,6 +1,9 @@
 #include "analysis/traffic/readings.h"
 
+#include <algorithm>
 #include <limits>
+
+#include "analysis/congestion/knob.h"
 
 namespace weft::analysis {
 namespace {
@@ -9,6 +12,27 @@ constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 constexpr int kMostMissedIntervals = 3;
 
 double value_of(std::optional<BytesPerSecond> rate) { return rate ? rate->value : kUnknown; }
+
+/// Healthy ports wait a little for each byte, as bursts meet. How much is learnt from the ports
+/// that send, and is taken off every port's wait.
+void discount_usual_wait(Readings& readings) {
+  constexpr double kSending = 0.02;
+  constexpr double kMostUsualWait = 0.05;
+  constexpr std::size_t kFewestPorts = 16;
+  std::vector<double> waits;
+  for (PortIndex port = 0; port < readings.size(); ++port) {
+    if (readings.utilization(port) > kSending && readings.lost[port] >= 0)
+      waits.push_back(readings.lost[port] / readings.sent[port]);
+  }
+  if (waits.size() < kFewestPorts) return;
+  const auto usual = waits.begin() + std::ptrdiff_t(waits.size() * KNOB(QUANT, 0.4));
+  std::ranges::nth_element(waits, usual);
+  if (*usual > kMostUsualWait) return;
+  for (PortIndex port = 0; port < readings.size(); ++port) {
+    double& lost = readings.lost[port];
+    if (lost > 0) lost = std::max(0.0, lost - *usual * known_or(readings.sent[port], 0));
+  }
+}
 
 }  // namespace
 
@@ -29,6 +53,8 @@ Readings read_ports(const FabricView& before, const Readings& earlier, const Fab
     readings.lost[port] = rates.stall.value_or(kUnknown) * readings.capacity[port];
     received[port] = value_of(rates.rcv);
   }
+
+  discount_usual_wait(readings);
 
   const Time end = after.last_sweep->ended();
   const bool remembered = comparable && earlier.size() == readings.size();

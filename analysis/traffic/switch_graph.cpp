@@ -13,7 +13,8 @@ SwitchGraph::SwitchGraph(std::shared_ptr<const Topology> topology)
     for (const Port& port : found.ports) stride_ = std::max<std::size_t>(stride_, port.number + 1);
   }
   numbered_.assign(size() * stride_, kNoPort);
-  distances_.resize(size());
+  targets_.resize(size());
+  ways_by_switch_.resize(size());
   for (SwitchIndex at = 0; at < size(); ++at) {
     for (const PortIndex port : ports(at)) {
       beyond_[topology_->peer(port)] = at;
@@ -22,11 +23,9 @@ SwitchGraph::SwitchGraph(std::shared_ptr<const Topology> topology)
   }
 }
 
-std::span<const std::uint8_t> SwitchGraph::distances_to(SwitchIndex target) {
+std::vector<std::uint8_t> SwitchGraph::distances_to(SwitchIndex target) const {
   constexpr std::uint8_t kNoWay = 255;
-  std::vector<std::uint8_t>& hops = distances_[target];
-  if (!hops.empty()) return hops;
-  hops.assign(size(), kNoWay);
+  std::vector<std::uint8_t> hops(size(), kNoWay);
   hops[target] = 0;
   std::vector<SwitchIndex> queue{target};
   for (std::size_t next = 0; next < queue.size() && queue.size() < size(); ++next) {
@@ -40,6 +39,26 @@ std::span<const std::uint8_t> SwitchGraph::distances_to(SwitchIndex target) {
     }
   }
   return hops;
+}
+
+std::uint32_t SwitchGraph::find_ways(SwitchIndex at, SwitchIndex target) {
+  Target& known = targets_[target];
+  if (known.ways.empty()) known = {distances_to(target), std::vector(size(), kUnknownWays)};
+  const auto all = ports(at);
+  PortSet nearer;
+  for (const PortIndex port : all) {
+    const SwitchIndex next = beyond_[port];
+    if (next != kNoSwitch && known.distances[next] < known.distances[at])
+      nearer.set(port - all.front());
+  }
+  for (const auto& [set, ways] : ways_by_switch_[at]) {
+    if (set == nearer) return known.ways[at] = ways;
+  }
+  known.ways[at] = static_cast<std::uint32_t>(ways_.size());
+  ways_by_switch_[at].emplace_back(nearer, known.ways[at]);
+  std::ranges::copy_if(all, std::back_inserter(ways_.emplace_back()),
+                       [&](PortIndex port) { return nearer[port - all.front()]; });
+  return known.ways[at];
 }
 
 }  // namespace weft::analysis

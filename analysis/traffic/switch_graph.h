@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -16,7 +17,7 @@ using SwitchIndex = std::uint32_t;
 inline constexpr SwitchIndex kNoSwitch = std::numeric_limits<SwitchIndex>::max();
 inline constexpr PortIndex kNoPort = std::numeric_limits<PortIndex>::max();
 
-/// A topology's switches in flat arrays, for walks of millions of hops. It remembers the distances
+/// A topology's switches in flat arrays, for walks of millions of hops. It remembers the ways
 /// that it has worked out, so it is for one thread at a time.
 class SwitchGraph {
  public:
@@ -44,16 +45,34 @@ class SwitchGraph {
     return number < stride_ ? numbered_[at * stride_ + number] : kNoPort;
   }
 
-  /// Each switch's hops from `target`; 255 if there is no way.
-  std::span<const std::uint8_t> distances_to(SwitchIndex target);
+  /// Numbers the set of a switch's ports that lead nearer to `target`. Few sets differ: in a fat
+  /// tree, every far target has the same ports up.
+  std::uint32_t ways(SwitchIndex at, SwitchIndex target) {
+    const auto& known = targets_[target].ways;
+    return known.empty() || known[at] == kUnknownWays ? find_ways(at, target) : known[at];
+  }
+  std::span<const PortIndex> ports_of_ways(std::uint32_t ways) const { return ways_[ways]; }
 
  private:
+  static constexpr std::uint32_t kUnknownWays = std::numeric_limits<std::uint32_t>::max();
+  using PortSet = std::bitset<256>;
+
+  /// Both are by SwitchIndex, and empty until they are needed.
+  struct Target {
+    std::vector<std::uint8_t> distances;
+    std::vector<std::uint32_t> ways;
+  };
+
+  std::vector<std::uint8_t> distances_to(SwitchIndex target) const;
+  std::uint32_t find_ways(SwitchIndex at, SwitchIndex target);
   std::shared_ptr<const Topology> topology_;
   std::vector<NodeIndex> nodes_;
   std::vector<SwitchIndex> beyond_;
   std::size_t stride_ = 0;
   std::vector<PortIndex> numbered_;
-  std::vector<std::vector<std::uint8_t>> distances_;
+  std::vector<Target> targets_;
+  std::vector<std::vector<PortIndex>> ways_;
+  std::vector<std::vector<std::pair<PortSet, std::uint32_t>>> ways_by_switch_;
 };
 
 }  // namespace weft::analysis

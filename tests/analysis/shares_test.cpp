@@ -31,11 +31,11 @@ TEST_F(SharesTest, CountsStorageTowardTheJobThatWritesOrReads) {
   flow(0, 1, 0.2);
   flow(0, 10, 0.4);
   flow(10, 5, 0.3);
-  flow(3, 2, 0.5);
+  flow(7, 6, 0.5);
   run(1);
   EXPECT_THAT(loads(to_host(10)), ElementsAre(about("writer", 0.4)));
   EXPECT_THAT(loads(host(10)), ElementsAre(about("reader", 0.3)));
-  EXPECT_GT(loads(host(3))[""], 0.3) << "between hosts of no job";
+  EXPECT_GT(loads(host(7))[""], 0.3) << "between hosts of no job";
 }
 
 TEST_F(SharesTest, NeverSharesOutMoreThanWasCounted) {

@@ -66,7 +66,8 @@ class Site {
     walking_pairs = Clock::now() - started;
     sent_ = lost_ = std::vector<double>(offered.size());
     each_flow([&](std::span<const PortIndex> hops, double rate) {
-      const auto tightest = std::ranges::max_element(hops, {}, [&](auto hop) { return offered[hop]; });
+      const auto tightest =
+          std::ranges::max_element(hops, {}, [&](auto hop) { return offered[hop]; });
       const double got = rate * std::min(1.0, kLink / offered[*tightest]);
       for (const PortIndex hop : hops) sent_[hop] += got;
       for (const PortIndex hop : std::span{hops.begin(), tightest}) lost_[hop] += rate - got;
@@ -114,14 +115,18 @@ class Site {
       tracer.trace(from.port, to.port, hops);
       if (!hops.empty()) visit(hops, rate);
     };
-    for (const Host& from : hosts_of(0)) {
-      for (const Host& to : hosts_of(0)) flow(from, to, 0.8 * kLink / kLargeJob);
+    // In the order of the fabric, which is kindest to the caches.
+    std::vector<Host> large(hosts_of(0).begin(), hosts_of(0).end());
+    std::ranges::sort(large, {}, &Host::name);
+    for (const Host& from : large) {
+      for (const Host& to : large) flow(from, to, 0.8 * kLink / kLargeJob);
     }
     for (unsigned job = 1; job < kJobs; ++job) {
       const auto hosts = hosts_of(job);
       for (unsigned place = 0; place < kSmallJob; ++place) {
         for (const auto& [to, rate] : sends_of(job, place)) flow(hosts[place], hosts[to], rate);
-        if (job % 10 == 0) flow(hosts[place], hosts_[kHosts - 1 - (job + place) % kServers], kLink / 50);
+        if (job % 10 == 0)
+          flow(hosts[place], hosts_[kHosts - 1 - (job + place) % kServers], kLink / 50);
       }
     }
   }
@@ -131,14 +136,19 @@ class Site {
                     .host = hosts_of(job)[place].name,
                     .period = {kStart - std::chrono::seconds{1}, kStart}};
     for (Rank local = 0; local < kRanksPerHost; ++local) {
-      RankActivity& rank = made.ranks.emplace_back(RankActivity{.rank = place * kRanksPerHost + local});
+      RankActivity& rank =
+          made.ranks.emplace_back(RankActivity{.rank = place * kRanksPerHost + local});
       if (job == 0) {
-        rank.collectives.push_back({{{0, kLargeJob * kRanksPerHost, 1}}, Collective::kAlltoall, 0, 1,
+        rank.collectives.push_back({{{0, kLargeJob * kRanksPerHost, 1}},
+                                    Collective::kAlltoall,
+                                    0,
+                                    1,
                                     std::uint64_t(0.8 * kLink / kRanksPerHost)});
         continue;
       }
       for (const auto& [to, rate] : sends_of(job, place))
-        rank.peers.push_back({.peer = to * kRanksPerHost + local, .bytes = std::uint64_t(rate / kRanksPerHost)});
+        rank.peers.push_back(
+            {.peer = to * kRanksPerHost + local, .bytes = std::uint64_t(rate / kRanksPerHost)});
     }
     return made;
   }
@@ -164,7 +174,8 @@ class Site {
 void measure(const sim::Fabric& fabric, bool scattered) {
   const Site site{fabric, scattered};
   const char* const placement = scattered ? "scattered" : "packed";
-  fmt::print("{:<11}{:<28}{:>7.2f} s\n", placement, "peer: walking every pair", site.walking_pairs.count());
+  fmt::print("{:<11}{:<28}{:>7.2f} s\n", placement, "peer: walking every pair",
+             site.walking_pairs.count());
   for (const auto& [name, agents, adaptive] : {std::tuple{"with agents", true, false},
                                                {"counters and job list", false, false},
                                                {"adaptive, with agents", true, true},

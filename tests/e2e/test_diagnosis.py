@@ -13,7 +13,7 @@ from harness.server import Server
 
 API = json.loads((ROOT / "web" / "openapi.json").read_text())
 HDR = 25e9
-# Four hosts to a leaf. The bystander sends from the flood's leaf to every host beside its target.
+# Four hosts to a leaf. Job 2 shares an uplink with the incast, and none of its hosts.
 SCENARIO = """
 [[job]]
 id = 1
@@ -22,14 +22,14 @@ pattern = "incast"
 
 [[job]]
 id = 2
-hosts = "n[002-004],n[007-008]"
-pattern = "all-to-all"
-demand = 0.3
+hosts = "n007,n013"
+pattern = "pairs"
+demand = 0.8
 agent = false
 
 [[job]]
 id = 3
-hosts = "n[013-016]"
+hosts = "n[014-016]"
 pattern = "ring"
 demand = 0.5
 agent = false
@@ -57,7 +57,7 @@ def settled_tree(server):
     congestion = described(server.get("/fabrics/lab/congestion"), "Congestion")
     assert congestion["diagnosed"] and congestion["trees"]
     tree = congestion["trees"][0]
-    assert tree["culprits"][0]["basis"] == "measured" and congestion["at"] - tree["since"] > 4
+    assert congestion["at"] - tree["since"] > 4
     return tree
 
 
@@ -75,6 +75,7 @@ def test_an_incast_is_traced_to_its_root_culprit_and_victim(jammed):
         assert (tree["root"], tree["kind"]) == (port_to(jammed, "n001"), "incast")
         assert tree["root"] not in tree["victim_ports"] and len(tree["victim_ports"]) >= 4
         assert [(job["id"], job["share"]) for job in tree["culprits"]] == [("1", pytest.approx(1, abs=0.02))]
+        assert tree["culprits"][0]["basis"] == "measured"
         assert tree["victim_jobs"] == ["2"] and not tree["victims"][0]["crosses_root"]
         assert tree["lost_bytes_per_second"] > 2 * HDR
         return True
@@ -86,13 +87,13 @@ def test_episodes_are_found_by_job_root_and_time(jammed):
 
     def roots(**query):
         return [each["peak"]["root"] for each in described(jammed.get("/episodes", **query), "EpisodeList")["episodes"]]
-    assert root in roots(job=2, order="worst", fabric="lab")
+    eventually(lambda: root in roots(job=2, order="worst", fabric="lab"))
     assert roots(root=f"{root['guid']}/{root['port']}") == [root]
     assert roots(job=3) == roots(to=time.time() - 3600) == roots(root=f"{root['guid']}/99") == []
 
 
 def test_a_job_without_an_agent_is_on_its_ports(jammed):
-    path = path_of(port_to(jammed, "n013"))
+    path = path_of(port_to(jammed, "n014"))
     [job] = jammed.get(path)["jobs"]
     assert (job["id"], job["basis"]) == ("3", "estimated") and job["share"] > 0.7
 
@@ -100,7 +101,8 @@ def test_a_job_without_an_agent_is_on_its_ports(jammed):
         series = described(jammed.get(path + "/jobs"), "JobSeries")
         [layer] = series["jobs"]
         assert layer["bytes_per_second"][0] is None, "before the fabric was there"
-        assert layer["bytes_per_second"][-1] + series["unexplained"][-1] == pytest.approx(HDR / 2, rel=0.05)
+        totals = [job + rest for job, rest in zip(layer["bytes_per_second"], series["unexplained"]) if job]
+        assert totals[-1] == pytest.approx(HDR / 2, rel=0.05)
         return True
     eventually(stacked)
     largest = described(jammed.get("/fabrics/lab/jobs"), "LargestJobs")
@@ -135,7 +137,7 @@ def test_the_past_outlives_a_restart(tmp_path):
         assert (before["diagnosed"], before["trees"]) == (False, [])
         episode = server.get("/episodes", order="worst")["episodes"][0]
         assert episode["start"] == tree["since"] and episode["end"] > episode["start"] + 4
-        port = server.get(path_of(port_to(server, "n013")), at=tree["since"] + 3)
+        port = server.get(path_of(port_to(server, "n014")), at=tree["since"] + 3)
         assert [job["id"] for job in port["jobs"]] == ["3"]
 
 

@@ -43,13 +43,21 @@ double fraction_within(TimeRange period, TimeRange window) {
 class FlowSum {
  public:
   explicit FlowSum(std::span<const NodeReport* const> reports) {
-    for (const NodeReport* report : reports) placement_.learn(*report);
+    for (const NodeReport* report : reports) {
+      placement_.learn(*report);
+      const Launch* launch = &placement_.launch_of(*report);
+      models_.try_emplace(launch, report->library, [launch](Rank rank) {
+        const auto found = launch->find(rank);
+        return found == launch->end() ? std::nullopt : std::optional{found->second};
+      });
+    }
   }
 
   /// Each of the report's bytes counts as `recent` in the one window and `compared` in the other.
   void add(const NodeReport& report, double recent, double compared) {
     if (recent == 0) return;
     const Sender sender{placement_.host_of(report), &placement_.launch_of(report)};
+    const CollectiveModel& model = models_.at(sender.launch);
     for (const RankActivity& rank : report.ranks) {
       for (const PeerTraffic& peer : rank.peers) {
         const Volume per_byte{recent, compared, peer.basis == Basis::kMeasured ? 0 : recent};
@@ -57,12 +65,14 @@ class FlowSum {
       }
       for (const CollectiveTraffic& traffic : rank.collectives) {
         const auto bytes = static_cast<double>(traffic.bytes);
-        if (is_mesh(traffic)) {
-          meshes_[sender.launch][traffic.group][sender.host].add({recent, compared, recent}, bytes);
+        const std::uint64_t members = group_size(traffic.group);
+        const auto even = members > kLargestListedGroup ? model.even_share(traffic) : std::nullopt;
+        if (even) {
+          meshes_[sender.launch][traffic.group][sender.host].add(
+              {recent, compared, recent}, bytes * *even * static_cast<double>(members));
           continue;
         }
-        const CollectiveKey key{sender.launch, rank.rank, traffic.group, traffic.operation,
-                                traffic.root};
+        const CollectiveKey key{sender.launch, rank.rank, traffic.group, traffic.operation, traffic.root, traffic.non_blocking, size_range(traffic.bytes_per_call())};
         auto [sum, is_new] = collectives_.try_emplace(key, CollectiveSum{sender, traffic, {}});
         if (!is_new) sum->second.traffic.calls += traffic.calls;
         if (!is_new) sum->second.traffic.bytes += traffic.bytes;
@@ -74,7 +84,7 @@ class FlowSum {
   JobFlows finish(const JobKey& job) {
     for (const auto& entry : collectives_) {
       const CollectiveSum& sum = entry.second;
-      expand_collective(sum.traffic, std::get<1>(entry.first), [&](Rank peer, double multiple) {
+      models_.at(sum.sender.launch).expand(sum.traffic, std::get<1>(entry.first), [&](Rank peer, double multiple) {
         add(sum.sender, peer, sum.volume, multiple);
       });
     }
@@ -99,17 +109,14 @@ class FlowSum {
 
   // Expanding a collective is the costly part, so its reports are added up first.
   using CollectiveKey =
-      std::tuple<const Launch*, Rank, const RankGroup&, Collective, std::uint32_t>;
+      std::tuple<const Launch*, Rank, const RankGroup&, Collective, std::uint32_t, bool, unsigned>;
   struct CollectiveSum {
     Sender sender;
     CollectiveTraffic traffic;
     Volume volume;
   };
 
-  static bool is_mesh(const CollectiveTraffic& traffic) {
-    return traffic.operation == Collective::kAlltoall &&
-           group_size(traffic.group) > kLargestListedGroup;
-  }
+  
 
   static HostMesh mesh_of(const Launch& launch, const RankGroup& group,
                           const std::map<Host, Volume>& sent) {
@@ -147,6 +154,7 @@ class FlowSum {
   }
 
   Placement placement_;
+  std::map<const Launch*, CollectiveModel> models_;
   std::map<CollectiveKey, CollectiveSum> collectives_;
   std::map<const Launch*, std::map<RankGroup, std::map<Host, Volume>>> meshes_;
   std::unordered_map<std::uint64_t, Volume> pairs_;  ///< By sender and receiver, 32 bits each.

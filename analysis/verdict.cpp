@@ -51,7 +51,9 @@ Judgement judge(const Job& job, std::span<const Toll> tolls, std::optional<doubl
   }
   const Seconds life = job.end.value_or(now) - job.start;
   result.coverage = toll.watched / std::max(life, toll.watched);
-  result.slowdown = std::min(toll.lost.total() / toll.watched, mpi_share.value_or(1));
+  // MPI traffic can cost a job no more time than it spent in MPI.
+  result.slowdown = std::min({toll.lost.total() / toll.watched,
+                              mpi_share.value_or(1) + toll.unreported / toll.watched, 1.0});
 
   if (*result.slowdown >= kLeastSlowdown) {
     result.verdict = main_cause(toll.lost);

@@ -25,6 +25,7 @@ Toll& Toll::operator+=(const Toll& more) {
   suffered += more.suffered;
   caused += more.caused;
   lost += more.lost;
+  unreported += more.unreported;
   for (const auto& [job, blame] : more.culprits) {
     Blame& sum = culprits[job];
     if (blame.lost >= sum.lost) sum.basis = blame.basis;

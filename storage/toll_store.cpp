@@ -19,22 +19,22 @@ std::set<JobSerial> add_seconds(Connection& sql, const std::string& fabric, Time
   };
   std::string additions;
   for (const char* column : {"watched", "sending", "suffered", "caused", "other_job", "own_pattern",
-                             "placement", "faulty_link", "untraced"}) {
+                             "placement", "faulty_link", "untraced", "unreported"}) {
     const std::string name = std::string{column} + "_seconds";
     additions += ", " + name + " = t." + name + " + excluded." + name;
   }
   std::set<JobSerial> changed;
   for (const Row& row : sql.query(
-           "INSERT INTO job_tolls AS t SELECT job, $1, $2, a, b, c, d, e, f, g, h, i"
+           "INSERT INTO job_tolls AS t SELECT job, $1, $2, a, b, c, d, e, f, g, h, i, j"
            " FROM unnest($3::bigint[], $4::float8[], $5::float8[], $6::float8[], $7::float8[],"
-           "  $8::float8[], $9::float8[], $10::float8[], $11::float8[], $12::float8[])"
-           "  AS toll(job, a, b, c, d, e, f, g, h, i)"
+           "  $8::float8[], $9::float8[], $10::float8[], $11::float8[], $12::float8[], $13::float8[])"
+           "  AS toll(job, a, b, c, d, e, f, g, h, i, j)"
            " ON CONFLICT (job, fabric) DO UPDATE SET until = excluded.until" +
                additions + " WHERE t.until <> excluded.until RETURNING job",
            {fabric, until, column_of(tolls, [](const auto& job) { return job.first; }),
             seconds(&Toll::watched), seconds(&Toll::sending), seconds(&Toll::suffered),
             seconds(&Toll::caused), lost(&Losses::other_job), lost(&Losses::own_pattern),
-            lost(&Losses::placement), lost(&Losses::faulty_link), lost(&Losses::untraced)})) {
+            lost(&Losses::placement), lost(&Losses::faulty_link), lost(&Losses::untraced), seconds(&Toll::unreported)})) {
     changed.insert(row[0].integer());
   }
   return changed;
@@ -98,7 +98,7 @@ std::vector<Toll> job_tolls(Connection& sql, JobSerial job) {
   for (const Row& row : sql.query(
            "SELECT t.fabric, watched_seconds, sending_seconds, suffered_seconds, caused_seconds,"
            "  other_job_seconds, own_pattern_seconds, placement_seconds, faulty_link_seconds,"
-           "  untraced_seconds, cluster, id, attempt, b.lost_seconds, basis"
+           "  untraced_seconds, cluster, id, attempt, b.lost_seconds, basis, unreported_seconds"
            " FROM job_tolls t LEFT JOIN job_blames b USING (job, fabric)"
            "  LEFT JOIN jobs ON serial = culprit WHERE job = $1",
            {job})) {
@@ -107,7 +107,7 @@ std::vector<Toll> job_tolls(Connection& sql, JobSerial job) {
                       seconds(2),
                       seconds(3),
                       seconds(4),
-                      {seconds(5), seconds(6), seconds(7), seconds(8), seconds(9)}};
+                      {seconds(5), seconds(6), seconds(7), seconds(8), seconds(9)}, {}, seconds(15)};
     Toll& toll = by_fabric.try_emplace(row[0].text(), totals).first->second;
     if (!row[10].is_null())
       toll.culprits[key_in(row, 10)] = {seconds(13), basis_named(row[14].text())};

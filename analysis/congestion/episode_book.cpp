@@ -1,5 +1,6 @@
 #include "analysis/congestion/episode_book.h"
 
+#include "analysis/congestion/knob.h"
 #include <algorithm>
 #include <set>
 
@@ -64,6 +65,18 @@ bool is_news(const StandingTree& told, const StandingTree& latest) {
 
 }  // namespace
 
+/// A victim that pauses to compute loses nothing just then, but stays listed for a moment.
+void EpisodeBook::keep_recent_victims(Entry& entry) {
+  std::vector<Victim>& listed = entry.latest.tree.victims;
+  const Time now = entry.latest.at;
+  for (const Victim& victim : listed) entry.victims[victim.job] = {now, victim};
+  std::erase_if(entry.victims, [&](const auto& seen) { return now - seen.second.first > Milliseconds{int(KNOB(LINGER, 2500))}; });
+  for (const auto& [job, seen] : entry.victims) {
+    if (seen.first != now && seen.second.loss >= KNOB(KEEP, 0)) listed.push_back(seen.second);
+  }
+  std::ranges::stable_sort(listed, std::greater{}, &Victim::loss);
+}
+
 EpisodeNews EpisodeBook::observe(TimeRange interval, std::span<const Sighting> sightings) {
   EpisodeNews news;
   for (const auto& [tree, faint] : sightings) {
@@ -73,6 +86,7 @@ EpisodeNews EpisodeBook::observe(TimeRange interval, std::span<const Sighting> s
     if (entry.episode.fabric.empty()) entry.episode = {.fabric = fabric_, .during = interval};
     extend(entry.episode, tree, interval);
     entry.latest = {entry.episode.during.from, interval.to, tree};
+    keep_recent_victims(entry);
     if (entry.episode.during.length() < kShortestEpisode) continue;
     news.episodes.push_back(entry.episode);
     if (entry.told && !is_news(*entry.told, entry.latest)) continue;

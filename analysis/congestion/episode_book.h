@@ -33,8 +33,11 @@ class EpisodeBook {
   struct Entry {
     Episode episode;
     StandingTree latest;
+    std::map<JobKey, std::pair<Time, Victim>> victims;  ///< As each was last seen, and when.
     std::optional<StandingTree> told;  ///< Empty until it has lasted long enough to be an episode.
   };
+
+  static void keep_recent_victims(Entry& entry);
 
   std::string fabric_;
   std::map<PortId, Entry> entries_;

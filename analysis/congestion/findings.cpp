@@ -46,7 +46,9 @@ class Finder {
       const double loss = tree.lost / readings_.capacity[port];
       if (!hurts && !(loss >= kFaintLoss)) continue;
       std::ranges::stable_sort(tree.victims, std::greater{}, &Victim::loss);
-      found_.sightings.push_back({std::move(tree), !hurts && loss < kLeastLoss});
+      // The slight waits of many healthy ports can add up to as much.
+      const bool clear = loss >= kLeastLoss && harm_.roots[port].worst_slowdown >= kLeastSlowdown;
+      found_.sightings.push_back({std::move(tree), !hurts && !clear});
     }
     auto& sightings = found_.sightings;
     std::ranges::stable_sort(sightings, std::greater{},
@@ -194,6 +196,7 @@ class Finder {
     toll.watched = tenant.present;
     if (!(harm.wanted > kLeastSending * readings_.capacity[tenant.seats[0].port])) return;
     toll.sending = tenant.present;
+    toll.unreported = tenant.present * harm.unreported / harm.wanted;
     toll.lost.untraced = tenant.present * harm.untraced / harm.wanted;
 
     std::vector<PortAmount> inflicted;

@@ -31,6 +31,7 @@ class HarmMeter {
       if (in_.graph.owner(port) == kNoSwitch) charge_sender(port);
       for (const auto& [root, part] : in_.jam.roots_of(port)) {
         Harm::Root& found = harm_.roots[root];
+        found.worst_slowdown = std::max(found.worst_slowdown, part * readings_.slowdown(port));
         if (root != port && part >= kLeastPart) found.victim_ports.push_back(port);
         lost_by_one[root] = std::max(lost_by_one[root], part * readings_.lost[port]);
       }
@@ -48,13 +49,14 @@ class HarmMeter {
     JobIndex job;
     double sent;    ///< Its part of what the adapter sent.
     double losing;  ///< Its part of what the adapter lost.
+    double unreported = 1;  ///< The part of its traffic here that no agent told of.
   };
 
   std::vector<Owner> owners_of(PortIndex port) const {
     std::vector<Owner> owners;
     for (const JobRate& load : in_.loads.on(port)) {
       const double share = load.rate / readings_.sent[port];
-      owners.push_back({load.job, share, share});
+      owners.push_back({load.job, share, share, load.unreported / load.rate});
     }
     if (owners.size() > 1 && waits(readings_, port)) split_loss(port, owners);
     if (!owners.empty()) return owners;
@@ -133,6 +135,7 @@ class HarmMeter {
       Harm::ToJob& job = harm_.jobs[owner.job];
       job.wanted += wanted_by(owner);
       job.lost += owner.losing * (waited + pinched);
+      job.unreported += owner.unreported * owner.losing * (waited + pinched);
       job.untraced += owner.losing * std::max(0.0, untraced);
     }
   }

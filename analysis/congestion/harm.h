@@ -36,6 +36,7 @@ struct Harm {
     double wanted = 0;  ///< What was sent and what was lost, by its adapters and by its servers.
     double lost = 0;
     double untraced = 0;
+    double unreported = 0;  ///< The part of `lost` in traffic that no agent told of.
     /// The part of `lost` that its receivers could not have taken, however wide the fabric.
     double beyond_receivers = 0;
     bool watched = false;  ///< Most of its adapters' counters are known.
@@ -44,6 +45,7 @@ struct Harm {
 
   struct Root {
     double lost = 0;
+    double worst_slowdown = 0;  ///< Of any one port, because of this root.
     std::vector<PortIndex> victim_ports;
   };
 

@@ -53,6 +53,7 @@ CREATE TABLE job_tolls (
   placement_seconds double precision NOT NULL,
   faulty_link_seconds double precision NOT NULL,
   untraced_seconds double precision NOT NULL,
+  unreported_seconds double precision NOT NULL DEFAULT 0,
   PRIMARY KEY (job, fabric)
 ) WITH (fillfactor = 70);
 

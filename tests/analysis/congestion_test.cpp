@@ -82,6 +82,31 @@ TEST_F(CongestionTest, AnIncastThatFillsTwoLinksInARowHasItsRootAtTheHost) {
   EXPECT_EQ(only_tree().kind, RootKind::kIncast);
 }
 
+TEST_F(CongestionTest, BlamesTheJobThatOffersMostNotTheOneThatGetsMost) {
+  job("greedy", {0, 4});
+  job("modest", {2, 6});
+  flow(0, 4, 0.4, 0.6);
+  flow(2, 6, 0.6, 0.1);
+  run(3);
+  ASSERT_EQ(only_tree().culprits.size(), 2);
+  EXPECT_EQ(only_tree().culprits[0].job.id, "greedy");
+  EXPECT_NEAR(only_tree().culprits[0].share, 1 / 1.7, 0.02);
+  EXPECT_TRUE(only_tree().victims.at(0).crosses_root);
+}
+
+TEST_F(CongestionTest, AServersWaitIsNotThatOfAJobThatStillGetsWhatItAsksFor) {
+  job("light", {9});
+  job("heavy", {4});
+  job("rival", {6, 10});
+  flow(8, 9, 0.2);
+  run(3);
+  flow(8, 4, 0.4, 0.4);
+  flow(10, 6, 0.6, 0.3);
+  run(3);
+  EXPECT_EQ(judgement("heavy").verdict, Verdict::kOtherJob);
+  EXPECT_EQ(judgement("light").verdict, Verdict::kNotNetwork);
+}
+
 TEST_F(CongestionTest, AHostThatDoesNotTakeItsPacketsIsASlowReceiver) {
   job("a", {0, 1});
   flow(0, 1, 0.2, 0.6);
@@ -169,9 +194,12 @@ TEST_F(CongestionTest, EpisodesDoNotFlicker) {
 
 TEST_F(CongestionTest, AJobThatIsSeldomInMpiHasNotLostMuch) {
   const Job listed{.hosts = {"h0"}, .start = samples::at(0)};
-  const Toll toll{.watched = Seconds{10}, .lost = {.placement = Seconds{5}}};
+  Toll toll{.watched = Seconds{10}, .lost = {.placement = Seconds{5}}};
   EXPECT_EQ(judge(listed, {&toll, 1}, 0.6, samples::at(10)).verdict, Verdict::kPlacement);
   EXPECT_EQ(judge(listed, {&toll, 1}, 0.05, samples::at(10)).verdict, Verdict::kNotNetwork);
+  toll.unreported = Seconds{4};
+  EXPECT_EQ(judge(listed, {&toll, 1}, 0.05, samples::at(10)).verdict, Verdict::kPlacement)
+      << "waiting for storage is not time in MPI";
 }
 
 }  // namespace

@@ -124,6 +124,23 @@ void read_by_the_hour(Connection& sql, const std::string& fabric, PortFilter fil
   }
 }
 
+/// For the fabric $1.
+std::string select_sweeps(const char* from, const char* to, const char* order) {
+  return fmt::format("(SELECT unix_ms(started), microseconds, ports, failed, interval_ms FROM sweeps"
+                     " WHERE fabric = $1 AND started BETWEEN {} AND {} ORDER BY started {})", from, to, order);
+}
+
+std::vector<SweepSummary> sweeps_in(const Rows& rows) {
+  std::vector<SweepSummary> sweeps;
+  for (const Row& row : rows) {
+    sweeps.push_back({row[0].time(), std::chrono::microseconds{row[1].integer()},
+                      static_cast<std::uint32_t>(row[2].integer()),
+                      static_cast<std::uint32_t>(row[3].integer()), Milliseconds{row[4].integer()}});
+  }
+  std::ranges::sort(sweeps, {}, &SweepSummary::started);
+  return sweeps;
+}
+
 }  // namespace
 
 Milliseconds period_of(const SweepSummary& sweep) {
@@ -177,52 +194,38 @@ bool has_staged(Connection& sql, const std::string& fabric, Time minute) {
 
 std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& fabric,
                                             TimeRange range) {
-  const auto select = [&](const char* condition, TimeRange within) {
-    return sql.query(
-        fmt::format("SELECT unix_ms(started), microseconds, ports, failed, interval_ms FROM sweeps"
-                    " WHERE fabric = $1 AND started BETWEEN $2 AND $3 ORDER BY started {}",
-                    condition),
-        {fabric, within.from, within.to});
+  const auto select = [&](const char* order, Time from, Time to) {
+    return sql.query(select_sweeps("$2", "$3", order), {fabric, from, to});
   };
   // Looking nearby first spares the server from planning for every partition.
-  Rows rows = select("DESC LIMIT 2", {std::max(range.from - 1h, Time{}), range.from - 1ms});
-  if (rows.size() < 2) rows = select("DESC LIMIT 2", {Time{}, range.from - 1ms});
-  std::ranges::reverse(rows);
-  std::ranges::move(select("", range), std::back_inserter(rows));
+  Rows rows = select("DESC LIMIT 2", std::max(range.from - 1h, Time{}), range.from - 1ms);
+  if (rows.size() < 2) rows = select("DESC LIMIT 2", Time{}, range.from - 1ms);
+  std::ranges::move(select("", range.from, range.to), std::back_inserter(rows));
+  return sweeps_in(rows);
+}
 
-  std::vector<SweepSummary> sweeps;
-  for (const Row& row : rows) {
-    sweeps.push_back({row[0].time(), std::chrono::microseconds{row[1].integer()},
-                      static_cast<std::uint32_t>(row[2].integer()),
-                      static_cast<std::uint32_t>(row[3].integer()),
-                      Milliseconds{row[4].integer()}});
-  }
-  return sweeps;
+std::vector<SweepSummary> outer_sweeps(Connection& sql, const std::string& fabric, TimeRange range) {
+  return sweeps_in(sql.query(
+      select_sweeps("$2", "$3", "LIMIT 1") + " UNION ALL " + select_sweeps("$2", "$3", "DESC LIMIT 1"),
+      {fabric, range.from, range.to}));
 }
 
 std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, TimeRange range) {
-  const Row ends = sql.query(
-      "SELECT unix_ms(min(started)), unix_ms(max(started)) FROM sweeps"
-      " WHERE fabric = $1 AND started BETWEEN $2 AND $3",
-      {fabric, range.from, range.to})[0];
-  if (ends[0].is_null()) return std::nullopt;
-  return TimeRange{ends[0].time(), ends[1].time()};
+  const auto sweeps = outer_sweeps(sql, fabric, range);
+  if (sweeps.empty()) return std::nullopt;
+  return TimeRange{sweeps.front().started, sweeps.back().started};
 }
 
 TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange range) {
   const Milliseconds farthest = Cadence::reach(kLongestPeriod);
   Milliseconds reach{};
-  for (const Row& row :
-       sql.query("(SELECT microseconds, interval_ms FROM sweeps"
-                 "  WHERE fabric = $1 AND started BETWEEN $2 AND $3 ORDER BY started DESC LIMIT 1)"
-                 " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
-                 "  WHERE fabric = $1 AND started BETWEEN $2 AND $4 ORDER BY started DESC LIMIT 1)"
-                 " UNION ALL (SELECT microseconds, interval_ms FROM sweeps"
-                 "  WHERE fabric = $1 AND started BETWEEN $3 AND $5 ORDER BY started LIMIT 1)",
-                 {fabric, range.from - farthest, range.from, range.to, range.to + farthest})) {
-    const SweepSummary sweep{.duration = std::chrono::microseconds{row[0].integer()},
-                             .interval = Milliseconds{row[1].integer()}};
-    reach = std::max(reach, Cadence::reach(period_of(sweep)));
+  for (const Time end : {range.from, range.to}) {
+    const Rows nearest = sql.query(
+        select_sweeps("$2", "$3", "DESC LIMIT 1") + " UNION ALL " + select_sweeps("$3", "$4", "LIMIT 1"),
+        {fabric, end - farthest, end, end + farthest});
+    for (const SweepSummary& sweep : sweeps_in(nearest)) {
+      reach = std::max(reach, Cadence::reach(period_of(sweep)));
+    }
   }
   return {std::max(range.from - reach, Time{}), range.to + reach};
 }

@@ -32,6 +32,9 @@ std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& 
 /// From the first to the last sweep that began within `range`.
 std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, TimeRange range);
 
+/// The first and the last sweep that began within `range`, or none.
+std::vector<SweepSummary> outer_sweeps(Connection& sql, const std::string& fabric, TimeRange range);
+
 /// The range, widened to the samples from which its first and last rates are worked out.
 TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange range);
 

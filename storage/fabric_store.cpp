@@ -5,6 +5,7 @@
 #include <boost/json.hpp>
 
 #include "runtime/compression.h"
+#include "storage/partitions.h"
 
 namespace weft::storage {
 namespace {
@@ -139,15 +140,17 @@ void store_table(Connection& sql, const std::string& fabric, Time at,
 void store_topology(Connection& sql, const TopologyRecord& record) {
   const std::string& fabric = record.fabric;
   claim_fabric(sql, fabric);
+  // If this record comes late, the next discovery must be restated as changes from it.
+  const Field next =
+      sql.query("SELECT unix_ms(min(at)) FROM discoveries WHERE fabric = $1 AND at > $2",
+                {fabric, record.at})[0][0];
+  // It was replaced before any moment that is kept, and the versions that it would amend are gone.
+  if (!next.is_null() && next.time() <= std::ranges::min(horizons(sql).kept_from)) return;
   const auto& manager = record.manager;
   sql.query(
       "INSERT INTO discoveries VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
       {fabric, record.at, manager ? std::optional{to_string(manager->port_guid)} : std::nullopt,
        manager ? std::optional{manager->lid} : std::nullopt, record.imported});
-  // If this record comes late, the next discovery must be restated as changes from it.
-  const Field next =
-      sql.query("SELECT unix_ms(min(at)) FROM discoveries WHERE fabric = $1 AND at > $2",
-                {fabric, record.at})[0][0];
   const Topology later = next.is_null() ? Topology{} : load_topology(sql, fabric, next.time());
   store_changes(sql, fabric, record.at, load_topology(sql, fabric, record.at), *record.topology);
   if (!next.is_null()) store_changes(sql, fabric, next.time(), *record.topology, later);

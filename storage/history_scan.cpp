@@ -25,21 +25,16 @@ TimeRange overlap(TimeRange one, TimeRange other) {
   return {std::max(one.from, other.from), std::min(one.to, other.to)};
 }
 
-}  // namespace
-
-std::optional<TimeRange> stored_part(Connection& sql, const std::string& fabric, TimeRange range,
-                                     const Horizons& horizons) {
+/// From the first to the last of what is stored of the range, at any resolution.
+TimeRange stored_part(Connection& sql, const std::string& fabric, TimeRange range,
+                      std::span<const SweepSummary> sweeps, const Horizons& horizons) {
   std::optional<TimeRange> stored;
+  if (!sweeps.empty()) stored = {sweeps.front().started, sweeps.back().ended()};
   const auto widen = [&](std::optional<TimeRange> more) {
     if (!more) return;
     stored = {std::min(more->from, stored.value_or(*more).from),
               std::max(more->to, stored.value_or(*more).to)};
   };
-  // A sweep just outside the range can tell of rates within it.
-  if (const auto swept = swept_part(sql, fabric, with_neighbours(sql, fabric, range))) {
-    const auto last = sweeps_leading_to(sql, fabric, {swept->to, swept->to});
-    widen(TimeRange{swept->from, last.empty() ? swept->to : last.back().ended()});
-  }
   Time dropped_until = horizons.of(Resolution::kRaw);
   for (const Resolution resolution : {Resolution::kMinute, Resolution::kHour}) {
     if (range.from >= dropped_until) break;
@@ -47,9 +42,11 @@ std::optional<TimeRange> stored_part(Connection& sql, const std::string& fabric,
     widen(rolled_part(sql, fabric, resolution, dropped));
     dropped_until = std::min(dropped_until, horizons.of(resolution));
   }
-  if (!stored || stored->to < range.from || stored->from > range.to) return std::nullopt;
+  if (!stored || stored->to < range.from || stored->from > range.to) return {range.from, range.from};
   return overlap(*stored, range);
 }
+
+}  // namespace
 
 HistoryScan::HistoryScan(Connection& sql, const std::string& fabric, const PortFilter& filter,
                          Metric metric, TimeRange range, const Topology& present)
@@ -59,13 +56,14 @@ HistoryScan::HistoryScan(Connection& sql, const std::string& fabric, const PortF
       metric_(metric),
       present_(present),
       reader_(sql, fabric, filter),
-      holdings_{.horizons = horizons(sql)},
-      range_(stored_part(sql, fabric, range, holdings_.horizons)
-                 .value_or(TimeRange{range.from, range.from})) {
+      holdings_{.horizons = horizons(sql)} {
+  // A sweep just outside the range can tell of rates within it.
+  const auto sweeps = outer_sweeps(sql, fabric, with_neighbours(sql, fabric, range));
+  range_ = stored_part(sql, fabric, range, sweeps, holdings_.horizons);
   find_pending(sql, fabric, range_, holdings_);
   std::size_t ports = present.port_count();
-  if (const auto sweeps = sweeps_leading_to(sql, fabric, {range_.to, range_.to}); !sweeps.empty()) {
-    period_ = period_of(sweeps.back());
+  if (!sweeps.empty()) {
+    period_ = std::min(period_of(sweeps.front()), period_of(sweeps.back()));
     ports = std::max<std::size_t>(ports, sweeps.back().ports);
   }
   ports_read_ = static_cast<double>(ports * reader_.shards().size()) / reader_.sharding().count();

@@ -11,9 +11,7 @@
 
 namespace weft::storage {
 
-/// From the first to the last of what is stored of the range, at any resolution.
-std::optional<TimeRange> stored_part(Connection& sql, const std::string& fabric, TimeRange range,
-                                     const Horizons& horizons);
+
 
 /// One metric of some ports over a range, from whichever resolutions a plan names. It lives within
 /// one transaction.
@@ -29,7 +27,7 @@ class HistoryScan {
 
   /// The range, without the ends of which nothing is stored. It may have no length.
   TimeRange range() const { return range_; }
-  /// How often the fabric was swept, towards the end of the range.
+  /// How often the fabric was swept, at whichever end of the range that was more often.
   Milliseconds period() const { return period_; }
 
   std::vector<Reading> plan(Resolution wanted) const;

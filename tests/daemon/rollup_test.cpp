@@ -170,7 +170,8 @@ TEST_F(RollupTest, ForgetsOnlyTheTopologiesThatNoRetainedMomentNeeds) {
   sweep_during(0, 60);
   roll_up_all();
   age_by(410);
-  EXPECT_EQ(rows("node_versions"), 6);
+  store(TopologyRecord{"f", at(-50), two_switches()});
+ EXPECT_EQ(rows("node_versions"), 6);
   EXPECT_EQ(past(410 * kDay).topology(), Topology{nodes});
 }
 

@@ -1,0 +1,6 @@
+weft_folder_sources(sources)
+add_executable(weft-bench-load main.cpp ${sources})
+target_link_libraries(weft-bench-load PRIVATE weft_simulator weft_storage weft_wire fmt::fmt)
+target_precompile_headers(weft-bench-load REUSE_FROM weft_headers)
+set_target_properties(weft-bench-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+weft_sanitize(weft-bench-load)

@@ -31,7 +31,8 @@ FabricView FabricQueries::view(const std::string& fabric, std::optional<Time> at
   });
   if (!past) {
     throw HttpError(
-        404, fmt::format("fabric '{}' had not been discovered by {}, or that time has expired", fabric, to_rfc3339(*at)));
+        404, fmt::format("fabric '{}' had not been discovered by {}, or that time has expired",
+                         fabric, to_rfc3339(*at)));
   }
   return std::move(*past);
 }

@@ -126,8 +126,10 @@ void read_by_the_hour(Connection& sql, const std::string& fabric, PortFilter fil
 
 /// For the fabric $1.
 std::string select_sweeps(const char* from, const char* to, const char* order) {
-  return fmt::format("(SELECT unix_ms(started), microseconds, ports, failed, interval_ms FROM sweeps"
-                     " WHERE fabric = $1 AND started BETWEEN {} AND {} ORDER BY started {})", from, to, order);
+  return fmt::format(
+      "(SELECT unix_ms(started), microseconds, ports, failed, interval_ms FROM sweeps"
+      " WHERE fabric = $1 AND started BETWEEN {} AND {} ORDER BY started {})",
+      from, to, order);
 }
 
 std::vector<SweepSummary> sweeps_in(const Rows& rows) {
@@ -135,7 +137,8 @@ std::vector<SweepSummary> sweeps_in(const Rows& rows) {
   for (const Row& row : rows) {
     sweeps.push_back({row[0].time(), std::chrono::microseconds{row[1].integer()},
                       static_cast<std::uint32_t>(row[2].integer()),
-                      static_cast<std::uint32_t>(row[3].integer()), Milliseconds{row[4].integer()}});
+                      static_cast<std::uint32_t>(row[3].integer()),
+                      Milliseconds{row[4].integer()}});
   }
   std::ranges::sort(sweeps, {}, &SweepSummary::started);
   return sweeps;
@@ -204,10 +207,11 @@ std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& 
   return sweeps_in(rows);
 }
 
-std::vector<SweepSummary> outer_sweeps(Connection& sql, const std::string& fabric, TimeRange range) {
-  return sweeps_in(sql.query(
-      select_sweeps("$2", "$3", "LIMIT 1") + " UNION ALL " + select_sweeps("$2", "$3", "DESC LIMIT 1"),
-      {fabric, range.from, range.to}));
+std::vector<SweepSummary> outer_sweeps(Connection& sql, const std::string& fabric,
+                                       TimeRange range) {
+  return sweeps_in(sql.query(select_sweeps("$2", "$3", "LIMIT 1") + " UNION ALL " +
+                                 select_sweeps("$2", "$3", "DESC LIMIT 1"),
+                             {fabric, range.from, range.to}));
 }
 
 std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, TimeRange range) {
@@ -220,9 +224,9 @@ TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange 
   const Milliseconds farthest = Cadence::reach(kLongestPeriod);
   Milliseconds reach{};
   for (const Time end : {range.from, range.to}) {
-    const Rows nearest = sql.query(
-        select_sweeps("$2", "$3", "DESC LIMIT 1") + " UNION ALL " + select_sweeps("$3", "$4", "LIMIT 1"),
-        {fabric, end - farthest, end, end + farthest});
+    const Rows nearest = sql.query(select_sweeps("$2", "$3", "DESC LIMIT 1") + " UNION ALL " +
+                                       select_sweeps("$3", "$4", "LIMIT 1"),
+                                   {fabric, end - farthest, end, end + farthest});
     for (const SweepSummary& sweep : sweeps_in(nearest)) {
       reach = std::max(reach, Cadence::reach(period_of(sweep)));
     }

@@ -42,7 +42,8 @@ TimeRange stored_part(Connection& sql, const std::string& fabric, TimeRange rang
     widen(rolled_part(sql, fabric, resolution, dropped));
     dropped_until = std::min(dropped_until, horizons.of(resolution));
   }
-  if (!stored || stored->to < range.from || stored->from > range.to) return {range.from, range.from};
+  if (!stored || stored->to < range.from || stored->from > range.to)
+    return {range.from, range.from};
   return overlap(*stored, range);
 }
 

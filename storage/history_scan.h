@@ -11,8 +11,6 @@
 
 namespace weft::storage {
 
-
-
 /// One metric of some ports over a range, from whichever resolutions a plan names. It lives within
 /// one transaction.
 class HistoryScan {

@@ -171,7 +171,7 @@ TEST_F(RollupTest, ForgetsOnlyTheTopologiesThatNoRetainedMomentNeeds) {
   roll_up_all();
   age_by(410);
   store(TopologyRecord{"f", at(-50), two_switches()});
- EXPECT_EQ(rows("node_versions"), 6);
+  EXPECT_EQ(rows("node_versions"), 6);
   EXPECT_EQ(past(410 * kDay).topology(), Topology{nodes});
 }
 

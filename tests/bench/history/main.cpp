@@ -24,7 +24,7 @@ void run(const std::vector<std::string>& words) {
   const std::string& task = words.at(2);
   if (task == "backlog") return send_backlog(fabric, {time(), number(4)});
   if (task == "reports") return send_reports(fabric, {time(), number(4)}, number(5));
- if (task == "live") return send_live(fabric, number(3), number(4), number(5), number(6));
+  if (task == "live") return send_live(fabric, number(3), number(4), number(5), number(6));
   if (task == "rows") return write_rows(fabric, {time(), number(4)});
   if (task == "series") return write_series(fabric, {time(), number(4)}, words.at(5) == "all");
   if (task == "month") return store_month(fabric, time(), words.at(4));

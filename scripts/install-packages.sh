@@ -15,13 +15,14 @@ declare -A groups=(
     python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
     graphviz iproute2 procps chromium fonts-dejavu-core"
+  [bench]="victoria-metrics"
   [lint]="git clang-format-19 clang-22 clang-tidy-22 flake8 shellcheck"
 )
 
 # Weft starts its own copies of these. The system's must not come up as a side effect: a second
 # subnet manager could take over a real fabric.
 declare -A services=([postgresql]=postgresql [opensm]=opensm [prometheus]=prometheus
-  [slurmctld]=slurmctld [slurmd]=slurmd [slurmrestd]=slurmrestd [munge]=munge)
+  [slurmctld]=slurmctld [slurmd]=slurmd [slurmrestd]=slurmrestd [munge]=munge [victoria-metrics]=victoria-metrics)
 policy=/usr/sbin/policy-rc.d
 
 is_present() {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "runtime/log.h"
+#include "storage/partitions.h"
 #include "storage/varint.h"
 
 namespace weft::storage {
@@ -117,6 +118,7 @@ PortShares decode_shares(std::string_view block) {
 }
 
 void store_shares(Connection& sql, const std::string& fabric, const PortShares& shares) {
+  add_partitions(sql, StorageTier::kReports, shares.during.to);
   // An empty shard is stored too: it says that its ports were idle, and not unknown.
   std::vector<PortShares> shards(kShards, {shares.during, shares.tables_held, shares.jobs});
   for (const PortShares::Entry& entry : shares.entries)

@@ -83,7 +83,8 @@ CREATE TABLE port_shares (
   until timestamptz NOT NULL,
   block bytea NOT NULL,
   PRIMARY KEY (fabric, shard, until)
-);
+) PARTITION BY RANGE (until);
+INSERT INTO partitioned_tables VALUES ('port_shares', 'reports', '4 hours');
 ALTER TABLE port_shares ALTER block SET STORAGE EXTERNAL;
 
 -- The job that a key meant at some time, allowing for clocks and for a cluster that was not known.

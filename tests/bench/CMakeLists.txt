@@ -18,3 +18,7 @@ if(TARGET weft_simulator)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   weft_sanitize(weft-diagnosis-pass)
 endif()
+
+if(TARGET weft_simulator)
+  add_subdirectory(history)
+endif()

@@ -11,6 +11,7 @@ import { Link } from "../../ui/Link";
 import { Loading, Notice } from "../../ui/Notice";
 import { Choice, chosenOf, Facts, Page } from "../../ui/Page";
 import { RangePicker } from "../../ui/RangePicker";
+import { GpuTab } from "../gpu/GpuTab";
 import { MpiTab } from "./MpiTab";
 import { NetworkTab } from "./NetworkTab";
 import { RanksTab } from "./RanksTab";
@@ -21,9 +22,16 @@ const TAB_NAMES = {
   network: "Network",
   mpi: "MPI calls",
   ranks: "Ranks",
+  gpus: "GPUs",
   resources: "CPU, memory, I/O",
 };
-const TABS = { network: NetworkTab, mpi: MpiTab, ranks: RanksTab, resources: ResourcesTab };
+const TABS = {
+  network: NetworkTab,
+  mpi: MpiTab,
+  ranks: RanksTab,
+  gpus: GpuTab,
+  resources: ResourcesTab,
+};
 
 export function JobPage() {
   const ref = useView().job;

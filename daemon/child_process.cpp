@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
+
 #include <cerrno>
 #include <csignal>
 #include <system_error>
@@ -14,14 +14,22 @@
 namespace weft::daemon {
 namespace {
 
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 bool become(const Account& account) {
   return ::setgroups(0, nullptr) == 0 && ::setgid(account.gid) == 0 && ::setuid(account.uid) == 0;
 }
 
 /// Between fork and exec in a threaded program, only system calls are safe.
-[[noreturn]] void exec(const Launch& launch, char* const* argv, pid_t parent) {
+[[noreturn]] void exec(const Launch& launch, char* const* argv, char* const* environment, pid_t parent) {
   constexpr int kFirstUnused = ChildProcess::kPassedDescriptor + 1;
-  constexpr std::array<const char*, 3> kEnvironment{"PATH=/usr/bin:/bin", "LC_ALL=C", nullptr};
+  
   sigset_t none;
   sigemptyset(&none);
   // Copied out of the way first, in case either already has one of the numbers wanted.
@@ -36,7 +44,7 @@ bool become(const Account& account) {
                      ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0;
   if (ready) {
     ::closefrom(kFirstUnused);
-    ::execve(argv[0], argv, const_cast<char* const*>(kEnvironment.data()));
+    ::execve(argv[0], argv, environment);
   }
   ::perror(argv[0]);
   ::_exit(127);
@@ -45,13 +53,13 @@ bool become(const Account& account) {
 }  // namespace
 
 ChildProcess::ChildProcess(const Launch& launch) {
-  std::vector<char*> argv;
-  argv.reserve(launch.command.size() + 1);
-  for (const std::string& word : launch.command) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
+  std::vector<std::string> variables = launch.environment;
+  variables.insert(variables.end(), {"PATH=/usr/bin:/bin", "LC_ALL=C"});
+  const std::vector<char*> argv = pointers_to(launch.command);
+  const std::vector<char*> environment = pointers_to(variables);
   const pid_t parent = ::getpid();
   pid_ = ::fork();
-  if (pid_ == 0) exec(launch, argv.data(), parent);
+  if (pid_ == 0) exec(launch, argv.data(), environment.data(), parent);
   if (pid_ < 0)
     throw std::system_error(errno, std::generic_category(), "cannot start " + launch.command[0]);
 }

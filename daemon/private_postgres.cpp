@@ -4,10 +4,7 @@
 #include <pwd.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
-#include <map>
-#include <sstream>
-
+#include "daemon/postgres_programs.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "runtime/log.h"
@@ -20,36 +17,20 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr int kOldestVersion = 15;
+
 const std::string kOwnDatabase = "or give --database the URL of a running server";
 
 std::string by_descriptor(int fd) { return fmt::format("/proc/self/fd/{}", fd); }
 
-/// The directories that hold a server's programs, by major version; 0 for one found on PATH.
-std::map<int, fs::path> installed_servers() {
-  std::map<int, fs::path> found;
-  const auto consider = [&](int version, const fs::path& programs) {
-    std::error_code unreadable;
-    if (fs::exists(programs / "initdb", unreadable)) found.emplace(version, fs::absolute(programs));
-  };
-  constexpr int kNewestImaginable = 40;
-  for (int version = kOldestVersion; version <= kNewestImaginable; ++version) {
-    consider(version, fmt::format("/usr/lib/postgresql/{}/bin", version));
-    consider(version, fmt::format("/usr/pgsql-{}/bin", version));
-  }
-  const char* path = std::getenv("PATH");
-  std::istringstream directories{path == nullptr ? "" : path};
-  for (std::string directory; std::getline(directories, directory, ':');) consider(0, directory);
-  return found;
-}
+
 
 /// Data opens only under the major version that wrote it. New data gets the newest.
 fs::path find_programs(const fs::path& data) {
-  const auto servers = installed_servers();
+  const auto servers = directories_with("initdb");
   if (!fs::exists(data / "PG_VERSION")) {
     if (!servers.empty()) return servers.rbegin()->second;
     throw Failure(
-        fmt::format("no PostgreSQL server of version {} or later is installed", kOldestVersion),
+        fmt::format("no PostgreSQL server of version {} or later is installed", kOldestPostgres),
         "install the postgresql package, " + kOwnDatabase);
   }
   const int version = std::stoi(read_file(data / "PG_VERSION"));
@@ -75,18 +56,7 @@ std::optional<Account> unprivileged_account(const fs::path& directory) {
                 "run weftd as another user, " + kOwnDatabase);
 }
 
-/// The last line of a log that says what went wrong.
-std::string last_complaint(const fs::path& log) {
-  std::istringstream lines{read_file(log)};
-  std::string last;
-  std::string complaint;
-  for (std::string line; std::getline(lines, line); last = line) {
-    if (line.find("FATAL") != std::string::npos || line.find("error:") != std::string::npos) {
-      complaint = line;
-    }
-  }
-  return complaint.empty() ? last : complaint;
-}
+
 
 }  // namespace
 
@@ -101,8 +71,8 @@ PrivatePostgres::PrivatePostgres(const fs::path& state_directory, const StopSign
   wait_until_ready(stop);
 }
 
-std::string PrivatePostgres::url() const {
-  return fmt::format("host={} port=5432 user=weft dbname=postgres", by_descriptor(handle_.get()));
+std::string PrivatePostgres::url_through(int directory) {
+  return fmt::format("host={} port=5432 user=weft dbname=postgres", by_descriptor(directory));
 }
 
 void PrivatePostgres::open_directory() {
@@ -139,7 +109,9 @@ void PrivatePostgres::supervise(const std::stop_token& stop) {
   do {
     try {
       ChildProcess server{launch({"postgres", "-D", here + "/data", "-k", here, "-p", "5432", "-h",
-                                  "", "--log_checkpoints=off", "--log_min_error_statement=panic"})};
+                                  "", "--log_checkpoints=off", "--log_min_error_statement=panic",
+ // A backup locks every partition at once.
+ "--max_locks_per_transaction=1024"})};
       while (server.running()) {
         if (!pause_for(200ms, stop)) return;
       }
@@ -170,7 +142,7 @@ Launch PrivatePostgres::launch(std::vector<std::string> command) const {
 }
 
 void PrivatePostgres::fail(const std::string& what) const {
-  throw Failure(fmt::format("{} ({})", what, last_complaint(log_path_)),
+  throw Failure(fmt::format("{} ({})", what, last_complaint(read_file(log_path_))),
                 fmt::format("see {}, {}", log_path_.string(), kOwnDatabase));
 }
 

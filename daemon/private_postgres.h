@@ -24,7 +24,9 @@ class PrivatePostgres {
   PrivatePostgres(const std::filesystem::path& state_directory, const StopSignal& stop);
 
   /// For libpq, in this process only.
-  std::string url() const;
+  std::string url() const { return url_through(handle_.get()); }
+  /// The same for a process that has STATE/postgres open as the descriptor `directory`.
+  static std::string url_through(int directory);
 
  private:
   void open_directory();

@@ -6,6 +6,7 @@
 #include "daemon/live_state.h"
 #include "storage/database.h"
 #include "storage/summary_store.h"
+#include "web/history_routes.h"
 
 namespace weft::daemon {
 
@@ -13,7 +14,7 @@ namespace weft::daemon {
 /// whenever late data comes. With much to do, it rests nine times as long as it works.
 class Summarizer {
  public:
-  Summarizer(const LiveState& live, storage::Database& database);
+  Summarizer(const LiveState& live, web::HistorySource& history, storage::Database& database);
 
  private:
   /// What it takes to trace routes. The layout is null if the fabric was not known then.
@@ -32,6 +33,7 @@ class Summarizer {
   Structure structure_at(storage::Connection& sql, const FabricView& live, Time at);
 
   const LiveState& live_;
+ web::HistorySource& history_;
   storage::Database& database_;
   std::map<std::string, Structure> past_;  ///< By fabric; the last that was read.
   std::jthread thread_;

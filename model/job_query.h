@@ -96,6 +96,7 @@ struct JobSummary {
     std::optional<double> mean_stall;
     std::optional<double> peak_stall;
     double coverage = 0;  ///< The fraction of its life that was sampled.
+ Milliseconds resolution{}; ///< The length of the rollups that were read; zero for samples.
   };
 
   std::optional<Time> updated;  ///< Empty until it is first made.

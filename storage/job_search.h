@@ -7,6 +7,9 @@ namespace weft::storage {
 
 JobPage search_jobs(Connection& sql, const JobSearch& search, Time now);
 
+/// As `job_footprints` holds them.
+std::vector<std::int64_t> as_bigints(const std::vector<Guid>& guids);
+
 /// A join that gives each row of `jobs` the columns suffered, caused and lost, and what a row holds
 /// in those, the first at `index`.
 std::string congestion_join();

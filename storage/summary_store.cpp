@@ -80,7 +80,7 @@ void note_news(Connection& sql, const Batch& batch) {
   // A running job's summary is made again in any case.
   if (!news.job_ids.empty()) {
     sql.query(
-        "INSERT INTO job_news (job) SELECT serial FROM jobs WHERE id = ANY($1)"
+        "INSERT INTO job_news (job) SELECT serial FROM jobs WHERE (id = ANY($1) OR aliases && $1)"
         " AND (SELECT final FROM job_summaries WHERE job = serial) IS NOT false",
         {news.job_ids});
   }
@@ -133,9 +133,10 @@ void save_summary(Connection& sql, JobSerial job, const JobSummary& summary,
   if (const auto& traffic = summary.traffic) {
     sql.query(
         "UPDATE job_summaries SET (xmit_bytes, peak_bytes_per_second, mean_stall, peak_stall,"
-        " coverage) = ($2, $3, $4, $5, $6) WHERE job = $1 AND coalesce(coverage, 0) <= $6 + 0.01",
+        " coverage, resolution_ms) = ($2, $3, $4, $5, $6, $7)"
+        " WHERE job = $1 AND (coverage IS NULL OR coverage <= $6::float8 + 0.01 AND resolution_ms >= $7)",
         {job, traffic->xmit_bytes, traffic->peak_bytes_per_second, traffic->mean_stall,
-         traffic->peak_stall, traffic->coverage});
+         traffic->peak_stall, traffic->coverage, traffic->resolution.count()});
   }
 }
 
@@ -151,18 +152,18 @@ void save_footprint(Connection& sql, JobSerial job, const UsedLinks& used) {
   sql.query(
       "INSERT INTO job_footprints AS known VALUES ($1, $2, $3, $4) ON CONFLICT (job) DO UPDATE"
       " SET links = ARRAY(SELECT DISTINCT unnest(known.links || excluded.links) ORDER BY 1),"
-      "  switches = greatest(known.switches, $3), basis = $4"
+      "  switches = ARRAY(SELECT DISTINCT unnest(known.switches || excluded.switches)), basis = $4"
       " WHERE known.basis <> $4"
       "  OR EXISTS (SELECT unnest(excluded.links) EXCEPT SELECT unnest(known.links))",
-      {job, numbers, used.switches, basis});
+      {job, numbers, as_bigints(used.switches), basis});
 }
 
 JobSummary load_summary(Connection& sql, JobSerial job) {
   const Row row =
       sql.query(
              "SELECT unix_ms(updated), final, ranks, mpi_calls, mpi_bytes, mpi_seconds,"
-             "  coalesce(top_call, ''), cardinality(links), switches, basis, xmit_bytes,"
-             "  peak_bytes_per_second, mean_stall, peak_stall, coverage, suffered, caused, lost"
+             "  coalesce(top_call, ''), cardinality(links), cardinality(switches), basis, xmit_bytes,"
+             "  peak_bytes_per_second, mean_stall, peak_stall, coverage, resolution_ms, suffered, caused, lost"
              " FROM jobs LEFT JOIN job_summaries AS summary ON summary.job = serial"
              " LEFT JOIN job_footprints AS footprint ON footprint.job = serial" +
                  congestion_join() + " WHERE serial = $1",
@@ -170,7 +171,7 @@ JobSummary load_summary(Connection& sql, JobSerial job) {
           .at(0);
   const auto count = [&](std::size_t at) { return static_cast<std::uint32_t>(row[at].integer()); };
   const auto real = [&](std::size_t at) { return std::stod(row[at].text()); };
-  JobSummary summary{.congestion = congestion_in(row, 15)};
+  JobSummary summary{.congestion = congestion_in(row, 16)};
   if (row[0].is_null()) return summary;
   summary.updated = row[0].time();
   summary.final = row[1].boolean();
@@ -180,7 +181,7 @@ JobSummary load_summary(Connection& sql, JobSerial job) {
   }
   if (!row[7].is_null()) summary.footprint = {count(7), count(8), basis_in(row[9])};
   if (!row[10].is_null()) {
-    summary.traffic = {real(10), real(11), real_in(row[12]), real_in(row[13]), real(14)};
+    summary.traffic = {real(10), real(11), real_in(row[12]), real_in(row[13]), real(14), Milliseconds{count(15)}};
   }
   return summary;
 }

@@ -3,16 +3,17 @@
 CREATE FUNCTION job_span(started timestamptz, ended timestamptz) RETURNS tstzrange
   LANGUAGE sql IMMUTABLE RETURN tstzrange(least(started, ended), ended, '[]');
 
--- Finds part of a name without the extension pg_trgm.
-CREATE FUNCTION trigrams(text) RETURNS text[] LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-  RETURN ARRAY(SELECT substr(lower($1), i, 3) FROM generate_series(1, length($1) - 2) AS i);
+-- The pieces of one and two letters find any part of a name, without the extension pg_trgm.
+CREATE FUNCTION pieces(name text, letters integer) RETURNS text[] LANGUAGE sql IMMUTABLE
+  RETURN ARRAY(SELECT substr(lower(name), i, letters)
+    FROM generate_series(1, length(name) - letters + 1) AS i);
 
 CREATE INDEX ON jobs (account, started);
 CREATE INDEX ON jobs (partition, started);
 CREATE INDEX ON jobs (state, started);
 CREATE INDEX ON jobs (cluster);
 CREATE INDEX ON jobs USING gist (job_span(started, ended));
-CREATE INDEX ON jobs USING gin (trigrams(name));
+CREATE INDEX ON jobs USING gin ((pieces(name, 1) || pieces(name, 2))) WITH (fastupdate = off);
 
 -- One for each order in storage/job_search.cpp.
 CREATE INDEX ON jobs (ended, serial);
@@ -35,14 +36,15 @@ CREATE TABLE used_links (
 );
 CREATE INDEX ON used_links (b_guid);
 
--- Apart from the summaries, which change more often than this index should.
+-- Apart from the summaries, which change more often than these indexes should.
 CREATE TABLE job_footprints (
   job bigint PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
   links integer[] NOT NULL,  -- Sorted.
-  switches integer NOT NULL,
+  switches bigint[] NOT NULL,  -- Their GUIDs' bits.
   basis text NOT NULL
 );
-CREATE INDEX ON job_footprints USING gin (links);
+CREATE INDEX ON job_footprints USING gin (links) WITH (fastupdate = off);
+CREATE INDEX ON job_footprints USING gin (switches) WITH (fastupdate = off);
 
 CREATE TABLE job_summaries (
   job bigint PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
@@ -58,7 +60,8 @@ CREATE TABLE job_summaries (
   peak_bytes_per_second double precision,
   mean_stall double precision,
   peak_stall double precision,
-  coverage double precision
+  coverage double precision,
+  resolution_ms integer
 );
 CREATE INDEX ON job_summaries (due) WHERE due IS NOT NULL;
 

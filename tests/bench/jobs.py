@@ -49,7 +49,10 @@ INSERT INTO jobs (cluster, id, attempt, name, user_name, account, partition, hos
   FROM drawn, LATERAL (SELECT ARRAY(SELECT 'n' || generate_series(first, first + size - 1)) AS hosts) h ORDER BY n;
 INSERT INTO job_footprints SELECT n, ARRAY(SELECT generate_series(first + 1, first + size) UNION ALL
     SELECT 20481 + h / 32 * 32 + h % 32 FROM generate_series(first, first + size - 1) h
-    WHERE size > 1 AND (early OR h % 32 <> 31)), 3, 'measured' FROM drawn;
+    WHERE size > 1 AND (early OR h % 32 <> 31)),
+  ARRAY(SELECT 1000 + generate_series(first / 32, (first + size - 1) / 32) UNION
+    SELECT 1 + h % 32 FROM generate_series(first, first + least(size, 32) - 1) h
+    WHERE size > 1 AND (early OR h % 32 <> 31)), 'measured' FROM drawn;
 INSERT INTO job_tolls (job, fabric, until, watched_seconds, sending_seconds, suffered_seconds, caused_seconds,
     other_job_seconds, own_pattern_seconds, placement_seconds, faulty_link_seconds, untraced_seconds)
   SELECT n, 'lab', started, 600, 600, CASE WHEN random() < 0.1 THEN 600 * random() ELSE 0 END,
@@ -76,6 +79,7 @@ SEARCHES = {
     "a name that was common": {"name": "gromacs"},
     "a rare name": {"name": "mps_4242"},
     "two letters that no name has": {"name": "zq"},
+    "one letter": {"q": "z"},
     "an id in the search box": {"q": "123456"},
     "a host": {"host": "n4242"},
     "64 hosts": {"host": "n[1000-1063]"},

@@ -11,7 +11,7 @@ import pytest
 
 from harness.cli import Weft
 from harness.faults import FaultyFabric
-from harness.ledger import Ledger
+from harness.ledger import BYTES_PER_BATCH, Ledger
 from harness.postgres import psql, select
 from harness.processes import eventually
 from harness.server import Server
@@ -106,7 +106,8 @@ def expected(fits=lambda job: True, sort="start", order="desc"):
 ])
 def test_a_filter_finds_exactly_its_jobs(filled, query, fits):
     assert ids(filled, **query) == expected(fits)
-    assert ids(filled, sort="suffered", **query) == expected(fits, "suffered")
+    for sort, order in ("suffered", "desc"), ("end", "asc"), ("duration", "desc"):
+        assert ids(filled, sort=sort, order=order, **query) == expected(fits, sort, order)
 
 
 @pytest.mark.parametrize("sort", KEYS)
@@ -208,10 +209,15 @@ def test_jobs_are_found_by_the_links_and_switches_of_their_routes(server, tmp_pa
 
 
 def test_late_data_updates_a_summary_which_outlives_the_raw_data(server, tmp_path):
-    def summary(calls):
+    def summary(batches):
         found = server.get("/jobs/lab/summary")
-        assert found["final"] and found["mpi"] and found["mpi"]["calls"] == calls
+        assert found["final"] and found["mpi"] and found["mpi"]["calls"] == batches and found["traffic"]
+        assert found["traffic"]["xmit_bytes"] == pytest.approx((batches - 1) * BYTES_PER_BATCH)
         return found
+
+    def lasting():
+        return [server.get(f"/jobs/lab{route}") for route in ("", "/mpi", "/matrix")] + [
+            server.get("/jobs/lab/summary") | {"updated": None}, ids(server, link="0x100/1")]
 
     server.stop()
     with Ledger(server, tmp_path, count=30) as ledger:
@@ -219,7 +225,7 @@ def test_late_data_updates_a_summary_which_outlives_the_raw_data(server, tmp_pat
     late = [path.rename(tmp_path / path.name) for path in ledger.waiting()[22:32]]
     server.start()
     ledger.finish()
-    assert eventually(lambda: summary(20))["footprint"]["links"] == 1
+    early = eventually(lambda: summary(20))
     # Only late data is now left to have it made again.
     psql(server, "UPDATE job_summaries SET due = NULL")
 
@@ -228,3 +234,10 @@ def test_late_data_updates_a_summary_which_outlives_the_raw_data(server, tmp_pat
     ledger.finish()
     whole = eventually(lambda: summary(30))
     assert whole["mpi"]["bytes"] == sum(size for _, size in ledger.sent().values())
+    assert whole["traffic"]["coverage"] > early["traffic"]["coverage"] and whole["footprint"]["links"] == 1
+
+    before = lasting()
+    psql(server, """TRUNCATE node_reports, sweeps, counter_blocks, staged_blocks;
+                    INSERT INTO job_news (job) SELECT serial FROM jobs""")
+    eventually(lambda: server.get("/jobs/lab/summary")["updated"] > whole["updated"])
+    assert lasting() == before

@@ -44,16 +44,16 @@ std::vector<Option> options_with(const std::string& file_help) {
 }  // namespace
 
 Command backup_command() {
-  return {.name = "backup",
-          .summary = "Copy the database to a file",
-          .details = "weftd may be running. The tokens are not included. " + kWhichDatabase,
-          .examples = {"weft backup /backup/weft.dump",
-                       "weft backup --config /etc/weft/weftd.toml weft.dump"},
-          .options = options_with("Replaced only once the new backup is whole"),
-          .run =
-              [](const Call& call) { return become_weftd(call, {"--backup=" + call.text("file")}); },
-          .takes_fabric = false,
-          .takes_json = false};
+  return {
+      .name = "backup",
+      .summary = "Copy the database to a file",
+      .details = "weftd may be running. The tokens are not included. " + kWhichDatabase,
+      .examples = {"weft backup /backup/weft.dump",
+                   "weft backup --config /etc/weft/weftd.toml weft.dump"},
+      .options = options_with("Replaced only once the new backup is whole"),
+      .run = [](const Call& call) { return become_weftd(call, {"--backup=" + call.text("file")}); },
+      .takes_fabric = false,
+      .takes_json = false};
 }
 
 Command restore_command() {

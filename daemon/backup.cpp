@@ -25,7 +25,8 @@ bool exists(Connection& sql, const std::string& function, const std::string& nam
 /// A weftd that has only been started has stored nothing worth keeping.
 bool holds_data(Connection& sql) {
   for (const std::string table : {"fabrics", "jobs", "labels", "thresholds", "silences"}) {
-    if (exists(sql, "to_regclass", table) && !sql.query("SELECT FROM " + table + " LIMIT 1").empty()) {
+    if (exists(sql, "to_regclass", table) &&
+        !sql.query("SELECT FROM " + table + " LIMIT 1").empty()) {
       return true;
     }
   }
@@ -46,9 +47,9 @@ void check_is_archive(const fs::path& file) {
 
 /// Reads the rows of `migrations` from the script that would restore them.
 std::vector<std::string> migrations_in(PostgresTools& tools, const fs::path& file) {
-  std::istringstream script{
-      tools.run({"pg_restore", "--data-only", "--schema=weft", "--table=migrations", "--file=-", file},
-                "cannot read " + file.string())};
+  std::istringstream script{tools.run(
+      {"pg_restore", "--data-only", "--schema=weft", "--table=migrations", "--file=-", file},
+      "cannot read " + file.string())};
   std::map<int, std::string> by_version;
   for (std::string line; std::getline(script, line);) {
     int version = 0;
@@ -128,8 +129,8 @@ void restore_backup(const Settings& settings, const fs::path& file, bool replace
   }
   set_aside(sql);
   try {
-    tools.run({"pg_restore", "--single-transaction", "--schema=weft", "--no-owner", "--no-privileges",
-               "--no-password", tools.dbname(), fs::absolute(file)},
+    tools.run({"pg_restore", "--single-transaction", "--schema=weft", "--no-owner",
+               "--no-privileges", "--no-password", tools.dbname(), fs::absolute(file)},
               "cannot restore " + file.string() + ", and nothing was changed");
   } catch (...) {
     put_back(sql);

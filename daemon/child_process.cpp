@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-
 #include <cerrno>
 #include <csignal>
 #include <system_error>
@@ -27,9 +26,10 @@ bool become(const Account& account) {
 }
 
 /// Between fork and exec in a threaded program, only system calls are safe.
-[[noreturn]] void exec(const Launch& launch, char* const* argv, char* const* environment, pid_t parent) {
+[[noreturn]] void exec(const Launch& launch, char* const* argv, char* const* environment,
+                       pid_t parent) {
   constexpr int kFirstUnused = ChildProcess::kPassedDescriptor + 1;
-  
+
   sigset_t none;
   sigemptyset(&none);
   // Copied out of the way first, in case either already has one of the numbers wanted.

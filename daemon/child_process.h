@@ -14,11 +14,11 @@ struct Account {
 };
 
 struct Launch {
-  std::vector<std::string> command;  ///< Starting with the program's full path.
-  std::optional<Account> account;    ///< To run as, if not this process's.
-  int output = -1;                   ///< Becomes standard output and standard error.
-  int passed = -1;                   ///< Becomes ChildProcess::kPassedDescriptor.
- std::vector<std::string> environment; ///< As NAME=VALUE, beside a plain PATH and locale.
+  std::vector<std::string> command;      ///< Starting with the program's full path.
+  std::optional<Account> account;        ///< To run as, if not this process's.
+  int output = -1;                       ///< Becomes standard output and standard error.
+  int passed = -1;                       ///< Becomes ChildProcess::kPassedDescriptor.
+  std::vector<std::string> environment;  ///< As NAME=VALUE, beside a plain PATH and locale.
 };
 
 /// A program in a session of its own, with an environment of its own. It is sent SIGINT when this

@@ -7,8 +7,7 @@
 namespace weft::daemon {
 namespace {
 
-constexpr Metric kSent{Metric::Kind::kCounterRate, Counter::kXmitData};
-constexpr Metric kStall{Metric::Kind::kStall};
+constexpr Metric kSent = rate_of(Counter::kXmitData);
 
 web::Spread spread_of(web::HistorySource& history, const FabricView& fabric, const Job& job,
                       Metric metric) try {

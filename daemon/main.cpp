@@ -25,12 +25,21 @@ int main(int argc, char** argv) {
   std::optional<std::string> restore;
   bool replace = false;
   app.add_option("--backup", backup, "Do not serve, but do as weft backup")->type_name("FILE");
-  app.add_option("--restore", restore, "Do not serve, but do as weft restore")->type_name("FILE")->excludes("--backup");
-  app.add_flag("--replace", replace, "Restore even over a database that holds data")->needs("--restore");
+  app.add_option("--restore", restore, "Do not serve, but do as weft restore")
+      ->type_name("FILE")
+      ->excludes("--backup");
+  app.add_flag("--replace", replace, "Restore even over a database that holds data")
+      ->needs("--restore");
 
   return weft::run_program(app, argc, argv, [&] {
     if (config) fill_from_file(settings, *config);
-    if (backup) { back_up(settings, *backup); } else if (restore) { restore_backup(settings, *restore, replace); } else { serve(settings); }
+    if (backup) {
+      back_up(settings, *backup);
+    } else if (restore) {
+      restore_backup(settings, *restore, replace);
+    } else {
+      serve(settings);
+    }
     return 0;
   });
 }

@@ -13,7 +13,8 @@ std::map<int, fs::path> directories_with(const std::string& program) {
   std::map<int, fs::path> found;
   const auto consider = [&](int version, const fs::path& directory) {
     std::error_code unreadable;
-    if (fs::exists(directory / program, unreadable)) found.emplace(version, fs::absolute(directory));
+    if (fs::exists(directory / program, unreadable))
+      found.emplace(version, fs::absolute(directory));
   };
   constexpr int kNewestImaginable = 40;
   for (int version = kOldestPostgres; version <= kNewestImaginable; ++version) {

@@ -72,7 +72,8 @@ void PostgresTools::open_external(const std::string& url) try {
   if (password) environment_.push_back("PGPASSWORD=" + *password);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (variable.starts_with("PG") || variable.starts_with("HOME=") || variable.starts_with("KRB5")) {
+    if (variable.starts_with("PG") || variable.starts_with("HOME=") ||
+        variable.starts_with("KRB5")) {
       environment_.emplace_back(variable);
     }
   }

@@ -17,12 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-
 const std::string kOwnDatabase = "or give --database the URL of a running server";
 
 std::string by_descriptor(int fd) { return fmt::format("/proc/self/fd/{}", fd); }
-
-
 
 /// Data opens only under the major version that wrote it. New data gets the newest.
 fs::path find_programs(const fs::path& data) {
@@ -55,8 +52,6 @@ std::optional<Account> unprivileged_account(const fs::path& directory) {
   throw Failure("PostgreSQL cannot run as root, and there is no user 'postgres' or 'nobody'",
                 "run weftd as another user, " + kOwnDatabase);
 }
-
-
 
 }  // namespace
 
@@ -110,8 +105,8 @@ void PrivatePostgres::supervise(const std::stop_token& stop) {
     try {
       ChildProcess server{launch({"postgres", "-D", here + "/data", "-k", here, "-p", "5432", "-h",
                                   "", "--log_checkpoints=off", "--log_min_error_statement=panic",
- // A backup locks every partition at once.
- "--max_locks_per_transaction=1024"})};
+                                  // A backup locks every partition at once.
+                                  "--max_locks_per_transaction=1024"})};
       while (server.running()) {
         if (!pause_for(200ms, stop)) return;
       }

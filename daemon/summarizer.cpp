@@ -33,7 +33,7 @@ constexpr auto kAfterFailure = 1h;
 std::optional<JobSummary::Mpi> mpi_of(std::span<const NodeReport> totals) {
   const MpiProfile profile = profile_of(totals, std::nullopt).value_or(MpiProfile{});
   if (profile.ranks == 0) return std::nullopt;
- JobSummary::Mpi mpi{.ranks = profile.ranks};
+  JobSummary::Mpi mpi{.ranks = profile.ranks};
   for (const CallTotals& call : profile.calls) {
     mpi.calls += call.count;
     mpi.bytes += call.bytes;
@@ -60,7 +60,10 @@ Time next_look(const Job& running, Time now) {
 
 }  // namespace
 
-Summarizer::Summarizer(const LiveState& live, web::HistorySource& history, storage::Database& database) : live_(live), history_(history),
+Summarizer::Summarizer(const LiveState& live, web::HistorySource& history,
+                       storage::Database& database)
+    : live_(live),
+      history_(history),
       database_(database),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -118,7 +121,7 @@ void Summarizer::summarize(Connection& sql, storage::JobSerial serial) {
   const std::vector<NodeReport> totals = storage::job_totals(sql, serial);
   JobSummary summary{.updated = now(), .final = job->end.has_value(), .mpi = mpi_of(totals)};
   if (job->end) summary.traffic = traffic_of(history_, live_.views(), *job);
- std::optional<Time> due;
+  std::optional<Time> due;
   if (!job->end) {
     due = next_look(*job, now());
   } else if (earlier.updated && !earlier.final) {
@@ -132,21 +135,22 @@ storage::UsedLinks Summarizer::links_of(Connection& sql, const Job& job,
                                         std::span<const NodeReport> totals) {
   const auto traffic = totals.empty() ? std::nullopt : analysis::host_matrix(totals, kMostPairs);
   storage::UsedLinks used{.basis = basis_of(totals, traffic)};
- std::set<Guid> switches;
+  std::set<Guid> switches;
   for (const FabricView& view : live_.views()) {
     const Structure fabric = structure_at(sql, view, job.end.value_or(now()));
     if (!fabric.layout) continue;
     const Topology& topology = *fabric.layout->topology;
-    
+
     for (const PortIndex link : analysis::links_used(*fabric.layout, *fabric.routes, job.hosts,
                                                      traffic ? &*traffic : nullptr)) {
       used.by_fabric[view.name].emplace_back(topology.id(link), topology.port(link).peer);
       for (const PortIndex end : {link, topology.peer(link)}) {
-        if (topology.node_of(end).kind == NodeKind::kSwitch) switches.insert(topology.node_of(end).guid);
+        if (topology.node_of(end).kind == NodeKind::kSwitch)
+          switches.insert(topology.node_of(end).guid);
       }
     }
-    }
- used.switches.assign(switches.begin(), switches.end());
+  }
+  used.switches.assign(switches.begin(), switches.end());
   return used;
 }
 

@@ -33,7 +33,7 @@ class Summarizer {
   Structure structure_at(storage::Connection& sql, const FabricView& live, Time at);
 
   const LiveState& live_;
- web::HistorySource& history_;
+  web::HistorySource& history_;
   storage::Database& database_;
   std::map<std::string, Structure> past_;  ///< By fabric; the last that was read.
   std::jthread thread_;

@@ -95,8 +95,8 @@ struct JobSummary {
     double peak_bytes_per_second = 0;  ///< Of any one adapter, as is peak_stall.
     std::optional<double> mean_stall;
     std::optional<double> peak_stall;
-    double coverage = 0;  ///< The fraction of its life that was sampled.
- Milliseconds resolution{}; ///< The length of the rollups that were read; zero for samples.
+    double coverage = 0;        ///< The fraction of its life that was sampled.
+    Milliseconds resolution{};  ///< The length of the rollups that were read; zero for samples.
   };
 
   std::optional<Time> updated;  ///< Empty until it is first made.

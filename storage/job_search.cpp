@@ -39,7 +39,9 @@ struct Order {
   bool consecutive = true;  ///< The first run's keys are all above the second's.
 };
 
-std::string all_of(const Conditions& conditions) { return fmt::format("{}", fmt::join(conditions, " AND ")); }
+std::string all_of(const Conditions& conditions) {
+  return fmt::format("{}", fmt::join(conditions, " AND "));
+}
 
 const char* direction_of(const JobSearch& search) { return search.descending ? "DESC" : "ASC"; }
 
@@ -105,7 +107,8 @@ Conditions plain_conditions(const JobSearch& search) {
   if (search.partition) all.emplace_back("partition = $5");
   if (search.states.size() == 1) all.emplace_back("state = $9[1]");
   if (search.states.size() > 1) all.emplace_back("state = ANY($9)");
-  if (search.during.to < kLatestTime && search.sort == JobSort::kStart) all.emplace_back("started <= $13");
+  if (search.during.to < kLatestTime && search.sort == JobSort::kStart)
+    all.emplace_back("started <= $13");
   return all;
 }
 
@@ -151,11 +154,13 @@ std::string select_run(const JobSearch& search, const Order& order, const Run& r
             " SELECT * FROM walked WHERE (SELECT count(*) FROM walked) = {rows}"
             " UNION ALL (SELECT * FROM"
             "  (SELECT {key}, serial FROM {tables} WHERE {plain} AND {loose} OFFSET 0) AS gathered"
-            "  WHERE (SELECT count(*) FROM walked) < {rows} ORDER BY 1 {way}, 2 {way} LIMIT {rows})";
+            "  WHERE (SELECT count(*) FROM walked) < {rows} ORDER BY 1 {way}, 2 {way} LIMIT "
+            "{rows})";
   using fmt::arg;
   return fmt::format(fmt::runtime(form), arg("key", run.key), arg("serial", run.serial),
-                     arg("tables", run.tables), arg("plain", all_of(plain)), arg("loose", all_of(loose)),
-                     arg("way", direction_of(search)), arg("rows", search.limit + 1),
+                     arg("tables", run.tables), arg("plain", all_of(plain)),
+                     arg("loose", all_of(loose)), arg("way", direction_of(search)),
+                     arg("rows", search.limit + 1),
                      arg("steps", kStepsPerRow * std::max(search.limit, JobSearch{}.limit)));
 }
 
@@ -167,16 +172,21 @@ std::string select_page(const JobSearch& search) {
   if (order.runs.size() > 1) {
     select += fmt::format(" UNION ALL SELECT * FROM ({}) AS second",
                           select_run(search, order, order.runs.back()));
-    if (order.consecutive) select += fmt::format(" WHERE (SELECT count(*) FROM first) <= {}", search.limit);
+    if (order.consecutive)
+      select += fmt::format(" WHERE (SELECT count(*) FROM first) <= {}", search.limit);
   }
-  return select + fmt::format(" ORDER BY 1 {0}, 2 {0} LIMIT {1}", direction_of(search), search.limit + 1);
+  return select +
+         fmt::format(" ORDER BY 1 {0}, 2 {0} LIMIT {1}", direction_of(search), search.limit + 1);
 }
 
 /// An array of those that have ended at the port.
 std::string links_at(Connection& sql, PortId port) {
-  return sql.query("SELECT ARRAY(SELECT serial FROM used_links"
-                   " WHERE (a_guid, a_port) = ($1, $2) OR (b_guid, b_port) = ($1, $2))",
-                   {to_string(port.guid), port.port})[0][0].text();
+  return sql
+      .query(
+          "SELECT ARRAY(SELECT serial FROM used_links"
+          " WHERE (a_guid, a_port) = ($1, $2) OR (b_guid, b_port) = ($1, $2))",
+          {to_string(port.guid), port.port})[0][0]
+      .text();
 }
 
 }  // namespace
@@ -205,15 +215,18 @@ JobPage search_jobs(Connection& sql, const JobSearch& search, Time now) {
   const JobCursor after = search.after.value_or(JobCursor{now});
   const std::string links = search.link ? links_at(sql, *search.link) : "{}";
   // Every condition has an index, and checking one row by row costs more than PostgreSQL thinks.
-  sql.run_script("SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '32MB'; SET LOCAL max_parallel_workers_per_gather = 0");
+  sql.run_script(
+      "SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '32MB'; SET LOCAL "
+      "max_parallel_workers_per_gather = 0");
   const Rows rows = sql.query(
       fmt::format("{0} SELECT {1}, suffered, caused, lost, to_json(key) #>> '{{}}'"
                   " FROM ({2}) AS page JOIN jobs USING (serial) {3} ORDER BY key {4}, serial {4}",
-                  kParameters, job_columns(), select_page(search), congestion_join(), direction_of(search)),
+                  kParameters, job_columns(), select_page(search), congestion_join(),
+                  direction_of(search)),
       {search.id, search.cluster, search.user, search.account, search.partition, search.name,
-       search.text, host_keys(search.hosts), search.states, as_bigints(search.switches), links, search.during.from,
-       search.during.to, after.as_of, search.after ? std::optional{after.key} : std::nullopt,
-       after.serial});
+       search.text, host_keys(search.hosts), search.states, as_bigints(search.switches), links,
+       search.during.from, search.during.to, after.as_of,
+       search.after ? std::optional{after.key} : std::nullopt, after.serial});
   JobPage page;
   for (const Row& row : rows) {
     if (page.jobs.size() == search.limit) return page;

@@ -127,7 +127,9 @@ std::optional<StoredJob> find_job(Connection& sql, const JobSelector& selector) 
 }
 
 std::vector<StoredJob> jobs_during(Connection& sql, TimeRange range) {
-  return jobs_in(sql.query(kSelectJobs + "WHERE job_span(started, ended) && tstzrange($1, $2, '[]') ORDER BY started DESC, serial DESC", {range.from, range.to}));
+  return jobs_in(sql.query(kSelectJobs + "WHERE job_span(started, ended) && tstzrange($1, $2, "
+                                         "'[]') ORDER BY started DESC, serial DESC",
+                           {range.from, range.to}));
 }
 
 }  // namespace weft::storage

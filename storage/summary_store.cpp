@@ -134,7 +134,8 @@ void save_summary(Connection& sql, JobSerial job, const JobSummary& summary,
     sql.query(
         "UPDATE job_summaries SET (xmit_bytes, peak_bytes_per_second, mean_stall, peak_stall,"
         " coverage, resolution_ms) = ($2, $3, $4, $5, $6, $7)"
-        " WHERE job = $1 AND (coverage IS NULL OR coverage <= $6::float8 + 0.01 AND resolution_ms >= $7)",
+        " WHERE job = $1 AND (coverage IS NULL OR coverage <= $6::float8 + 0.01 AND resolution_ms "
+        ">= $7)",
         {job, traffic->xmit_bytes, traffic->peak_bytes_per_second, traffic->mean_stall,
          traffic->peak_stall, traffic->coverage, traffic->resolution.count()});
   }
@@ -159,16 +160,17 @@ void save_footprint(Connection& sql, JobSerial job, const UsedLinks& used) {
 }
 
 JobSummary load_summary(Connection& sql, JobSerial job) {
-  const Row row =
-      sql.query(
-             "SELECT unix_ms(updated), final, ranks, mpi_calls, mpi_bytes, mpi_seconds,"
-             "  coalesce(top_call, ''), cardinality(links), cardinality(switches), basis, xmit_bytes,"
-             "  peak_bytes_per_second, mean_stall, peak_stall, coverage, resolution_ms, suffered, caused, lost"
-             " FROM jobs LEFT JOIN job_summaries AS summary ON summary.job = serial"
-             " LEFT JOIN job_footprints AS footprint ON footprint.job = serial" +
-                 congestion_join() + " WHERE serial = $1",
-             {job})
-          .at(0);
+  const Row row = sql.query(
+                         "SELECT unix_ms(updated), final, ranks, mpi_calls, mpi_bytes, mpi_seconds,"
+                         "  coalesce(top_call, ''), cardinality(links), cardinality(switches), "
+                         "basis, xmit_bytes,"
+                         "  peak_bytes_per_second, mean_stall, peak_stall, coverage, "
+                         "resolution_ms, suffered, caused, lost"
+                         " FROM jobs LEFT JOIN job_summaries AS summary ON summary.job = serial"
+                         " LEFT JOIN job_footprints AS footprint ON footprint.job = serial" +
+                             congestion_join() + " WHERE serial = $1",
+                         {job})
+                      .at(0);
   const auto count = [&](std::size_t at) { return static_cast<std::uint32_t>(row[at].integer()); };
   const auto real = [&](std::size_t at) { return std::stod(row[at].text()); };
   JobSummary summary{.congestion = congestion_in(row, 16)};
@@ -181,7 +183,8 @@ JobSummary load_summary(Connection& sql, JobSerial job) {
   }
   if (!row[7].is_null()) summary.footprint = {count(7), count(8), basis_in(row[9])};
   if (!row[10].is_null()) {
-    summary.traffic = {real(10), real(11), real_in(row[12]), real_in(row[13]), real(14), Milliseconds{count(15)}};
+    summary.traffic = {real(10),         real(11), real_in(row[12]),
+                       real_in(row[13]), real(14), Milliseconds{count(15)}};
   }
   return summary;
 }

@@ -24,7 +24,8 @@ std::vector<JobSerial> summaries_due(Connection& sql, Time now, std::size_t most
 /// Takes the job off the queue. What is read after this in the transaction has all that was noted.
 std::optional<Job> take_job_news(Connection& sql, JobSerial job);
 
-/// Without the footprint and the congestion. Traffic that is coarser than what is stored, or covers less, does not replace it: samples have been dropped since.
+/// Without the footprint and the congestion. Traffic that is coarser than what is stored, or covers
+/// less, does not replace it: samples have been dropped since.
 void save_summary(Connection& sql, JobSerial job, const JobSummary& summary,
                   std::optional<Time> due);
 

@@ -147,7 +147,8 @@ Response get_summary(JobIndex& index, const Arguments& arguments) {
                                     {"peak_bytes_per_second", traffic->peak_bytes_per_second},
                                     {"mean_stall", to_json(traffic->mean_stall)},
                                     {"peak_stall", to_json(traffic->peak_stall)},
-                                    {"coverage", traffic->coverage}, {"resolution", Seconds{traffic->resolution}.count()}};
+                                    {"coverage", traffic->coverage},
+                                    {"resolution", Seconds{traffic->resolution}.count()}};
   }
   return json_response(extended(std::move(reply), congestion_json(summary.congestion)));
 }

@@ -22,6 +22,8 @@ Command report_command();
 Command diff_command();
 Command export_command();
 Command label_command();
+Command backup_command();
+Command restore_command();
 Command hook_command();
 Command sync_command();
 Command manual_command();
@@ -49,6 +51,8 @@ std::vector<Command> commands() {
       diff_command(),
       export_command(),
       label_command(),
+      backup_command(),
+      restore_command(),
       hook_command(),
       sync_command(),
       manual_command(),

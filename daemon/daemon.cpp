@@ -99,9 +99,9 @@ void serve(const Settings& settings) {
   api.add(web::change_routes(fabrics, change_log(database)));
   Reception reception{ingest, postgres.has_value()};
   api.add(web::self_routes(reception));
-  const Summarizer summarizer{live, database};
   HistoryQueries history{fabrics, live, database};
   api.add(web::history_routes(history));
+  const Summarizer summarizer{live, history, database};
   DiskQueries disk{fabrics, retention, database};
   api.add(web::storage_routes(disk));
   GpuQueries gpus{database};

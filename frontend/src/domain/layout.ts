@@ -140,29 +140,30 @@ function placeGroups(layout: Layout, fabric: Fabric, hubs: Hub[], tier: number):
 /** Spreads each box's cables along its edges in the order of their far ends, so that few cross. */
 function plugCables(layout: Layout, fabric: Fabric): void {
   const boxOf = new Map(layout.boxes.map((box) => [box.node, box]));
-  const plugs = new Map<Direction, Plug>();
+  const plugs = new Array<Plug | undefined>(2 * fabric.links.length).fill(undefined);
   for (const box of layout.boxes) {
-    const cables = elementAt(fabric.exits, box.node).flatMap((exit) => {
+    const cables: { exit: Direction; far: Box; order: number }[] = [];
+    for (const exit of elementAt(fabric.exits, box.node)) {
       const far = boxOf.get(fabric.receiver(exit));
-      if (!far) return [];
+      if (!far) continue;
       // Both ends of parallel cables must agree on their order.
       const lead = far.centre < box.centre || (far.centre === box.centre && far.tier < box.tier);
-      return { exit, far, order: fabric.port(lead ? reverse(exit) : exit).port };
-    });
+      cables.push({ exit, far, order: fabric.port(lead ? reverse(exit) : exit).port });
+    }
     cables.sort(
       (a, b) => a.far.centre - b.far.centre || a.far.tier - b.far.tier || a.order - b.order,
     );
     for (const downward of [true, false]) {
       const edge = cables.filter(({ far }) => far.tier < box.tier === downward);
       const pitch = 1 / edge.length;
-      edge.forEach(({ exit }, index) =>
-        plugs.set(exit, { box, pitch, offset: (index + 0.5) * pitch - 0.5 }),
-      );
+      edge.forEach(({ exit }, index) => {
+        plugs[exit] = { box, pitch, offset: (index + 0.5) * pitch - 0.5 };
+      });
       box.plugs = Math.max(box.plugs, edge.length);
     }
   }
   for (let link = 0; link < fabric.links.length; link++) {
-    const [a, b] = [plugs.get(2 * link), plugs.get(2 * link + 1)];
+    const [a, b] = [plugs[2 * link], plugs[2 * link + 1]];
     if (a && b) layout.shapes[link] = { kind: "cable", a, b };
   }
 }

@@ -34,17 +34,18 @@ interface Props extends Omit<ComponentProps<typeof TimeChart>, "lines" | "period
   fabric: string;
   range: TimeRange;
   lines: FabricLine[];
+  leastStep?: number;
 }
 
 /** A chart of the fabric's counters, with a request for each line. */
-export function FabricChart({ fabric, range, lines, ...chart }: Props) {
+export function FabricChart({ fabric, range, lines, leastStep, ...chart }: Props) {
   // A mean and its peaks come in one reply.
   const asked = [...new Set(lines.map(({ query }) => JSON.stringify(query)))];
   const requests = asked.map((query) => ({
     path: { fabric },
     query: JSON.parse(query) as SeriesQuery,
   }));
-  const answer = useApis(ROUTE, requests, { range, points: POINTS });
+  const answer = useApis(ROUTE, requests, { range, points: POINTS, leastStep });
   return (
     <Await answer={answer} what="the history" reserve>
       {(replies) => {

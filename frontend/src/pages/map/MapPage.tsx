@@ -149,7 +149,7 @@ export function MapPage({ fabric: present, live: presentLoad, status }: Watched)
             firstCamera={view.zoom}
             onCamera={keepCamera}
           />
-          {!imported && <TimeSlider fabric={fabric.name} isLoading={isLoading} />}
+          {!imported && <TimeSlider fabric={fabric} isLoading={isLoading} />}
         </section>
         {link ? (
           <LinkDetails fabric={fabric} port={link} imported={imported} />

@@ -3,26 +3,29 @@ import { useServerTime } from "../../api/clock";
 import { SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
 import { adjust, navigate, useView } from "../../app/useView";
+import type { Fabric } from "../../domain/fabric";
 import { formatMoment, formatTime } from "../../domain/format";
 import { lifeOf } from "../../domain/jobs";
 import { outlineOf } from "../../domain/series";
 import { HOUR, replayPeriod, stepFor, type Period, type TimeRange } from "../../domain/timeRange";
-import { useOldest } from "../../parts/useChartRange";
+import { leastStepOver, useOldest } from "../../parts/useChartRange";
 import { IconButton } from "../../ui/Icon";
 import { RangePicker } from "../../ui/RangePicker";
+import { useSettled } from "../../ui/useSettled";
 import "./TimeSlider.css";
 
 const DEFAULT_RANGE = { last: HOUR };
 const FRAMES = 120;
 const FRAME_MS = 500;
 const DRAG_REST_MS = 120;
+const OUTLINE_DELAY_MS = 1000;
 
 /** Moves the map through the past. Playing waits for each moment to load. */
-export function TimeSlider({ fabric, isLoading }: { fabric: string; isLoading: boolean }) {
+export function TimeSlider({ fabric, isLoading }: { fabric: Fabric; isLoading: boolean }) {
   const { at, range } = useView();
   const now = useServerTime();
 
-  const { from, to } = replayPeriod(range ?? DEFAULT_RANGE, at, now, useOldest(fabric));
+  const { from, to } = replayPeriod(range ?? DEFAULT_RANGE, at, now, useOldest(fabric.name));
   const [isPlaying, setPlaying] = useState(false);
   const [dragged, setDragged] = useState<(Period & { at: number }) | null>(null);
 
@@ -102,14 +105,17 @@ function StallOutline({
   range,
   period,
 }: {
-  fabric: string;
+  fabric: Fabric;
   range: TimeRange;
   period: Period;
 }) {
-  const params = { path: { fabric }, query: { metric: "stall" } };
+  // It reads every port's history, which can wait until the map has been drawn.
+  const isWanted = useSettled(true, OUTLINE_DELAY_MS, false);
+  const params = isWanted ? { path: { fabric: fabric.name }, query: { metric: "stall" } } : null;
   const { data } = useApi("/fabrics/{fabric}/series", params, {
     range,
     points: FRAMES,
+    leastStep: leastStepOver(fabric),
     every: 2 * SLOW_POLL_MS,
   });
   return (

@@ -8,6 +8,7 @@ import { summarise } from "../../domain/series";
 import { tiersOf, type Tier } from "../../domain/tiers";
 import type { TimeRange } from "../../domain/timeRange";
 import { FabricChart } from "../../parts/FabricChart";
+import { leastStepOver } from "../../parts/useChartRange";
 import { fractionColumn, liveColumn } from "../../ui/columns";
 import { Card } from "../../ui/Page";
 import { Table, type Column } from "../../ui/Table";
@@ -28,6 +29,7 @@ export function TierCards({ fabric, live, range }: Watched & { range: TimeRange 
             label={`${METRIC_NAMES[metric]} by tier over time`}
             format={formatPercent}
             most={0.05}
+            leastStep={leastStepOver(fabric)}
             lines={tiers.map(({ tier, name }) => ({
               name,
               colour: `hue-${Math.min(tier, HUES)}`,

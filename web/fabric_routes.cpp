@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <iterator>
 
 #include "runtime/clock.h"
 #include "web/json.h"
@@ -88,6 +89,25 @@ json::object load_json(const JobLoad& load) {
           {"bytes", std::round(load.bytes)}};
 }
 
+/// As text, because building a large fabric's links as JSON values holds up the map's first
+/// drawing.
+std::string links_text(const FabricLayout& layout) {
+  std::string text;
+  std::optional<LinkRate> rate;
+  std::string rate_fields;  // With the closing brace.
+  for (const PortIndex end : layout.links) {
+    const Port& port = layout.topology->port(end);
+    const PortId id = layout.topology->id(end);
+    if (rate != port.rate) rate_fields = web::serialize(rate_json(port.rate)).substr(1);
+    rate = port.rate;
+    fmt::format_to(std::back_inserter(text),
+                   R"({}{{"a":{{"guid":"{}","port":{}}},"b":{{"guid":"{}","port":{}}},{})",
+                   text.empty() ? "" : ",", to_string(id.guid), id.port, to_string(port.peer.guid),
+                   port.peer.port, rate_fields);
+  }
+  return text;
+}
+
 Response get_topology(const Sources& sources, const Arguments& arguments) {
   const FabricView view = view_of(sources, arguments, Detail::kStructure);
   const Topology& topology = view.topology();
@@ -95,17 +115,13 @@ Response get_topology(const Sources& sources, const Arguments& arguments) {
   for (NodeIndex node = 0; node < topology.nodes().size(); ++node)
     nodes.push_back(node_json(*view.layout, node));
   json::array chassis = chassis_json(*view.layout, nodes);
-  json::array links;
-  for (const PortIndex end : view.layout->links) {
-    const Port& port = topology.port(end);
-    links.push_back(extended({{"a", to_json(topology.id(end))}, {"b", to_json(port.peer)}},
-                             rate_json(port.rate)));
-  }
-  return json_response({{"version", view.layout->version},
-                        {"nodes", std::move(nodes)},
-                        {"links", std::move(links)},
-                        {"hosts", hosts_json(*view.layout)},
-                        {"chassis", std::move(chassis)}});
+  std::string body = web::serialize(json::object{{"version", view.layout->version},
+                                                 {"nodes", std::move(nodes)},
+                                                 {"hosts", hosts_json(*view.layout)},
+                                                 {"chassis", std::move(chassis)}});
+  body.pop_back();
+  body += R"(,"links":[)" + links_text(*view.layout) + "]}\n";
+  return {.content_type = "application/json", .body = std::move(body)};
 }
 
 Response get_load(const Sources& sources, const Arguments& arguments) {

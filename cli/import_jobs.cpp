@@ -20,9 +20,11 @@ namespace {
 
 formats::JobListing read_one(const std::string& path) try {
   formats::JobListing listing = formats::read_jobs(read_input(path));
-  if (listing.jobs.empty() && !listing.warnings.empty()) {
+  const bool has_times =
+      std::ranges::any_of(listing.jobs, [](const auto& job) { return job.start.has_value(); });
+  if (!has_times && !listing.warnings.empty()) {
     throw Failure(fmt::format("{}: {}", input_name(path), listing.warnings[0]),
-                  "no record in the file can be read");
+                  "no job that has started can be read from the file");
   }
   return listing;
 } catch (const formats::FormatError& error) {

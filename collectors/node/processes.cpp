@@ -41,8 +41,9 @@ JobKey job_in(std::string_view environment) {
     return std::string{variable(environment, name)};
   };
   if (std::string id = value("SLURM_JOB_ID"); !id.empty()) {
-    // Without this it is a hook, or salloc's shell on a login node.
-    if (value("SLURMD_NODENAME").empty() || !value("SLURM_SCRIPT_CONTEXT").empty()) return {};
+    // A task keeps the context of its task prolog, and salloc's shell on a login node has no node.
+    const bool is_hook = value("SLURM_SCRIPT_CONTEXT").ends_with("_slurmd");
+    if (is_hook || value("SLURMD_NODENAME").empty()) return {};
     const std::string restarts = value("SLURM_RESTART_COUNT");
     return {value("SLURM_CLUSTER_NAME"), id, Scanner{restarts}.number<std::uint32_t>().value_or(0)};
   }

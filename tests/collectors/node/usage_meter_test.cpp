@@ -51,6 +51,7 @@ TEST_F(Meter, CountsEachChildOnceHoweverShortItsLife) {
   name(10, "7");
   set(11, 10, 100);
   set(12, 11, 200);
+  write("uptime", "110.00 1.00");
   auto reports = meter.look(at(10), {});
   ASSERT_EQ(reports.size(), 1);
   EXPECT_EQ(reports[0].uid, 1001);
@@ -86,7 +87,7 @@ TEST_F(Meter, PassesOverHooksAndOtherHostsButNotALateExec) {
   name(12, "7", "");
   write("14/stat", "14 (cut");
   EXPECT_TRUE(meter.look(at(10), {}).empty());
-  name(13, "8");
+  name(13, "8", "SLURMD_NODENAME=n1\0SLURM_SCRIPT_CONTEXT=prolog_task"s);
   EXPECT_EQ(meter.look(at(20), {}).at(0).job.id, "8");
 }
 

@@ -9,6 +9,7 @@
 #include "formats/jobs/fields.h"
 #include "formats/scanner.h"
 #include "formats/text_file.h"
+#include "runtime/clock.h"
 #include "runtime/failure.h"
 
 namespace weft::scheduler {
@@ -85,13 +86,10 @@ formats::JobListing list_accounts(const std::string& cluster, Time since) {
   const bool counts_restarts =
       output_of({"sacct", "--helpformat"}).find("Restarts") != std::string::npos;
   const std::string delimiter = unguessable_delimiter();
-  // A time before now is the one kind that no change of the clocks makes ambiguous.
-  const auto ago =
-      std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now() - since);
+
   const std::string rows = output_of(on_cluster(
       {"sacct", "--allusers", "--allocations", "--duplicates", "--local", "--parsable",
-       "--delimiter=" + delimiter,
-       fmt::format("--starttime=now-{}", std::max<long>(ago.count(), 1)),
+       "--delimiter=" + delimiter, "--starttime=" + relative_time(since),
        fmt::format("--format=JobID,JobIDRaw,{}User,UID,Account,Partition,State,Start,End,NodeList,"
                    "JobName",
                    counts_restarts ? "Restarts," : "")},
@@ -112,6 +110,11 @@ formats::JobListing list_pbs_jobs() {
 }
 
 }  // namespace
+
+std::string relative_time(Time time) {
+  const auto ago = std::chrono::ceil<std::chrono::seconds>(now() - time);
+  return fmt::format("now-{}", std::max<std::int64_t>(ago.count(), 1));
+}
 
 bool has_slurm() {
   const auto squeue = find_program("squeue");

@@ -78,8 +78,8 @@ std::string get(const RestAddress& address, const std::string& path) {
                               : "check the token, and slurmrestd's log");
 }
 
-/// The newest path like `/slurm/v0.0.41/jobs` in an OpenAPI description. Empty if there is none.
-std::string jobs_path(std::string description, std::string_view service) {
+/// The highest N of the paths `/SERVICE/v0.0.N/jobs` in an OpenAPI description, or 0.
+int newest_version(std::string description, std::string_view service) {
   std::erase(description, '\\');
   const std::string prefix = fmt::format("\"/{}/v0.0.", service);
   int newest = 0;
@@ -87,7 +87,14 @@ std::string jobs_path(std::string description, std::string_view service) {
     const int version = scanner.number<int>().value_or(0);
     if (scanner.take("/jobs")) newest = std::max(newest, version);
   }
-  return newest == 0 ? "" : fmt::format("/{}/v0.0.{}/jobs", service, newest);
+  return newest;
+}
+
+std::string accounts_path(int version, Time since) {
+  constexpr int kFirstWithUnixTimes = 40;
+  return fmt::format(
+      "/slurmdb/v0.0.{}/jobs?skip_steps=true&start_time={}", version,
+      version < kFirstWithUnixTimes ? relative_time(since) : std::to_string(unix_ms(since) / 1000));
 }
 
 }  // namespace
@@ -95,15 +102,14 @@ std::string jobs_path(std::string description, std::string_view service) {
 std::vector<Source> rest_sources(const RestAddress& address) {
   const std::string description = get(address, "/openapi.json");
   std::vector<Source> sources;
-  if (const std::string path = jobs_path(description, "slurm"); !path.empty()) {
+  if (const int version = newest_version(description, "slurm")) {
+    const std::string path = fmt::format("/slurm/v0.0.{}/jobs", version);
     sources.push_back({"slurmrestd", "", Source::Scope::kWholeQueue,
                        [=](Time) { return formats::read_jobs(get(address, path)); }});
   }
-  if (const std::string path = jobs_path(description, "slurmdb"); !path.empty()) {
+  if (const int version = newest_version(description, "slurmdb")) {
     sources.push_back({"slurmrestd accounting", "", Source::Scope::kHistory, [=](Time since) {
-                         const auto query =
-                             fmt::format("?skip_steps=true&start_time={}", unix_ms(since) / 1000);
-                         return formats::read_jobs(get(address, path + query));
+                         return formats::read_jobs(get(address, accounts_path(version, since)));
                        }});
   }
   if (!sources.empty()) return sources;

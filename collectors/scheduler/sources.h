@@ -25,6 +25,9 @@ struct Source {
   std::function<formats::JobListing(Time since)> list;
 };
 
+/// A past moment as `now-SECONDS`, which Slurm reads alike in every time zone.
+std::string relative_time(Time time);
+
 /// Whether this host has the scheduler's commands and a configuration for them.
 bool has_slurm();
 bool has_pbs();

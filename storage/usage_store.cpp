@@ -133,6 +133,7 @@ std::vector<UsageReport> usage_totals(Connection& sql, JobSerial job) {
 std::vector<UsagePoint> usage_series(Connection& sql, JobSerial job, const UsageScope& scope) {
   const std::int64_t steps = (scope.range.length() + scope.step - Milliseconds{1}) / scope.step;
   std::vector<UsagePoint> points;
+  points.reserve(static_cast<std::size_t>(steps));
   for (std::int64_t i = 0; i < steps; ++i) points.push_back({scope.range.from + i * scope.step});
 
   // A report counts in each step that it overlaps, by the length of the overlap. Times are in

@@ -80,7 +80,7 @@ std::string contents_of(const FileDescriptor& file) {
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   std::istringstream directories{own_variable("PATH")};
   for (std::string directory; std::getline(directories, directory, ':');) {
-    const auto path = std::filesystem::path{directory} / name;
+    auto path = std::filesystem::path{directory} / name;
     if (::access(path.c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;

@@ -47,12 +47,14 @@ def seconds_of(*command, env, times=1):
     return statistics.median(taken)
 
 
-def cpu_seconds(pid, with_children=False):
-    """Of the threads that are alive, and of those that have ended."""
-    clock = (~pid << 3) | 2  # clock_getcpuclockid(3)
-    children = [int(child) for task in Path(f"/proc/{pid}/task").glob("*/children") if with_children
-                for child in task.read_text().split()]
-    return time.clock_gettime(clock) + sum(cpu_seconds(child, True) for child in children)
+def cpu_seconds(pid):
+    """Of a process and all its descendants, living or not."""
+    try:
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+        children = " ".join(task.read_text() for task in Path(f"/proc/{pid}/task").glob("*/children"))
+    except OSError:
+        return 0
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children.split()))
 
 
 def hooks(server, directory):
@@ -82,9 +84,9 @@ def backfill(server, directory):
 
 def usage(server, directory):
     def spent(*pids, seconds):
-        before = [cpu_seconds(pid, True) for pid in pids]
+        before = [cpu_seconds(pid) for pid in pids]
         time.sleep(seconds)
-        return [cpu_seconds(pid, True) - start for pid, start in zip(pids, before)]
+        return [cpu_seconds(pid) - start for pid, start in zip(pids, before)]
 
     def reports():
         return int(run("psql", "-h", server.state_dir / "postgres", "-U", "weft", "-Atc",
@@ -103,7 +105,7 @@ def usage(server, directory):
         on_node, on_server = spent(node.background.process.pid, weftd, seconds=SECONDS)
         count = reports() - count
     processes = sum(name.isdigit() for name in os.listdir("/proc"))
-    show(f"weft-node, a look at {RANKS} ranks and {processes} other processes",
+    show(f"weft-node, a look at {RANKS} ranks and {processes - RANKS} other processes",
          f"{on_node / count * 1e3:.1f} ms, {on_node / count / 10:.3%} of a core every 10 s")
     each = (on_server - 3 * idle) / count
     show("weftd and PostgreSQL, storing that report", f"{each * 1e3:.1f} ms, {each * 200:.0%} of a core for 2,000")

@@ -16,7 +16,7 @@ Importer gpu_importer();
 
 namespace {
 
-/// Hands each file to the first importer that recognises it.
+/// Hands each file to an importer that recognises it.
 class Sorter {
  public:
   void add(const std::string& path) {
@@ -51,10 +51,10 @@ class Sorter {
 
   bool claim(const std::string& path) {
     const std::string head = read_head(path);
-    const auto pile = std::ranges::find_if(
-        piles_, [&](const Pile& one) { return one.importer.recognises(path, head); });
-    if (pile != piles_.end()) pile->paths.push_back(path);
-    return pile != piles_.end();
+    // Jobs are tried last: a batch job's log of another kind may begin with its own record.
+    const auto pile = std::find_if(piles_.rbegin(), piles_.rend(), [&](const Pile& one) { return one.importer.recognises(path, head); });
+    if (pile != piles_.rend()) pile->paths.push_back(path);
+    return pile != piles_.rend();
   }
 
   /// Jobs come first, so that what belongs to a job finds it.

@@ -64,7 +64,7 @@ void with_columns(const UsageReport& report, const auto& use) {
 
 void add_report(Connection& sql, JobSerial job, const Rows& earlier, const UsageReport& report) {
   with_columns(report, [&](const auto&... columns) {
-    sql.query(
+    sql.prepared(
         "INSERT INTO usage_reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         {job, columns...});
   });
@@ -72,7 +72,7 @@ void add_report(Connection& sql, JobSerial job, const Rows& earlier, const Usage
                                       : total_in(earlier[0]);
   accumulate(total, report);
   with_columns(total, [&](const auto&... columns) {
-    sql.query(
+    sql.prepared(
         "INSERT INTO usage_totals"
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)"
         " ON CONFLICT (job, host) DO UPDATE SET period_start = $3, period_end = $4, cpu_ms = $5,"
@@ -99,7 +99,7 @@ std::optional<double> number_in(const Field& field) {
 void store_usage(Connection& sql, const UsageReport& report) {
   // Most reports only continue the last, and a job's thousands of hosts need not queue on its lock.
   if (!report.last) {
-    const Rows continued = sql.query(
+    const Rows continued = sql.prepared(
         kSelectTotals +
             "WHERE host = $1 AND claim = $2 AND NOT finished AND period_end = $3"
             " AND EXISTS (SELECT FROM jobs WHERE serial = job AND ended IS NULL) FOR UPDATE",

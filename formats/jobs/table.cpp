@@ -210,7 +210,9 @@ bool looks_like_row(std::string_view line) {
     has_state |= word.size() > 4 && !slurm_state(word).empty();
     at = line.find_first_of(kCapitals, end);
   }
-  return has_state && std::ranges::count(line, ':') >= 2;
+  constexpr std::string_view kTime = "0000-00-00T00:00:00";
+  const auto fits = [](char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; };
+  return has_state && !std::ranges::search(line, kTime, fits).empty();
 }
 
 }  // namespace

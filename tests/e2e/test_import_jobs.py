@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.cli import WEFT, Weft
-from harness.paths import sample_data
+from harness.paths import FIXTURES, sample_data
 from harness.processes import complaint, run
 
 # Jobs that have started, by a count of the files' own states.
@@ -51,6 +51,12 @@ def test_accounts_are_backfilled_and_a_second_import_changes_nothing(server, tmp
     assert weft.json("import", "--cluster", "east", "--job", "10_3", tmp_path / "accounts")["jobs"] == 1
     assert server.get("/jobs/11", cluster="east")["state"] == "running"
     assert "no job '99'" in weft.complaint("import", "--job", "99", tmp_path / "accounts")
+
+
+def test_a_topology_below_a_batch_jobs_banner_is_a_topology(tmp_path):
+    (tmp_path / "slurm-7.out").write_text(
+        "JobId=7 JobName=survey\n   JobState=RUNNING\n" + (FIXTURES / "small.topo").read_text())
+    assert "Topology" in run(WEFT, "import", "--dry-run", tmp_path / "slurm-7.out").stdout
 
 
 @pytest.mark.parametrize("name", REAL_FILES)

@@ -3,6 +3,8 @@
 import glob
 import json
 import os
+import shutil
+import time
 
 import pytest
 
@@ -97,6 +99,24 @@ def test_complaints(slurm):
     assert "keeps no accounts" in slurm.sync("--source=sacct", status=1).stderr
     assert "cannot run qstat" in slurm.sync("--source=qstat", status=1).stderr
     assert "cannot reach unix:" in slurm.sync(f"--slurmrestd=unix:{slurm.directory}/none", status=1).stderr
+
+
+@pytest.mark.long
+def test_a_user_who_cannot_see_every_job_closes_none(tmp_path):
+    with Server(tmp_path) as server, Slurm(1, server, {"PrivateData": "jobs"}, weft_node=False) as slurm:
+        job = slurm.submit("sleep 300")
+        slurm.wait_until_running(job)
+        slurm.sync()
+        # Old enough for a roster to close it.
+        eventually(lambda: time.time() > server.get(f"/jobs/{job}")["start"] + 6)
+        guest = slurm.directory / "output"
+        for file in (BIN / "weft", slurm.weft_env["WEFT_TOKEN_FILE"]):
+            os.chown(shutil.copy(file, guest), 65534, -1)
+        result = slurm.controller.run(
+            "setpriv", "--reuid=65534", guest / "weft", "sync", "--state-dir", guest / "state",
+            "--token-file", guest / "ingest.token", env=slurm.env | slurm.weft_env)
+        assert "0 running" in result.stdout and "PrivateData" in result.stderr
+        assert attempts(server, job) == [(0, "running")]
 
 
 def start_accounting(slurm):

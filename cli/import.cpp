@@ -52,7 +52,9 @@ class Sorter {
   bool claim(const std::string& path) {
     const std::string head = read_head(path);
     // Jobs are tried last: a batch job's log of another kind may begin with its own record.
-    const auto pile = std::find_if(piles_.rbegin(), piles_.rend(), [&](const Pile& one) { return one.importer.recognises(path, head); });
+    const auto pile = std::find_if(piles_.rbegin(), piles_.rend(), [&](const Pile& one) {
+      return one.importer.recognises(path, head);
+    });
     if (pile != piles_.rend()) pile->paths.push_back(path);
     return pile != piles_.rend();
   }

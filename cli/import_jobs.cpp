@@ -130,7 +130,9 @@ void import_jobs(const Call& call, const std::vector<std::string>& paths) {
 }  // namespace
 
 Importer jobs_importer() {
-  return {[](const std::string&, std::string_view head) { return formats::holds_jobs(head) && !formats::holds_topology(head); },
+  return {[](const std::string&, std::string_view head) {
+            return formats::holds_jobs(head) && !formats::holds_topology(head);
+          },
           import_jobs};
 }
 

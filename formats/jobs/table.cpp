@@ -211,7 +211,9 @@ bool looks_like_row(std::string_view line) {
     at = line.find_first_of(kCapitals, end);
   }
   constexpr std::string_view kTime = "0000-00-00T00:00:00";
-  const auto fits = [](char c, char shape) { return shape == '0' ? c >= '0' && c <= '9' : c == shape; };
+  const auto fits = [](char c, char shape) {
+    return shape == '0' ? c >= '0' && c <= '9' : c == shape;
+  };
   return has_state && !std::ranges::search(line, kTime, fits).empty();
 }
 

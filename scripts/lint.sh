@@ -23,7 +23,7 @@ on_files() {
 }
 
 check clang-format on_files '*.c' '*.cpp' '*.h' -- clang-format-19 --dry-run --Werror
-check shellcheck on_files '*.sh' run .ci/run deploy/slurm/weft-hook -- shellcheck --external-sources
+check shellcheck on_files '*.sh' run .ci/run 'deploy/slurm/weft-*' -- shellcheck --external-sources
 check flake8 on_files '*.py' -- /usr/bin/python3 -m flake8
 check ESLint npm --prefix frontend run --silent lint
 check tsc npm --prefix frontend run --silent typecheck

@@ -43,6 +43,7 @@ Arrival choose_local_port(const Topology& topology, std::optional<Guid> origin) 
 
 Fabric::Fabric(const Topology& topology, std::optional<Guid> origin)
     : topology_(completed(topology)),
+      hosts_(std::make_shared<const HostDirectory>(topology_)),
       forwarding_(topology_),
       local_(choose_local_port(topology_, origin)) {
   for (const Node& each : topology_.nodes()) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "model/hosts.h"
 #include "tools/sim/chip.h"
 #include "tools/sim/conditions.h"
 #include "tools/sim/forwarding.h"
@@ -30,6 +32,7 @@ class Fabric {
   const Topology& topology() const { return topology_; }
   /// Those of the healthy fabric.
   const Routes& routes() const { return forwarding_.planned(); }
+  const HostDirectory& hosts() const { return *hosts_; }
   const Node& node(NodeIndex index) const { return topology_.nodes()[index]; }
   const Chip& chip(NodeIndex index) const { return chips_[index]; }
   const Link& link(PortIndex port) const { return links_[port]; }
@@ -77,6 +80,8 @@ class Fabric {
   /// Takes links down, brings them up and retrains them to match. Returns both ends of each.
   std::vector<Change> impose(Conditions conditions);
   bool awaits_sweep() const { return !changed_.empty(); }
+  /// Whether every route is sure to have one that leads back.
+  bool routes_both_ways() const { return !awaits_sweep() && conditions_.entries.empty(); }
   /// The subnet manager activates new links, routes anew and clears PortStateChange.
   void sweep();
   /// See trade_lids() and assign_lid_blocks(). The tables follow at once.
@@ -88,6 +93,7 @@ class Fabric {
   bool holds(Arrival at, Lid lid) const;
 
   Topology topology_;
+  std::shared_ptr<const HostDirectory> hosts_;
   Forwarding forwarding_;
   std::vector<Chip> chips_;
   Arrival local_;

@@ -25,23 +25,23 @@ double link_capacity(const Fabric& fabric, PortIndex port) {
 
 Traffic::Traffic(const Fabric& fabric, Scenario scenario)
     : scenario_(std::move(scenario)), demands_(scenario_.workloads.size()) {
-  const HostDirectory directory{fabric.topology()};
-  for (std::size_t i = 0; i < scenario_.workloads.size(); ++i) add_streams(fabric, directory, i);
+  for (std::size_t i = 0; i < scenario_.workloads.size(); ++i) add_streams(fabric, i);
   const std::size_t ports = fabric.topology().port_count();
   sent_.resize(ports);
   waited_.resize(ports);
   for (auto* each : {&delivered_, &wanted_, &wishes_, &rates_}) each->resize(streams_.size());
   shares_ = share_links(flows_, std::vector<double>(ports));
   adopt(lay_out(fabric));
+  require_routes();
   advance_to({});
 }
 
-void Traffic::add_streams(const Fabric& fabric, const HostDirectory& directory, std::size_t index) {
+void Traffic::add_streams(const Fabric& fabric, std::size_t index) {
   const Workload& workload = scenario_.workloads[index];
   const auto place = fmt::format("{}: line {}", scenario_.source, workload.line);
   std::vector<std::span<const PortIndex>> rails;
   for (const std::string& host : workload.hosts) {
-    const auto all = directory.rails(host);
+    const auto all = fabric.hosts().rails(host);
     if (all.empty()) {
       throw Failure(fmt::format("{}: the fabric has no host {}", place, host),
                     "name hosts as their adapters' descriptions do");
@@ -55,12 +55,7 @@ void Traffic::add_streams(const Fabric& fabric, const HostDirectory& directory, 
     for (const std::uint32_t to : peers) {
       for (std::size_t rail = 0; rail < rails[from].size(); ++rail) {
         Stream stream{index, from, to, rails[from][rail], rails[to][rail % rails[to].size()]};
-        const Lid lid = fabric.topology().port(stream.destination).lid;
-        if (!fabric.trace(fabric.arrival_at(stream.source), lid)) {
-          throw Failure(fmt::format("{}: no route leads from {} to {}", place, workload.hosts[from],
-                                    workload.hosts[to]),
-                        "choose hosts that are cabled to one another");
-        }
+
         // What a server sends follows from what its clients ask for.
         stream.full_demand = workload.pattern == Pattern::kRead
                                  ? link_capacity(fabric, stream.destination) *
@@ -74,6 +69,17 @@ void Traffic::add_streams(const Fabric& fabric, const HostDirectory& directory, 
         flows_.insert(flows_.end(), stream.flows, {.weight = 1.0 / (count * stream.flows)});
       }
     }
+  }
+}
+
+void Traffic::require_routes() const {
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    if (routed_[i]) continue;
+    const Workload& workload = scenario_.workloads[streams_[i].workload];
+    throw Failure(
+        fmt::format("{}: line {}: no route leads from {} to {}", scenario_.source, workload.line,
+                    workload.hosts[streams_[i].from], workload.hosts[streams_[i].to]),
+        "choose hosts that are cabled to one another");
   }
 }
 
@@ -93,7 +99,8 @@ Traffic::Layout Traffic::lay_out(const Fabric& fabric) const {
     hops.clear();
     const auto end = fabric.trace(fabric.arrival_at(stream.source),
                                   topology.port(stream.destination).lid, &hops);
-    if (end && fabric.trace(*end, topology.port(stream.source).lid)) {
+    if (end &&
+        (fabric.routes_both_ways() || fabric.trace(*end, topology.port(stream.source).lid))) {
       route = hops;
       destinations.push_back(stream.destination);
     } else {
@@ -178,10 +185,6 @@ void Traffic::add_bursts() {
     wait = std::min(wait + layout_.bursts * rate * 4 * luck * luck * luck,
                     std::max(0.0, layout_.line_rates[port] - rate));
   }
-}
-
-double Traffic::seconds_since_change() const {
-  return std::chrono::duration<double>(now_ - changed_).count();
 }
 
 double Traffic::bytes_sent(PortIndex port) const {

@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "model/hosts.h"
 #include "tools/sim/adaptive_routing.h"
 #include "tools/sim/fabric.h"
 #include "tools/sim/fair_share.h"
@@ -74,13 +73,14 @@ class Traffic {
   std::span<const double> capacities() const { return layout_.capacities; }
 
  private:
-  void add_streams(const Fabric& fabric, const HostDirectory& directory, std::size_t index);
+  void add_streams(const Fabric& fabric, std::size_t index);
+  void require_routes() const;
   void take_step();
   /// Brings the totals up to the present, before anything that they depend on changes.
   void close_totals();
   void share_anew();
   void add_bursts();
-  double seconds_since_change() const;
+  double seconds_since_change() const { return Seconds{now_ - changed_}.count(); }
 
   Scenario scenario_;
   Layout layout_;             ///< Without its routes, which the flows have.

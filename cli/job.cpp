@@ -91,7 +91,7 @@ void print_evidence(const Json& report, const std::string& day, bool all) {
       print_paragraph(
           count == 1 ? label : "",
           fmt::format("{}{}: {}", from == to ? from : from + " to " + to,
-                      kind == "suffered" ? ", lost " + as_span(item["lost_seconds"]) : "",
+                      kind == "suffered" && !item["lost_seconds"].is_null() ? ", lost " + as_span(item["lost_seconds"]) : "",
                       item["message"].text()));
     }
   }

@@ -93,7 +93,7 @@ std::string describe_causing(const Involvement& part, const std::vector<JobKey>&
   ids.reserve(victims.size());
   for (const JobKey& job : victims) ids.push_back(job.id);
   return fmt::format(
-      "{}. This job sent {} of the traffic{}.", describe_root(part),
+      "{}. {} of the traffic was this job's{}.", describe_root(part),
       percent(std::min(1.0, part.carried / part.present)),
       ids.empty() ? ", and no other job suffered"
                   : fmt::format(", which slowed job{} {}", ids.size() > 1 ? "s" : "", listed(ids)));
@@ -107,10 +107,15 @@ std::vector<Evidence> congestion_evidence(const JobFile& file) {
   for (const Episode& episode : file.episodes) {
     const auto own = std::ranges::find(episode.jobs, file.job.key, &EpisodeJob::job);
     if (own == episode.jobs.end()) continue;
-    // Where jobs share a link, each is often both. The larger part tells the story.
-    const Kind kind = own->suffered >= own->caused ? Kind::kSuffered : Kind::kCaused;
-    if (std::max(own->suffered, own->caused) <= Seconds{}) continue;
-    add(parts[{kind, episode.fabric, episode.peak.root}], episode, *own, kind);
+    const auto add_as = [&](Kind kind) {
+      add(parts[{kind, episode.fabric, episode.peak.root}], episode, *own, kind);
+    };
+    // Whoever sends into a fault has not caused it. On a shared link, a job is often both.
+    const bool is_fault = episode.peak.kind == RootKind::kDegradedLink ||
+                          episode.peak.kind == RootKind::kSlowReceiver;
+    const bool filled = own->caused > Seconds{};
+    if (own->suffered > Seconds{} || (filled && is_fault)) add_as(Kind::kSuffered);
+    if (filled && !is_fault) add_as(Kind::kCaused);
   }
   std::vector<std::pair<std::pair<Seconds, double>, Evidence>> weighed;
   for (const auto& [key, part] : parts) {
@@ -126,7 +131,10 @@ std::vector<Evidence> congestion_evidence(const JobFile& file) {
                              [&others = part.others](const JobKey& job) { return others.at(job); });
     item.message = kind == Kind::kSuffered ? describe_suffering(part, file.job.key, item.jobs)
                                            : describe_causing(part, item.jobs);
-    weighed.emplace_back(std::pair{*item.lost, part.worst->lost_bytes}, item);
+    const std::pair weight{*item.lost, part.worst->lost_bytes};
+    // A tree does not say what it cost its own main sender.
+    if (kind == Kind::kSuffered && part.lost <= Seconds{}) item.lost.reset();
+    weighed.emplace_back(weight, item);
   }
   std::ranges::stable_sort(weighed, std::greater{}, [](const auto& each) { return each.first; });
   std::vector<Evidence> evidence;

@@ -98,7 +98,7 @@ void add_evidence(const JobFile& file, const std::optional<HostMatrix>& traffic,
   const Seconds unweighed = report.judgement.toll.lost.total();
   std::array<std::size_t, 4> counts{};
   for (Evidence& item : all) {
-    if (item.kind == Evidence::Kind::kSuffered && unweighed > Seconds{}) {
+    if (item.kind == Evidence::Kind::kSuffered && item.lost && unweighed > Seconds{}) {
       *item.lost *= report.lost.total() / unweighed;
     }
     const auto kind = std::size_t(item.kind);

@@ -110,11 +110,16 @@ std::vector<Evidence> follow_reroutes(const FabricFile& fabric, PathWatch& watch
   const auto& changes = fabric.later_routes;
   for (auto change = changes.begin(); change != changes.end();) {
     Evidence item{.kind = Evidence::Kind::kReroute, .fabric = fabric.name, .from = change->at};
-    bool matters = false;
-    for (; change != changes.end() && change->at < item.from + kOneReroute; ++change) {
+    const auto is_first_reading = [&] {
+      return change->tables.empty() || !routes.contains(change->tables.front()->switch_guid);
+    };
+    const bool first_readings = is_first_reading();
+    bool matters = first_readings;
+    for (; change != changes.end() && change->at < item.from + kOneReroute &&
+           is_first_reading() == first_readings; ++change) {
       item.to = change->at;
       for (const SharedTable& table : change->tables) {
-        matters |= !routes.contains(table->switch_guid) || watch.has_crossed({table->switch_guid});
+        matters |= watch.has_crossed({table->switch_guid});
         routes[table->switch_guid] = table;
       }
     }

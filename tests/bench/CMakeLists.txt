@@ -6,9 +6,7 @@ if(TARGET weft_fabric)
   weft_sanitize(weft-bare-loop)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/recorded_diagnosis.h)
-  add_subdirectory(accuracy)
-endif()
+add_subdirectory(accuracy)
 
 if(TARGET weft_simulator)
   add_executable(weft-diagnosis-pass diagnosis_pass.cpp)

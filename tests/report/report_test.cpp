@@ -57,7 +57,9 @@ TEST(Report, TellsACulpritWhomItSlowed) {
   file.job.key = kNoisy;
   const Evidence item = report_on(file).evidence.at(0);
   EXPECT_EQ(item.kind, Evidence::Kind::kCaused);
-  EXPECT_THAT(item.message, HasSubstr("This job sent 90% of the traffic, which slowed job 1."));
+  EXPECT_THAT(item.message, HasSubstr("90% of the traffic was this job's, which slowed job 1."));
+  for (Episode& episode : file.episodes) episode.peak.kind = RootKind::kDegradedLink;
+  EXPECT_EQ(report_on(file).evidence.at(0).kind, Evidence::Kind::kSuffered);
 }
 
 TEST(Report, LeavesOutACulpritThatCameAfterTheJobHadGone) {
@@ -136,7 +138,7 @@ TEST(Comparison, PutsTheDifferenceDownToCongestionEitherWayRound) {
   const Comparison result = compare_runs(quick_run(), report_on(victim()));
   EXPECT_EQ(result.summary, "1 ran 6.0 s longer than 2. Congestion accounts for that.");
   ASSERT_EQ(result.reasons.size(), 2);
-EXPECT_EQ(result.reasons[1].kind, "spread_placement");
+  EXPECT_EQ(result.reasons[1].kind, "spread_placement");
   EXPECT_THAT(result.reasons[0].message,
               HasSubstr("1 lost 6.0 s to others' traffic, most of all job 7's"));
   const Comparison back = compare_runs(report_on(victim()), quick_run());

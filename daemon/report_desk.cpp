@@ -4,6 +4,7 @@
 
 #include "analysis/report/comparison.h"
 #include "analysis/report/job_report.h"
+#include "daemon/job_queries.h"
 #include "runtime/clock.h"
 #include "storage/congestion_store.h"
 #include "storage/event_store.h"
@@ -68,9 +69,7 @@ void read_rails(web::HistorySource& history, const JobFile& file, FabricFile& fa
 JobReport ReportDesk::report(const JobSelector& selector) {
   diagnosis_.flush();
   JobFile file = database_.transact([&](Connection& sql) {
-    const auto stored = storage::find_job(sql, selector);
-    if (!stored) throw web::HttpError(404, "there is no job '" + selector.id.substr(0, 80) + "'");
-    const auto& [serial, job] = *stored;
+    const auto [serial, job] = require_job(sql, selector);
     JobFile found{.job = job,
                   .now = now(),
                   .tolls = storage::job_tolls(sql, serial),

@@ -169,38 +169,17 @@ std::optional<Advice> rank_order(const JobFile& file, const HostMatrix& traffic)
 }
 
 std::optional<Advice> rank_imbalance(const JobFile& file) {
-  struct Launch {
-    Seconds computed{};
-    double ranks = 0;
-    Seconds most{};
-    Rank slowest = 0;
-    std::string host;
-  };
-  std::map<std::string, Launch> launches;
-  for (const NodeReport& report : file.totals) {
-    Launch& launch = launches[report.step];
-    for (const RankActivity& rank : report.ranks) {
-      const auto computed = load_of(rank).outside_mpi();
-      if (!computed || rank.has_gaps) continue;
-      launch.computed += *computed;
-      ++launch.ranks;
-      if (*computed <= launch.most) continue;
-      launch = {launch.computed, launch.ranks, *computed, rank.rank, report.host};
-    }
-  }
-  if (launches.empty()) return std::nullopt;
-  const Launch& longest = std::ranges::max_element(launches, {}, [](const auto& each) {
-                            return each.second.most;
-                          })->second;
-  if (longest.ranks < 2) return std::nullopt;
-  const Seconds mean = longest.computed / longest.ranks;
-  if (longest.most - mean < 0.15 * file.life()) return std::nullopt;
-  return Advice{
-      Kind::kRankImbalance,
-      fmt::format("Rank {} on {} worked for {} outside MPI and the average rank for {}, so "
-                  "the others wait for it. Balance the work, or check that host.",
-                  longest.slowest, longest.host, span_of(longest.most), span_of(mean)),
-      {longest.host}};
+  std::vector<RankRow> ranks;
+  for (const NodeReport& total : file.totals) add_rows(ranks, total);
+  const auto found = imbalance_of(ranks);
+  if (!found || found->most - found->mean < 0.15 * file.life().count()) return std::nullopt;
+  const RankRow& slowest = found->slowest;
+  return Advice{Kind::kRankImbalance,
+                fmt::format("Rank {} on {} worked for {} outside MPI and the average rank for {}, so "
+                            "the others wait for it. Balance the work, or check that host.",
+                            slowest.rank.value(), slowest.host, span_of(Seconds{found->most}),
+                            span_of(Seconds{found->mean})),
+                {slowest.host}};
 }
 
 std::optional<Advice> tiny_messages(const JobFile& file) {

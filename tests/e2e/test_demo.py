@@ -48,6 +48,13 @@ def test_the_demo_shows_congestion_and_a_real_job_and_stops_clean(tmp_path):
             return len(server.get("/fabrics/demo/ports/{guid}/{port}".format(**port))["jobs"]) >= 2
         eventually(most_stalled_port_has_two_jobs, timeout=60)
 
+        def has_a_story():
+            report = {job: server.get(f"/jobs/{job}/report") for job in (48210, 48213, 48227)}
+            assert [each["verdict"] for each in report.values()] == ["own_pattern", "other_job", "faulty_link"]
+            assert report[48213]["culprits"][0]["id"] == "48210"
+            return server.get("/jobs/48225/usage")["total"]["lustre_written_bytes"]
+        eventually(has_a_story, timeout=60)
+
         [real] = [job for job in server.get("/jobs")["jobs"] if not job["simulated"]]
         eventually(lambda: server.get(f"/jobs/{real['id']}/mpi")["ranks"] == 4, timeout=60)
         eventually(lambda: server.get(f"/fabrics/demo/jobs/{real['id']}")["ports"])

@@ -72,6 +72,9 @@ def test_an_installed_copy_finds_its_library(tmp_path):
     (("--fat-tree", 8, "--", "true"), "requires --radix"),
     (("--fat-tree", 8, "--radix", 7, "--", "true"), "even --radix"),
     (("--fat-tree", 17, "--radix", 4, "--", "true"), "holds 1 to 16 hosts"),
+    ((*TREE, "--dragonfly", 8, "--", "true"), "excludes"),
+    ((*TREE, "--oversubscription", 7, "--", "true"), "--oversubscription that divides"),
+    (("--dragonfly", 73, "--radix", 8, "--", "true"), "holds 1 to 72 hosts"),
     (("--fat-tree", 49000, "--radix", 64, "--", "true"), "49151 LIDs"),
     (("--topology", "/nowhere", "--", "true"), "cannot read /nowhere"),
     (("--topology", __file__, "--", "true"), "test_sim_command.py: line "),
@@ -83,3 +86,18 @@ def test_an_installed_copy_finds_its_library(tmp_path):
 ])
 def test_a_mistake_gets_one_line(arguments, cause):
     assert cause in complaint(*RUN, *arguments)
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ((), "--duration is required"),
+    (("--duration", "2s", "--interval", "150ms"), "multiple of 100ms"),
+    (("--duration", "2s", "--start", "soon"), "give --start"),
+    (("--duration", "2s", "--fabric", "a b"), "not a fabric's name"),
+])
+def test_a_mistake_in_a_recording_gets_one_line(tmp_path, arguments, cause):
+    assert cause in complaint(RUN[0], "record", *TREE, "--output", tmp_path, *arguments)
+
+
+def test_a_recording_is_a_batch_for_each_sweep(tmp_path):
+    run(RUN[0], "record", *TREE, "--duration", "1m", "--interval", "10s", "--output", tmp_path)
+    assert len(list(tmp_path.iterdir())) == 7

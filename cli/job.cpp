@@ -88,11 +88,12 @@ void print_evidence(const Json& report, const std::string& day, bool all) {
       }
       const std::string from = clock_time(item["from"], day);
       const std::string to = clock_time(item["to"], day);
-      print_paragraph(
-          count == 1 ? label : "",
-          fmt::format("{}{}: {}", from == to ? from : from + " to " + to,
-                      kind == "suffered" && !item["lost_seconds"].is_null() ? ", lost " + as_span(item["lost_seconds"]) : "",
-                      item["message"].text()));
+      print_paragraph(count == 1 ? label : "",
+                      fmt::format("{}{}: {}", from == to ? from : from + " to " + to,
+                                  kind == "suffered" && !item["lost_seconds"].is_null()
+                                      ? ", lost " + as_span(item["lost_seconds"])
+                                      : "",
+                                  item["message"].text()));
     }
   }
   const auto beyond = static_cast<std::size_t>(report["evidence_left_out"].integer());

@@ -29,8 +29,9 @@ std::size_t hosts_on(const FabricLayout& layout, const Job& job) {
 }
 
 /// Empty if none of the job's hosts was on it.
-std::optional<FabricFile> read_fabric(Connection& sql, PastStructures& past, const std::string& name,
-                                      const JobFile& file, const std::shared_ptr<const Naming>& naming) {
+std::optional<FabricFile> read_fabric(Connection& sql, PastStructures& past,
+                                      const std::string& name, const JobFile& file,
+                                      const std::shared_ptr<const Naming>& naming) {
   const TimeRange life{file.job.start, file.until()};
   FabricFile fabric{name};
   if (const auto view = past.view_at(sql, name, life.from, naming)) {

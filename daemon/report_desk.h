@@ -12,8 +12,8 @@ namespace weft::daemon {
 /// Gathers what is on record about a job, and has the analysis write its report.
 class ReportDesk : public web::ReportSource {
  public:
-  ReportDesk(const LiveState& live, PastStructures& past, DiagnosisWatch& diagnosis, web::HistorySource& history,
-             storage::Database& database)
+  ReportDesk(const LiveState& live, PastStructures& past, DiagnosisWatch& diagnosis,
+             web::HistorySource& history, storage::Database& database)
       : live_(live), past_(past), diagnosis_(diagnosis), history_(history), database_(database) {}
 
   JobReport report(const JobSelector& selector) override;
@@ -22,7 +22,7 @@ class ReportDesk : public web::ReportSource {
  private:
   const LiveState& live_;
   PastStructures& past_;
-DiagnosisWatch& diagnosis_;
+  DiagnosisWatch& diagnosis_;
   web::HistorySource& history_;
   storage::Database& database_;
 };

@@ -174,12 +174,13 @@ std::optional<Advice> rank_imbalance(const JobFile& file) {
   const auto found = imbalance_of(ranks);
   if (!found || found->most - found->mean < 0.15 * file.life().count()) return std::nullopt;
   const RankRow& slowest = found->slowest;
-  return Advice{Kind::kRankImbalance,
-                fmt::format("Rank {} on {} worked for {} outside MPI and the average rank for {}, so "
-                            "the others wait for it. Balance the work, or check that host.",
-                            slowest.rank.value(), slowest.host, span_of(Seconds{found->most}),
-                            span_of(Seconds{found->mean})),
-                {slowest.host}};
+  return Advice{
+      Kind::kRankImbalance,
+      fmt::format("Rank {} on {} worked for {} outside MPI and the average rank for {}, so "
+                  "the others wait for it. Balance the work, or check that host.",
+                  slowest.rank.value(), slowest.host, span_of(Seconds{found->most}),
+                  span_of(Seconds{found->mean})),
+      {slowest.host}};
 }
 
 std::optional<Advice> tiny_messages(const JobFile& file) {

@@ -11,6 +11,7 @@
 #include "analysis/report/path_evidence.h"
 #include "analysis/traffic_matrix.h"
 #include "analysis/verdict.h"
+#include "model/gpu_report.h"
 #include "model/mpi_calls.h"
 #include "model/wording.h"
 
@@ -26,7 +27,7 @@ void measure_mpi(const JobFile& file, JobReport& report) {
   double messages = 0;
   double bytes = 0;
   for (const NodeReport& total : file.totals) {
-    if (total.world_size == 0) continue;  // No MPI launch: it has only traffic.
+    if (total.step == kGpuStep) continue;
     if (!total.library.empty()) report.library = total.library;
     for (const RankActivity& rank : total.ranks) {
       ranks.insert(rank.rank);

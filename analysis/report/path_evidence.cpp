@@ -116,7 +116,8 @@ std::vector<Evidence> follow_reroutes(const FabricFile& fabric, PathWatch& watch
     const bool first_readings = is_first_reading();
     bool matters = first_readings;
     for (; change != changes.end() && change->at < item.from + kOneReroute &&
-           is_first_reading() == first_readings; ++change) {
+           is_first_reading() == first_readings;
+         ++change) {
       item.to = change->at;
       for (const SharedTable& table : change->tables) {
         matters |= watch.has_crossed({table->switch_guid});

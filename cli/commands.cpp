@@ -4,6 +4,9 @@ namespace weft::cli {
 
 // Each is in the file of its name.
 Command health_command();
+Command job_command();
+Command compare_command();
+Command top_command();
 Command events_command();
 Command jobs_command();
 Command cables_command();
@@ -33,6 +36,9 @@ std::vector<Command> commands() {
   // clang-format off
   return {
       health_command(),
+      job_command(),
+      compare_command(),
+      top_command(),
       events_command(),
       jobs_command(),
       cables_command(),

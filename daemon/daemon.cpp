@@ -19,6 +19,7 @@
 #include "daemon/private_postgres.h"
 #include "daemon/reception.h"
 #include "daemon/replay.h"
+#include "daemon/report_desk.h"
 #include "daemon/retention_settings.h"
 #include "daemon/summarizer.h"
 #include "daemon/token_files.h"
@@ -102,6 +103,8 @@ void serve(const Settings& settings) {
   HistoryQueries history{fabrics, live, database};
   api.add(web::history_routes(history));
   const Summarizer summarizer{live, history, database};
+  ReportDesk reports{live, fabrics.past_structures(), diagnosis, history, database};
+  api.add(web::report_routes(reports));
   DiskQueries disk{fabrics, retention, database};
   api.add(web::storage_routes(disk));
   GpuQueries gpus{database};

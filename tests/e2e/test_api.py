@@ -54,7 +54,8 @@ QUERIES = [path for path, methods in API["paths"].items() if "200" in methods.ge
 
 @pytest.mark.parametrize("path", QUERIES)
 def test_a_reply_is_as_described_and_needs_the_admin_token(weft, path):
-    query = {"route": {"from_": N1, "to": N4}, "impact": {"guid": LEAF2}}.get(path.split("/")[-1], {})
+    query = {"route": {"from_": N1, "to": N4}, "impact": {"guid": LEAF2},
+             "compare": {"with": 1}}.get(path.split("/")[-1], {})
     schema = API["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
     assert conforms(weft.get(example_path(path), **query), schema)
     assert weft.request("/api/v1" + example_path(path), token=None)[0] == 401

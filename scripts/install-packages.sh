@@ -23,7 +23,8 @@ declare -A groups=(
 # Weft starts its own copies of these. The system's must not come up as a side effect: a second
 # subnet manager could take over a real fabric.
 declare -A services=([postgresql]=postgresql [opensm]=opensm [prometheus]=prometheus
-  [slurmctld]=slurmctld [slurmd]=slurmd [slurmrestd]=slurmrestd [munge]=munge [victoria-metrics]=victoria-metrics)
+  [slurmctld]=slurmctld [slurmd]=slurmd [slurmrestd]=slurmrestd [munge]=munge [slurmdbd]=slurmdbd
+  [mariadb-server]=mariadb [victoria-metrics]=victoria-metrics)
 policy=/usr/sbin/policy-rc.d
 
 is_present() {

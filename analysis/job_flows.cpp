@@ -72,7 +72,13 @@ class FlowSum {
               {recent, compared, recent}, bytes * *even * static_cast<double>(members));
           continue;
         }
-        const CollectiveKey key{sender.launch, rank.rank, traffic.group, traffic.operation, traffic.root, traffic.non_blocking, size_range(traffic.bytes_per_call())};
+        const CollectiveKey key{sender.launch,
+                                rank.rank,
+                                traffic.group,
+                                traffic.operation,
+                                traffic.root,
+                                traffic.non_blocking,
+                                size_range(traffic.bytes_per_call())};
         auto [sum, is_new] = collectives_.try_emplace(key, CollectiveSum{sender, traffic, {}});
         if (!is_new) sum->second.traffic.calls += traffic.calls;
         if (!is_new) sum->second.traffic.bytes += traffic.bytes;
@@ -84,9 +90,9 @@ class FlowSum {
   JobFlows finish(const JobKey& job) {
     for (const auto& entry : collectives_) {
       const CollectiveSum& sum = entry.second;
-      models_.at(sum.sender.launch).expand(sum.traffic, std::get<1>(entry.first), [&](Rank peer, double multiple) {
-        add(sum.sender, peer, sum.volume, multiple);
-      });
+      models_.at(sum.sender.launch)
+          .expand(sum.traffic, std::get<1>(entry.first),
+                  [&](Rank peer, double multiple) { add(sum.sender, peer, sum.volume, multiple); });
     }
     JobFlows result{job, placement_.hosts()};
     for (const auto& [pair, volume] : pairs_)
@@ -115,8 +121,6 @@ class FlowSum {
     CollectiveTraffic traffic;
     Volume volume;
   };
-
-  
 
   static HostMesh mesh_of(const Launch& launch, const RankGroup& group,
                           const std::map<Host, Volume>& sent) {

@@ -118,9 +118,13 @@ void DiagnosisWatch::diagnose(const std::stop_token& stop) {
     } catch (const std::exception& error) {
       log::error("a pass of diagnosis failed: {}", error.what());
     }
+    bool any_in_sight = false;
     for (auto& [fabric, state] : cases_) {
       if (Clock::now() > state.overdue) lose_sight(fabric, state);
+      any_in_sight |= state.overdue != Clock::time_point::max();
     }
+    // With no passes to ask it, the board would never forget a job.
+    if (!any_in_sight) board_.workload(now());
   }
 }
 

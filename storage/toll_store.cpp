@@ -27,14 +27,16 @@ std::set<JobSerial> add_seconds(Connection& sql, const std::string& fabric, Time
   for (const Row& row : sql.query(
            "INSERT INTO job_tolls AS t SELECT job, $1, $2, a, b, c, d, e, f, g, h, i, j"
            " FROM unnest($3::bigint[], $4::float8[], $5::float8[], $6::float8[], $7::float8[],"
-           "  $8::float8[], $9::float8[], $10::float8[], $11::float8[], $12::float8[], $13::float8[])"
+           "  $8::float8[], $9::float8[], $10::float8[], $11::float8[], $12::float8[], "
+           "$13::float8[])"
            "  AS toll(job, a, b, c, d, e, f, g, h, i, j)"
            " ON CONFLICT (job, fabric) DO UPDATE SET until = excluded.until" +
                additions + " WHERE t.until <> excluded.until RETURNING job",
            {fabric, until, column_of(tolls, [](const auto& job) { return job.first; }),
             seconds(&Toll::watched), seconds(&Toll::sending), seconds(&Toll::suffered),
             seconds(&Toll::caused), lost(&Losses::other_job), lost(&Losses::own_pattern),
-            lost(&Losses::placement), lost(&Losses::faulty_link), lost(&Losses::untraced), seconds(&Toll::unreported)})) {
+            lost(&Losses::placement), lost(&Losses::faulty_link), lost(&Losses::untraced),
+            seconds(&Toll::unreported)})) {
     changed.insert(row[0].integer());
   }
   return changed;
@@ -107,7 +109,9 @@ std::vector<Toll> job_tolls(Connection& sql, JobSerial job) {
                       seconds(2),
                       seconds(3),
                       seconds(4),
-                      {seconds(5), seconds(6), seconds(7), seconds(8), seconds(9)}, {}, seconds(15)};
+                      {seconds(5), seconds(6), seconds(7), seconds(8), seconds(9)},
+                      {},
+                      seconds(15)};
     Toll& toll = by_fabric.try_emplace(row[0].text(), totals).first->second;
     if (!row[10].is_null())
       toll.culprits[key_in(row, 10)] = {seconds(13), basis_named(row[14].text())};

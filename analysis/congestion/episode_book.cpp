@@ -1,6 +1,5 @@
 #include "analysis/congestion/episode_book.h"
 
-#include "analysis/congestion/knob.h"
 #include <algorithm>
 #include <set>
 
@@ -12,6 +11,7 @@ using namespace std::chrono_literals;
 /// Two sweeps at the usual interval, or one slow one.
 constexpr Milliseconds kShortestEpisode = 1500ms;
 constexpr Milliseconds kLongestPause = 5s;
+constexpr Milliseconds kVictimsPause = 1500ms;
 /// A tree is told again when its victims or main culprit change, or its loss does by this factor;
 /// but not more often than the first time here, nor more seldom than the second.
 constexpr double kLargeChange = 1.5;
@@ -70,9 +70,10 @@ void EpisodeBook::keep_recent_victims(Entry& entry) {
   std::vector<Victim>& listed = entry.latest.tree.victims;
   const Time now = entry.latest.at;
   for (const Victim& victim : listed) entry.victims[victim.job] = {now, victim};
-  std::erase_if(entry.victims, [&](const auto& seen) { return now - seen.second.first > Milliseconds{int(KNOB(LINGER, 2500))}; });
+  std::erase_if(entry.victims,
+                [&](const auto& seen) { return now - seen.second.first > kVictimsPause; });
   for (const auto& [job, seen] : entry.victims) {
-    if (seen.first != now && seen.second.loss >= KNOB(KEEP, 0)) listed.push_back(seen.second);
+    if (seen.first != now) listed.push_back(seen.second);
   }
   std::ranges::stable_sort(listed, std::greater{}, &Victim::loss);
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/congestion/harm.h"
-#include "analysis/congestion/knob.h"
 #include "analysis/verdict.h"
 
 namespace weft::analysis {
@@ -16,6 +15,8 @@ constexpr double kFaintLoss = 0.03;
 constexpr std::size_t kMostTrees = 256;
 constexpr std::size_t kMostVictimPorts = 1000;
 constexpr double kLeastCulpritShare = 0.02;
+/// The link coped with what a job sent before the trouble, so that counts for less.
+constexpr double kIncumbentsDiscount = 0.4;
 /// A job that loses enough to one cause is a victim of each tree that has this part in it.
 constexpr double kLeastPartOfLoss = 0.02;
 /// A job uses the fabric if its adapters send this part of their links' rate.
@@ -84,8 +85,8 @@ class Finder {
     double total = 0;
     for (const JobRate& load : loads) {
       const double before = in_.baseline.rate(port, in_.tenants[load.job].key);
-      const double offered = load.rate * std::pow(offered_by(load, port) / load.rate, KNOB(OFF, 1));
-      total += root.shares.emplace_back(offered - KNOB(OLD, 0.5) * std::min(before, offered));
+      const double offered = offered_by(load, port);
+      total += root.shares.emplace_back(offered - kIncumbentsDiscount * std::min(before, offered));
       unexplained -= load.rate;
     }
     // Traffic of no job is taken to be held back as much as the jobs' is.
@@ -222,7 +223,7 @@ class Finder {
     toll.lost.placement = tenant.present * (own - pattern);
 
     const double total = total_of(inflicted);
-    if (total < KNOB(VIC, kLeastSlowdown)) return;
+    if (total < kLeastSlowdown) return;
     toll.suffered = tenant.present;
     for (const auto& [port, loss] : inflicted) {
       if (loss < kLeastPartOfLoss * total) continue;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "analysis/congestion/knob.h"
-
 namespace weft::analysis {
 namespace {
 
@@ -47,8 +45,8 @@ class HarmMeter {
  private:
   struct Owner {
     JobIndex job;
-    double sent;    ///< Its part of what the adapter sent.
-    double losing;  ///< Its part of what the adapter lost.
+    double sent;            ///< Its part of what the adapter sent.
+    double losing;          ///< Its part of what the adapter lost.
     double unreported = 1;  ///< The part of its traffic here that no agent told of.
   };
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "analysis/congestion/knob.h"
-
 namespace weft::analysis {
 namespace {
 
 /// Arbitration among bursts makes healthy ports wait a little.
-constexpr double kLeastStall = 0.01;
+constexpr double kLeastStall = 0.002;
 constexpr double kNoticeable = 0.04;
+/// A host that slows its traffic by less is not a slow receiver.
+constexpr double kSlowHost = 0.1;
 /// Headers, flow control and the jitter of reply times keep a full link from showing 1.
 constexpr double kFull = 0.9;
 /// A root that is full for only part of an interval is still this busy.
@@ -35,12 +35,11 @@ void keep_weightiest(std::vector<PortAmount>& roots) {
 }  // namespace
 
 bool waits(const Readings& readings, PortIndex port) {
-  return readings.stall(port) >= KNOB(STALL, kLeastStall) &&
-         readings.slowdown(port) >= KNOB(NOTICE, kNoticeable);
+  return readings.stall(port) >= kLeastStall && readings.slowdown(port) >= kNoticeable;
 }
 
 bool is_full(const Readings& readings, PortIndex port) {
-  return readings.utilization(port) >= KNOB(FULL, kFull);
+  return readings.utilization(port) >= kFull;
 }
 
 Jam::Jam(const SwitchGraph& graph, const Readings& readings, const Turns& turns)
@@ -74,7 +73,7 @@ double Jam::pressure(PortIndex exit) const {
   constexpr double kSlightest = 0.01;
   const double own = waits(readings_, exit) ? readings_.slowdown(exit) : 0;
   if (!is_full(readings_, exit))
-    return graph_.beyond(exit) == kNoSwitch && own < KNOB(SLOW, 0.1) ? 0 : own;
+    return graph_.beyond(exit) == kNoSwitch && own < kSlowHost ? 0 : own;
   return std::clamp(std::max(own, feeders_slowdown_[exit]), kSlightest, 1.0);
 }
 
@@ -96,9 +95,7 @@ std::vector<PortAmount> Jam::blocked_exits(PortIndex port) const {
     return !exits.empty();
   };
   const auto along_turns = [&](PortIndex exit, double turn) {
-    return turn < kLeastTurn || pressure(exit) < KNOB(SUFF, 0) * readings_.slowdown(port)
-               ? 0
-               : std::pow(turn, KNOB(TURN, 0.5)) * std::pow(pressure(exit), KNOB(PRESS, 3));
+    return turn < kLeastTurn ? 0 : std::sqrt(turn) * std::pow(pressure(exit), 3);
   };
   // The traffic may be unknown, or so slow that the fit has lost it.
   const auto anywhere = [&](PortIndex exit, double) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "analysis/congestion/knob.h"
-
 namespace weft::analysis {
 namespace {
 
@@ -25,7 +23,7 @@ void discount_usual_wait(Readings& readings) {
       waits.push_back(readings.lost[port] / readings.sent[port]);
   }
   if (waits.size() < kFewestPorts) return;
-  const auto usual = waits.begin() + std::ptrdiff_t(waits.size() * KNOB(QUANT, 0.4));
+  const auto usual = waits.begin() + std::ptrdiff_t(waits.size() * 2 / 5);
   std::ranges::nth_element(waits, usual);
   if (*usual > kMostUsualWait) return;
   for (PortIndex port = 0; port < readings.size(); ++port) {

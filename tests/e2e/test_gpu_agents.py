@@ -24,7 +24,7 @@ needs_cupti = pytest.mark.skipif(not CUPTI_AGENT.exists(), reason="it was built 
 
 def start_node(server, directory, host="n1", nvml=""):
     node = mpi.Node(server, directory, host)
-    node.arguments += ("--nvml-library", nvml, "--usage-interval", "100ms")
+    node.arguments += ("--nvml-library", nvml, "--usage-interval", "100ms" if nvml else "1h")
     node.env |= {"STAND_IN_NVML": directory / "nvml"}
     return node
 

@@ -22,8 +22,8 @@ void add(std::vector<BroadcastLoad>& loads, const Json& range, double broadcasts
   if (load == loads.end() || load->smallest != smallest)
     load = loads.insert(load, {smallest, static_cast<std::uint64_t>(range["largest"].integer())});
   load->count += broadcasts;
-  load->mean_bytes +=
-      (range["bytes"].number() / range["count"].number() - load->mean_bytes) * broadcasts / load->count;
+  load->mean_bytes += (range["bytes"].number() / range["count"].number() - load->mean_bytes) *
+                      broadcasts / load->count;
 }
 
 double bytes_of(const JobBroadcasts& broadcasts) {
@@ -34,7 +34,8 @@ double bytes_of(const JobBroadcasts& broadcasts) {
 
 template <typename Key>
 const std::pair<const Key, JobBroadcasts>* busiest(const std::map<Key, JobBroadcasts>& groups) {
-  const auto found = std::ranges::max_element(groups, {}, [](const auto& group) { return bytes_of(group.second); });
+  const auto found = std::ranges::max_element(
+      groups, {}, [](const auto& group) { return bytes_of(group.second); });
   return found == groups.end() || found->second.loads.empty() ? nullptr : &*found;
 }
 
@@ -47,7 +48,8 @@ BroadcastSweep from_nccl_tests(const std::vector<formats::NcclTestsRun>& runs) {
   BroadcastSweep sweep{.layout = layout_of(hosts), .on_gpus = true};
   for (const auto& row : run->rows) {
     if (row.out_of_place.seconds > 0)
-      sweep.timings.push_back({{BroadcastAlgorithm::kNccl}, row.bytes, Seconds{row.out_of_place.seconds}});
+      sweep.timings.push_back(
+          {{BroadcastAlgorithm::kNccl}, row.bytes, Seconds{row.out_of_place.seconds}});
   }
   if (sweep.timings.empty()) throw Failure("it has no timings", "run broadcast_perf again");
   return sweep;
@@ -57,8 +59,9 @@ BroadcastSweep from_nccl_tests(const std::vector<formats::NcclTestsRun>& runs) {
 
 std::optional<JobBroadcasts> mpi_broadcasts(Api& api, const JobAddress& job) {
   const auto ask = [&](const char* route, const std::string& launch, const char* limit = "") {
-    return api.get(job.path + route,
-                   {{"cluster", job.cluster}, {"attempt", job.attempt}, {"launch", launch}, {"limit", limit}});
+    return api.get(
+        job.path + route,
+        {{"cluster", job.cluster}, {"attempt", job.attempt}, {"launch", launch}, {"limit", limit}});
   };
   std::map<std::string, JobBroadcasts> launches;
   for (const Json& launch : ask("/mpi", "")["launches"].items()) {
@@ -82,7 +85,8 @@ std::optional<JobBroadcasts> nccl_broadcasts(Api& api, const JobAddress& job) {
   for (const Json& range : gpu["collectives"].items()) {
     if (range["operation"].text() != "Broadcast" || range["ranks"].integer() < 2) continue;
     const auto ranks = static_cast<std::uint32_t>(range["ranks"].integer());
-    const auto hosts = static_cast<std::uint32_t>(range["hosts"].is_null() ? 1 : range["hosts"].integer());
+    const auto hosts =
+        static_cast<std::uint32_t>(range["hosts"].is_null() ? 1 : range["hosts"].integer());
     JobBroadcasts& group = by_size[{ranks, hosts}];
     group.layout = {ranks, hosts, hosts - 1};
     add(group.loads, range, range["calls"].number());

@@ -47,7 +47,8 @@ struct Toll {
   Seconds caused{};    ///< How long it was a culprit of any tree that had other victims.
   Losses lost;
   std::map<JobKey, Blame> culprits;  ///< Their parts of `lost.other_job`.
-  Seconds unreported{};  ///< The part of `lost` in traffic that no agent told of, such as storage's.
+  Seconds
+      unreported{};  ///< The part of `lost` in traffic that no agent told of, such as storage's.
 
   Toll& operator+=(const Toll& more);
 };

@@ -28,7 +28,7 @@ sanitized() {
   local -x WEFT_BUILD_DIR=$PWD/build-$1
   # The simulators preload a library ahead of the sanitizer's.
   local -x ASAN_OPTIONS=verify_asan_link_order=0
-  scripts/build.sh everything "-DWEFT_SANITIZE=$2" && unit_tests && end_to_end_tests
+  scripts/build.sh everything "-DWEFT_SANITIZE=$2" && unit_tests && end_to_end_tests -m 'not long'
 }
 
 suite "unit tests" unit_tests

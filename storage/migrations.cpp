@@ -79,9 +79,10 @@ void apply(Connection& sql, std::size_t version, const EmbeddedFile& file) {
 void check_migrations(const std::vector<std::string>& applied, const std::string& subject) {
   const EmbeddedFiles files = migration_files();
   if (applied.size() > files.size()) {
-    throw Failure(fmt::format("{} has a newer schema than this release, whose last version is {}",
-                              subject, files.size()),
-                  "run the release that wrote it, or restore a backup from before the upgrade");
+    throw Failure(
+        fmt::format("{} has a newer schema than this release, whose last version is {}", subject,
+                    files.size()),
+        "run the newer release that wrote it, or restore a backup from before the upgrade");
   }
   for (std::size_t i = 0; i < applied.size(); ++i) {
     if (applied[i] == files[i].name) continue;

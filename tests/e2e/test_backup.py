@@ -109,7 +109,7 @@ def test_a_backup_that_fails_says_why(source, database, tmp_path):
 
 
 @pytest.mark.parametrize("harm, cause", [
-    ("INSERT INTO migrations SELECT max(version) + 1, 'future.sql' FROM migrations", "run the release that wrote it"),
+    ("INSERT INTO migrations SELECT max(version) + 1, 'future.sql' FROM migrations", "release that wrote it"),
     ("DELETE FROM migrations WHERE version = 2", "half migrated: it lacks 0002_health.sql"),
     ("DELETE FROM migrations WHERE version > 1", "0002_health.sql does not fit|no weft."),
     ("DROP TABLE labels CASCADE", "half migrated: it has schema version"),

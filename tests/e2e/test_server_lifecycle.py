@@ -41,6 +41,7 @@ def last_sweep(server):
 def test_jobs_and_history_survive_a_restart(server, tmp_path, ending):
     with simulated_fabric(server, tmp_path):
         wait_for_shares(server)
+        eventually(lambda: [job["suffered_seconds"] for job in server.get("/jobs")["jobs"]] == [0, 0])
 
     def everything():
         port = server.get(SHARED_PORT)

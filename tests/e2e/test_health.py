@@ -82,7 +82,7 @@ def start(weft, tmp_path):
 
 def test_a_link_that_goes_down_is_one_incident_until_it_returns(start):
     inject, fabric = start(scenario=SCENARIO)
-    eventually(lambda: len(fabric.get(f"/ports/{LEAF2}/1")["jobs"]) == 2)
+    eventually(lambda: [job["basis"] for job in fabric.get(f"/ports/{LEAF2}/1")["jobs"]] == ["measured"] * 2)
     uplink = fabric.get("/route", from_=N1, to=N4)["hops"][1]
     assert fabric.events() == []
 

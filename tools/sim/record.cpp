@@ -27,7 +27,7 @@ Time start_of(const RecordSettings& settings) {
 
 Sink into_folder(const std::filesystem::path& folder) {
   auto spool = std::make_shared<wire::Spool>(folder, UINT64_MAX);
-  return [spool](const Batch& batch) { spool->keep(wire::encode(batch)); };
+  return [spool](const Batch& batch) { spool->append(batch.records); };
 }
 
 /// It waits for each batch to be committed, so virtual time runs as fast as weftd can follow.

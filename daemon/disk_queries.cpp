@@ -38,7 +38,7 @@ std::vector<Load> loads_of(const std::vector<FabricView>& fabrics, const web::Pr
 
 Forecast forecast_counters(Connection& sql, Resolution resolution, const std::vector<Load>& loads,
                            const TierLimits& limits) {
-  // For one port's sample, minute and hour, as tests/bench/history.py measures them.
+  // For one port's sample, minute and hour, estimated from the formats for 40% of ports busy.
   constexpr std::array<double, kResolutions.size()> kUsualBytes{7, 40, 230};
   double bytes_per_second = 0;
   bool measured = true;

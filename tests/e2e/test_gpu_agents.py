@@ -278,7 +278,8 @@ def test_selftest_tells_what_works():
     result = run(WEFT, "gpu", "selftest", "--json", env={"LD_LIBRARY_PATH": PROGRAMS}, status=None)
     checks = {check["check"]: check["result"] for check in json.loads(result.stdout)["checks"]}
     # The stand-in for the driver never loads the CUPTI agent.
-    assert checks == {"nccl_plugin": "passed", "nvml": "passed", "cupti": "failed" if CUPTI_AGENT.exists() else "skipped"}
+    cupti = "failed" if CUPTI_AGENT.exists() else "skipped"
+    assert checks == {"nccl_plugin": "passed", "nvml": "passed", "cupti": cupti}
     assert result.returncode == int(CUPTI_AGENT.exists())
 
 

@@ -22,7 +22,7 @@ def monitored(family, directory, ranks, *command, env=None):
             "WEFT_OUTPUT": directory / "profile", "WEFT_MPI_VARIABLES": "none", "OMPI_MCA_pml_monitoring_enable": 2,
             "OMPI_MCA_pml_monitoring_enable_output": 3, "OMPI_MCA_pml_monitoring_filename": directory / "ompi",
             **(env or {})})
-    ours, theirs = collections.defaultdict(dict), collections.defaultdict(dict)
+    ours, theirs = collections.defaultdict(dict), collections.defaultdict(collections.Counter)
     for edge in mpi.report(directory / "profile")["edges"]:
         ours[edge["kind"], edge["basis"]][edge["from"], edge["to"]] = edge["bytes"]
     for file in directory.glob("ompi.*.prof"):
@@ -61,8 +61,8 @@ def test_lammps_pairs_equal_open_mpis(tmp_path):
       for ranks, size in ((3, 1 << 20), (4, 1 << 18), (6, 1 << 22), (8, 1 << 20), (16, 1 << 20)))])
 def test_the_model_of_collectives_follows_open_mpi(ranks, size, names, tmp_path):
     ours, theirs = monitored("openmpi", tmp_path, ranks, mpi.program("openmpi", "collective"), size, *names)
-    # Its monitoring files the traffic of non-blocking collectives with the rest of its own.
-    assert misplaced(ours["collective", "modelled"], theirs["I"]) < 0.1
+    # Its monitoring files all-to-alls with the program's own messages.
+    assert misplaced(ours["collective", "modelled"], theirs["I"] + theirs["E"]) < 0.1
 
 
 @pytest.mark.long
@@ -76,8 +76,19 @@ def test_open_mpi_5_measures_collectives_instead(layers, tmp_path):
         "OMPI_MCA_pml_monitoring_enable_output": 0, **layers})
     _, theirs = monitored("openmpi5", tmp_path / "oracle", 4, *command)
     assert set(ours) == {("p2p", "measured"), ("collective", "measured")}
-    assert ours["p2p", "measured"] == theirs["E"]
-    assert misplaced(ours["collective", "measured"], theirs["I"]) < 0.001
+    assert ours["p2p", "measured"] == {(rank, (rank + 1) % 4): 1 << 20 for rank in range(4)}
+    everything = collections.Counter(ours["p2p", "measured"]) + collections.Counter(ours["collective", "measured"])
+    assert misplaced(everything, theirs["I"] + theirs["E"]) < 0.001
+
+
+@pytest.mark.long
+def test_no_kind_of_send_is_measured_as_a_collective_too(tmp_path):
+    with mpi.SocketPath() as nobody:
+        mpi.launch(mpi.traffic("openmpi5", nobody, "point-to-point"),
+                   {"WEFT_OUTPUT": tmp_path, "WEFT_MEASURE_COLLECTIVES": 1})
+    # All that is left is the barrier's empty messages.
+    assert {(edge["basis"], edge["bytes"]) for edge in mpi.report(tmp_path)["edges"]
+            if edge["kind"] == "collective"} == {("measured", 0)}
 
 
 @pytest.mark.parametrize("family, setting, basis", [

@@ -10,6 +10,24 @@ const TOKEN = readFileSync(process.env.WEFT_TOKEN_FILE ?? "", "utf8").trim();
 const DRAWN = "canvas[data-sweep]:not([data-sweep=null])";
 const PAN_MS = 2000;
 
+/** A new window spends over a second of CPU on Chromium's own address bar, before any page. */
+async function untilIdle(browser: Browser): Promise<void> {
+  const tools = await browser.newBrowserCDPSession();
+  const cpuSeconds = async () =>
+    (await tools.send("SystemInfo.getProcessInfo")).processInfo.reduce(
+      (sum, { cpuTime }) => sum + cpuTime,
+      0,
+    );
+  for (
+    let before = -1, now = 0;
+    Math.abs(now - before) > 0.03;
+    [before, now] = [now, await cpuSeconds()]
+  ) {
+    await new Promise((resolve) => setTimeout(resolve, 400));
+  }
+  await tools.detach();
+}
+
 /** Signed in, with nothing in its cache. */
 async function newPage(browser: Browser): Promise<Page> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
@@ -17,6 +35,7 @@ async function newPage(browser: Browser): Promise<Page> {
     headers: { Authorization: `Bearer ${TOKEN}` },
   });
   page.setDefaultTimeout(60_000);
+  await untilIdle(browser);
   return page;
 }
 

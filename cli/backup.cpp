@@ -26,6 +26,7 @@ int become_weftd(const Call& call, std::vector<std::string> words) {
   }
   words.insert(words.begin(), {"weftd", "--log-level=warning"});
   std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
   std::error_code no_proc;

@@ -75,7 +75,7 @@ class Top {
     const Json congestion = fetch();
     const std::vector<Json> trees = congestion["trees"].items();
     const std::size_t most = (std::max<std::size_t>(rows, 14) - 7) / 3;
-    const std::string text = printable(headline(congestion) + std::string{hint}) + "\n";
+    std::string text = printable(headline(congestion) + std::string{hint}) + "\n";
     if (trees.empty()) return text;
     return text + roots(trees, congestion["at"].number(), most) + culprits(trees, most) +
            victims(trees, most);

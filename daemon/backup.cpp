@@ -60,6 +60,7 @@ std::vector<std::string> migrations_in(PostgresTools& tools, const fs::path& fil
     throw Failure(file.string() + " holds no database of Weft's", "name a file from weft backup");
   }
   std::vector<std::string> names;
+  names.reserve(by_version.size());
   for (const auto& [version, name] : by_version) names.push_back(name);
   return names;
 }

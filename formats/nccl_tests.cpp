@@ -138,7 +138,8 @@ void NcclTestsReader::end_row() {
   const auto number = [&](std::size_t column) {
     char* end = nullptr;
     const double value = std::strtod(cells_[column].c_str(), &end);
-    if (*end != '\0' || !(value >= 0 && value < 1e15)) {
+    const bool plausible = value >= 0 && value < 1e15;
+    if (*end != '\0' || !plausible) {
       throw FormatError(line_, "'" + cells_[column].substr(0, 40) + "' is no " + columns_[column],
                         "import the output as nccl-tests printed it");
     }

@@ -7,7 +7,9 @@ root=$(sed -n 's/^Weft_SOURCE_DIR:STATIC=//p' CMakeCache.txt)
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/weft/clang-tidy
 mkdir -p "$passed"
 settings=$(clang-tidy-22 --version; git -C "$root" ls-files -z '*.clang-tidy' | (cd "$root" && xargs -0 cat))
-export passed settings
+# Last on the include path, for backtrace.h, which only GCC ships.
+gcc_headers=$(g++ -print-file-name=include)
+export passed settings gcc_headers
 
 # Clang takes a .pch that it finds beside GCC's .gch, and that halves its time.
 precompile() {
@@ -22,7 +24,8 @@ tidy() {
   local mark output
   mark=$passed/$(cat "$@" - <<<"$settings" | sha256sum | cut -c1-40)
   [[ ! -e $mark ]] || return 0
-  if output=$(clang-tidy-22 -p . --quiet --extra-arg=-Wno-error "$1" 2>&1); then
+  if output=$(clang-tidy-22 -p . --quiet --extra-arg=-Wno-error \
+    "--extra-arg=-idirafter$gcc_headers" "$1" 2>&1); then
     touch "$mark"
   else
     grep -v 'warnings\? generated' <<<"$output"

@@ -30,8 +30,7 @@ TEST(TimeCurve, FollowsAChangeOfProtocol) {
     return bytes < 1e5 ? 1e-6 + (bytes * 1e-9) : 2e-4 + (bytes * 1e-10);
   };
   std::vector<SizedTime> points;
-  for (int power = 0; power < 28; ++power)
-    points.push_back({std::ldexp(1, power), truth(std::ldexp(1, power))});
+  for (double bytes = 1; points.size() < 28; bytes *= 2) points.push_back({bytes, truth(bytes)});
   const TimeCurve curve{points};
   EXPECT_EQ(curve.pieces(), 2);
   for (const double bytes : {3.0, 5e4, 3e5, 1e9})

@@ -87,6 +87,7 @@ TEST(NodeReport, AddsUpInAnyOrder) {
 
 TEST(NodeReport, KeepsTheLargestEdgesAndSumsTheRestByBlock) {
   std::vector<PeerTraffic> peers;
+  peers.reserve(250);
   for (Rank peer = 0; peer < 250; ++peer)
     peers.push_back({.peer = peer, .bytes = peer, .messages = 1});
   cap_peers(peers, 250, 3);

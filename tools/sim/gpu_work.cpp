@@ -69,7 +69,7 @@ class Host {
                                                   .hosts = 1});
     const double late = period_.rank == 0 && gpu != 0 ? period_.job.job->imbalance : 0;
     const auto waited =
-        static_cast<std::uint64_t>(late * std::chrono::nanoseconds{period_.length}.count());
+        static_cast<std::uint64_t>((late * std::chrono::nanoseconds{period_.length}).count());
     std::uint64_t sent = 0;
     const auto call = [&](const char* operation, std::uint64_t per_step, std::uint64_t size,
                           Site where, std::uint64_t passes) {

@@ -51,7 +51,7 @@ def lammps(directory):
         mpi.launch([*profiler, *command], {"WEFT_JOB_ID": "melt", "OMPI_MCA_mpi_yield_when_idle": 0}, timeout=900)
         return time.perf_counter() - start
 
-    with Server(directory) as server, mpi.Node(server, directory, interval="2s") as node:
+    with Server(directory) as server, mpi.Node(server, directory, interval="2s", sees_processes=True) as node:
         idle, fixed = map(min, zip(*((melt(0, ""), melt(0, mpi.AGENT)) for _ in range(4))))
         steps = int(3000 * 68 / (melt(3000, "") - idle))
         samples = directory / "samples"
@@ -92,7 +92,8 @@ def memory(directory):
 
 def node(directory):
     release = directory / "release"
-    with Server(directory) as server, mpi.Node(server, directory, interval="2s") as weft_node, Background(
+    with Server(directory) as server, mpi.Node(
+            server, directory, interval="2s", sees_processes=True) as weft_node, Background(
             *mpi.mpirun("openmpi", [weft_node.socket] * 128, mpi.program("openmpi", "collective"), "--until", release,
                         4096, "sendrecv", "bcast", "allreduce", "Iallgather", "alltoallv"),
             log=directory / "mpirun.log", env=mpi.SETTINGS | {"WEFT_JOB_ID": "full"}) as job:

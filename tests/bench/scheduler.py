@@ -95,7 +95,7 @@ def usage(server, directory):
     weftd = server.background.process.pid
     [idle] = spent(weftd, seconds=SECONDS / 3)
     with contextlib.ExitStack() as stack:
-        node = mpi.Node(server, directory, interval="1h")
+        node = mpi.Node(server, directory, interval="1h", sees_processes=True)
         node.arguments += ("--usage-interval", "100ms")
         stack.enter_context(node)
         stack.enter_context(Background("/usr/bin/python3", "-c", SLEEPING_RANKS, node.socket, RANKS,

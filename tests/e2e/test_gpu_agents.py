@@ -23,7 +23,7 @@ needs_cupti = pytest.mark.skipif(not CUPTI_AGENT.exists(), reason="it was built 
 
 
 def start_node(server, directory, host="n1", nvml=""):
-    node = mpi.Node(server, directory, host)
+    node = mpi.Node(server, directory, host, sees_processes=True)
     node.arguments += ("--nvml-library", nvml, "--usage-interval", "100ms" if nvml else "1h")
     node.env |= {"STAND_IN_NVML": directory / "nvml"}
     return node

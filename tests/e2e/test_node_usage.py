@@ -23,7 +23,7 @@ sys.stdin.read()
 
 def node_with(server, directory, host="n1"):
     (directory / "sys").mkdir(exist_ok=True)
-    node = mpi.Node(server, directory, host)
+    node = mpi.Node(server, directory, host, sees_processes=True)
     node.arguments += ("--usage-interval", "200ms", "--sys-dir", directory / "sys")
     return node
 
@@ -53,18 +53,18 @@ def set_lustre(directory, read, written):
 def test_a_job_without_mpi_has_its_cpu_memory_and_lustre(server, tmp_path):
     set_lustre(tmp_path, 1000, 2000)
     (tmp_path / "sys/kernel/debug/lustre/llite/unreadable-ffff9900/stats").mkdir(parents=True)
-    with node_with(server, tmp_path) as node:
+    with node_with(server, tmp_path, "solo") as node:  # No other test's jobs, which would share its Lustre.
         with working(node, tmp_path, {"WEFT_JOB_ID": "plain"}):
             eventually(lambda: server.get("/jobs/plain/usage")["total"]["lustre_read_bytes"] == 0)
             set_lustre(tmp_path, 6000, 9000)
             eventually(lambda: server.get("/jobs/plain/usage")["total"]["lustre_read_bytes"])
             assert server.get("/jobs/plain")["end"] is None
         job = mpi.wait_for_end(server, "plain")
-    assert (job["name"], job["hosts"], job["state"]) == ("python3", ["n1"], "unknown")
+    assert (job["name"], job["hosts"], job["state"]) == ("python3", ["solo"], "unknown")
 
     usage = server.get("/jobs/plain/usage", by="rank")
     total = usage["total"]
-    assert (usage["hosts"], usage["ranks"]) == ([total | {"host": "n1"}], [])
+    assert (usage["hosts"], usage["ranks"]) == ([total | {"host": "solo"}], [])
     assert 0.45 < total["cpu_seconds"] < 0.7 and 64 << 20 < total["peak_memory_bytes"] < 96 << 20
     assert [total[f"lustre_{key}"] for key in ("read_bytes", "written_bytes", "basis")] == [
         5000, 7000, "measured"]
@@ -73,7 +73,7 @@ def test_a_job_without_mpi_has_its_cpu_memory_and_lustre(server, tmp_path):
     whole = server.get("/jobs/plain/usage/series", step="1h")["series"]
     assert whole["cpu_cores"] == [[job["start"], pytest.approx(total["cpu_cores"])]]
     assert whole["memory_bytes"][0][1] == total["peak_memory_bytes"]
-    fine = server.get("/jobs/plain/usage/series", step="50ms", from_=job["start"] - 1, host="N1")["series"]
+    fine = server.get("/jobs/plain/usage/series", step="50ms", from_=job["start"] - 1, host="SOLO")["series"]
     assert fine["cpu_cores"][0][1] is None
     assert sum(v or 0 for _, v in fine["lustre_written_bytes_per_second"]) * 0.05 == pytest.approx(7000, 0.3)
 

@@ -105,12 +105,18 @@ class SocketPath:
 
 
 class Node:
-    """A weft-node that reports to `server`. A context manager."""
+    """A weft-node that reports to `server`. A context manager.
 
-    def __init__(self, server, directory, host="n1", interval="200ms"):
+    Without `sees_processes` it knows only its ranks, and cannot take another test's Slurm job for its own.
+    """
+
+    def __init__(self, server, directory, host="n1", interval="200ms", sees_processes=False):
         self.log = directory / f"{host}.log"
         self.env = server.sender_environment()
         self.arguments = ("--state-dir", directory / host, "--hostname", host, "--interval", interval)
+        if not sees_processes:
+            (directory / "no-processes").mkdir(exist_ok=True)
+            self.arguments += ("--proc-dir", directory / "no-processes")
         self.socket_path = SocketPath()
         self.socket = self.background = None
 

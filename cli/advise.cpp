@@ -4,6 +4,7 @@
 
 #include "cli/broadcast_inputs.h"
 #include "cli/command.h"
+#include "cli/job_options.h"
 #include "cli/terminal.h"
 #include "formats/open_mpi_rules.h"
 #include "runtime/failure.h"
@@ -143,8 +144,7 @@ void write_rules(const std::string& path, const Advice& advice) {
 int run_advise(const Call& call) {
   const BroadcastSweep sweep = read_sweep(call.text("--sweep"));
   Api api{call.server};
-  const JobAddress job{"/jobs/" + percent_encoded(call.text("job")), call.text("--cluster"),
-                       call.text("--attempt")};
+  const JobAddress job{job_path(call.text("job")), call.text("--cluster"), call.text("--attempt")};
   auto broadcasts = sweep.on_gpus ? nccl_broadcasts(api, job) : std::nullopt;
   if (!broadcasts) broadcasts = mpi_broadcasts(api, job);
   if (!broadcasts) {
@@ -189,7 +189,7 @@ Command advise_command() {
                    .help = "Measured broadcasts",
                    .fallback = "sweep.txt"},
                   {.name = "--rules", .value = "FILE", .help = "Write a rules file for Open MPI"},
-                  {.name = "--cluster", .value = "NAME", .help = "The job's cluster"},
+                  cluster_option("--cluster", "The job's cluster"),
                   {.name = "--attempt", .value = "N", .help = "Which run of a requeued job"}},
       .run = run_advise,
       .takes_fabric = false,

@@ -6,6 +6,7 @@
 #include "cli/api.h"
 #include "cli/command.h"
 #include "cli/history.h"
+#include "cli/job_options.h"
 #include "cli/terminal.h"
 
 namespace weft::cli {
@@ -215,7 +216,7 @@ int run_gpu(const Call& call) {
   const std::string job = call.text("job");
   if (job.empty()) throw Misuse("give a job's ID, or selftest");
   Api api{call.server};
-  const std::string path = "/jobs/" + percent_encoded(job) + "/gpu";
+  const std::string path = job_path(job) + "/gpu";
   if (call.has("--lines") || call.has("--sender") || call.has("--receiver")) {
     return show_origins(call, api, path);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "storage/adapter_store.h"
 #include "storage/counter_store.h"
@@ -9,6 +10,7 @@
 #include "storage/gpu_store.h"
 #include "storage/partitions.h"
 #include "storage/report_store.h"
+#include "storage/row_set.h"
 #include "storage/summary_store.h"
 #include "storage/usage_store.h"
 
@@ -34,7 +36,7 @@ void add_partitions(Connection& sql, const Batch& batch) {
 
 /// False if the number was taken already.
 bool claim_number(Connection& sql, const Batch& batch) {
-  const Rows claimed = sql.query(
+  const Rows claimed = sql.prepared(
       "INSERT INTO senders VALUES ($1, int8multirange(int8range($2, $2, '[]')))"
       " ON CONFLICT (id) DO UPDATE"
       "  SET committed = senders.committed + excluded.committed, last_seen = now()"
@@ -44,18 +46,34 @@ bool claim_number(Connection& sql, const Batch& batch) {
   return !claimed.empty();
 }
 
-struct RecordWriter {
-  Connection& sql;
+/// Hosts' reports wait, so that all those of a job are written together.
+class RecordWriter {
+ public:
+  explicit RecordWriter(Connection& sql) : sql_(sql) {}
 
-  void operator()(const TopologyRecord& record) const { store_topology(sql, record); }
-  void operator()(const RoutesRecord& record) const { store_routes(sql, record); }
-  void operator()(const Sweep& sweep) const { store_sweep(sql, sweep); }
-  void operator()(const GpuReport& report) const { store_gpu_report(sql, report); }
-  void operator()(const JobEvent& event) const { update_job(sql, event); }
-  void operator()(const NodeReport& report) const { store_report(sql, report); }
-  void operator()(const JobRoster& roster) const { close_missing_jobs(sql, roster); }
-  void operator()(const UsageReport& report) const { store_usage(sql, report); }
-  void operator()(const HostAdapters& record) const { store_adapters(sql, record); }
+  void operator()(const TopologyRecord& record) { store_topology(sql_, record); }
+  void operator()(const RoutesRecord& record) { store_routes(sql_, record); }
+  void operator()(const Sweep& sweep) { store_sweep(sql_, sweep); }
+  void operator()(const JobRoster& roster) { close_missing_jobs(sql_, roster); }
+  void operator()(const HostAdapters& record) { store_adapters(sql_, record); }
+  void operator()(const GpuReport& report) { store_gpu_report(sql_, report); }
+  void operator()(const NodeReport& report) { mpi_.push_back(&report); }
+  void operator()(const UsageReport& report) { usage_.push_back(&report); }
+  void operator()(const JobEvent& event) {
+    flush();
+    update_job(sql_, event);
+  }
+
+  /// Must come between the records of different jobs, and last.
+  void flush() {
+    store_reports(sql_, std::exchange(mpi_, {}));
+    store_reports(sql_, std::exchange(usage_, {}));
+  }
+
+ private:
+  Connection& sql_;
+  std::vector<const NodeReport*> mpi_;
+  std::vector<const UsageReport*> usage_;
 };
 
 std::string_view job_id(const Record* record) {
@@ -66,19 +84,53 @@ std::string_view job_id(const Record* record) {
   return {};
 }
 
-}  // namespace
+template <typename Report>
+bool holds(const Record* record) {
+  return std::holds_alternative<Report>(*record);
+}
 
-bool BatchWriter::commit(const Batch& batch) {
-  // Two batches that lock their jobs in the same order cannot deadlock.
+/// Stores the reports that tell nothing new about their jobs, and takes them off the list.
+template <typename Report>
+void take_continuing(Connection& sql, std::vector<const Record*>& records) {
+  std::vector<const Report*> reports;
+  for (const Record* record : records) {
+    if (holds<Report>(record)) reports.push_back(&std::get<Report>(*record));
+  }
+  std::vector<const Report*> left = store_continuing(sql, reports);
+  std::ranges::sort(left);
+  std::erase_if(records, [&](const Record* record) {
+    return holds<Report>(record) && !std::ranges::binary_search(left, &std::get<Report>(*record));
+  });
+}
+
+void store_records(Connection& sql, const Batch& batch) {
   std::vector<const Record*> records;
   records.reserve(batch.records.size());
   for (const Record& record : batch.records) records.push_back(&record);
+  if (std::ranges::any_of(records, holds<NodeReport>) ||
+      std::ranges::any_of(records, holds<UsageReport>)) {
+    plan_for_lookups(sql);
+    take_continuing<NodeReport>(sql, records);
+    take_continuing<UsageReport>(sql, records);
+  }
+  // Two batches that lock their jobs in the same order cannot deadlock.
   std::ranges::stable_sort(records, {}, job_id);
+  RecordWriter writer{sql};
+  for (std::string_view job; const Record* record : records) {
+    if (std::exchange(job, job_id(record)) != job_id(record)) writer.flush();
+    std::visit(writer, *record);
+  }
+  writer.flush();
+  // A running job's summary is made again in any case.
+  if (!records.empty()) note_news(sql, batch);
+}
 
+}  // namespace
+
+bool BatchWriter::commit(const Batch& batch) {
   const auto write = [&](Connection& sql) {
     if (!claim_number(sql, batch)) return false;
-    for (const Record* record : records) std::visit(RecordWriter{sql}, *record);
-    note_news(sql, batch);
+    store_records(sql, batch);
     return true;
   };
   try {

@@ -41,22 +41,59 @@ std::vector<Job> bare(const std::vector<StoredJob>& stored) {
   return jobs;
 }
 
-template <typename News>
-StoredJob update(Connection& sql, const std::string& id, const News& news,
-                 std::vector<std::string> names = {}) {
-  // A row lock would not do: the job may have no row yet.
-  sql.query("SELECT pg_advisory_xact_lock(hashtext('weft job'), hashtext($1))", {id});
-  names.push_back(id);
-  const auto stored = jobs_in(sql.query(
-      kSelectJobs + "WHERE id = ANY ($1) OR aliases && $1 ORDER BY serial FOR NO KEY UPDATE",
-      {names}));
-  std::vector<Job> jobs = bare(stored);
-  const std::size_t subject = apply(jobs, news);
-  for (std::size_t i = 0; i < stored.size(); ++i) {
-    if (jobs[i] != stored[i].job) save(sql, stored[i].serial, jobs[i]);
+/// The jobs that go by one id, locked until the transaction ends.
+class Namesakes {
+ public:
+  Namesakes(Connection& sql, const std::string& id, std::vector<std::string> aliases = {})
+      : sql_(sql) {
+    // A row lock would not do: the job may have no row yet.
+    sql.prepared("SELECT pg_advisory_xact_lock(hashtext('weft job'), hashtext($1))", {id});
+    aliases.push_back(id);
+    stored_ = jobs_in(sql.query(
+        kSelectJobs + "WHERE id = ANY ($1) OR aliases && $1 ORDER BY serial FOR NO KEY UPDATE",
+        {aliases}));
+    jobs_ = bare(stored_);
   }
-  const bool is_new = subject == stored.size();
-  return {is_new ? save(sql, std::nullopt, jobs[subject]) : stored[subject].serial, jobs[subject]};
+
+  /// Returns the place of the job that the news is about.
+  std::size_t note(const auto& news) { return apply(jobs_, news); }
+
+  std::vector<StoredJob> save_changes() && {
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      if (i == stored_.size()) {
+        stored_.push_back({save(sql_, std::nullopt, jobs_[i])});
+      } else if (jobs_[i] != stored_[i].job) {
+        save(sql_, stored_[i].serial, jobs_[i]);
+      }
+      stored_[i].job = std::move(jobs_[i]);
+    }
+    return std::move(stored_);
+  }
+
+ private:
+  Connection& sql_;
+  std::vector<StoredJob> stored_;
+  std::vector<Job> jobs_;
+};
+
+StoredJob update_with(Namesakes namesakes, const auto& news) {
+  const std::size_t subject = namesakes.note(news);
+  return std::move(std::move(namesakes).save_changes()[subject]);
+}
+
+template <typename Report>
+std::vector<PlacedReport<Report>> place(Connection& sql, std::span<const Report* const> reports) {
+  if (reports.empty()) return {};
+  Namesakes namesakes{sql, reports[0]->job.id};
+  std::vector<std::size_t> subjects;
+  subjects.reserve(reports.size());
+  for (const Report* report : reports) subjects.push_back(namesakes.note(*report));
+  const std::vector<StoredJob> jobs = std::move(namesakes).save_changes();
+  std::vector<PlacedReport<Report>> placed;
+  placed.reserve(reports.size());
+  for (std::size_t i = 0; i < reports.size(); ++i)
+    placed.push_back({reports[i], jobs[subjects[i]].serial, jobs[subjects[i]].job.scheduled});
+  return placed;
 }
 
 }  // namespace
@@ -86,15 +123,19 @@ StoredJob job_in(const Row& row) {
 }
 
 StoredJob update_job(Connection& sql, const JobEvent& event) {
-  return update(sql, event.key.id, event, event.aliases);
-}
-
-StoredJob update_job(Connection& sql, const NodeReport& report) {
-  return update(sql, report.job.id, report);
+  return update_with({sql, event.key.id, event.aliases}, event);
 }
 
 StoredJob update_job(Connection& sql, const UsageReport& report) {
-  return update(sql, report.job.id, report);
+  return update_with({sql, report.job.id}, report);
+}
+
+std::vector<PlacedReport<NodeReport>> place_reports(Connection& sql, NodeReports reports) {
+  return place(sql, reports);
+}
+
+std::vector<PlacedReport<UsageReport>> place_reports(Connection& sql, UsageReports reports) {
+  return place(sql, reports);
 }
 
 void close_missing_jobs(Connection& sql, const JobRoster& roster) {

@@ -12,9 +12,16 @@ namespace weft::storage {
 
 std::optional<NodeReport> decode_or_log(std::string_view stored);
 
-/// Also opens the job if it is new, and ends it with its last rank if no scheduler speaks for it.
-/// The day's partitions must exist: see BatchWriter.
-void store_report(Connection& sql, const NodeReport& report);
+// For these two the day's partitions must exist: see BatchWriter.
+
+/// Most reports only carry on where the last one from their host ended, and tell nothing new about
+/// the job. Stores those and returns the others. It leaves the jobs' locks alone, or the hosts of a
+/// large job would all queue for one.
+std::vector<const NodeReport*> store_continuing(Connection& sql, NodeReports reports);
+
+/// The reports all name the same job id. Also opens the job if it is new, and ends it with its last
+/// rank if no scheduler speaks for it.
+void store_reports(Connection& sql, NodeReports reports);
 
 /// Ends, in state `unknown`, the jobs that no scheduler speaks for and whose agents have not
 /// reported since `silent_since`. A later report reopens them.

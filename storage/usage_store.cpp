@@ -2,36 +2,72 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "storage/row_set.h"
+
 namespace weft::storage {
 namespace {
 
 const std::string kSelectTotals =
     "SELECT job, host, unix_ms(period_start), unix_ms(period_end), cpu_ms, memory_bytes,"
-    " lustre_read_bytes, lustre_written_bytes, lustre_estimated, finished,"
-    " to_json(usage_totals.ranks::text[]), to_json(array_replace(rank_cpu_ms::text[], NULL, '')),"
-    " to_json(array_replace(rank_memory_bytes::text[], NULL, '')) FROM usage_totals ";
+    " lustre_read_bytes, lustre_written_bytes, lustre_estimated, finished, ranks, rank_cpu_ms,"
+    " rank_memory_bytes FROM usage_totals ";
 
-Usage usage_in(const std::string& cpu_ms, const std::string& memory) {
-  Usage usage;
-  if (!cpu_ms.empty()) usage.cpu = Milliseconds{std::stoll(cpu_ms)};
-  if (!memory.empty()) usage.memory = std::stoull(memory);
-  return usage;
+/// Those of usage_totals. usage_reports lacks the last two.
+constexpr std::array<ColumnSpec, 14> kColumns{{{"job", "bigint"},
+                                               {"host", "text"},
+                                               {"period_start", "timestamptz"},
+                                               {"period_end", "timestamptz"},
+                                               {"cpu_ms", "bigint"},
+                                               {"memory_bytes", "bigint"},
+                                               {"lustre_read_bytes", "bigint"},
+                                               {"lustre_written_bytes", "bigint"},
+                                               {"lustre_estimated", "boolean"},
+                                               {"ranks", "bigint[]"},
+                                               {"rank_cpu_ms", "bigint[]"},
+                                               {"rank_memory_bytes", "bigint[]"},
+                                               {"claim", "text"},
+                                               {"finished", "boolean"}}};
+constexpr std::size_t kReportColumns = kColumns.size() - 2;
+
+using Amount = std::optional<std::int64_t>;
+
+Amount amount_in(const Field& field) { return field.is_null() ? Amount{} : field.integer(); }
+
+/// Of a bigint[], which reads like `{1,NULL,3}`.
+std::vector<Amount> amounts_in(const Field& field) {
+  std::vector<Amount> amounts;
+  const char* const end = &field.text().back();
+  for (const char* next = field.text().data() + 1; next < end;) {
+    std::int64_t amount = 0;
+    const auto [after, error] = std::from_chars(next, end, amount);
+    amounts.push_back(error == std::errc{} ? Amount{amount} : std::nullopt);
+    next = std::find(after, end, ',') + 1;
+  }
+  return amounts;
+}
+
+Usage usage_of(Amount cpu_ms, Amount memory) {
+  return {cpu_ms ? std::optional{Milliseconds{*cpu_ms}} : std::nullopt, memory};
 }
 
 UsageReport total_in(const Row& row) {
-  const auto text = [&](std::size_t at) { return row[at].is_null() ? "" : row[at].text(); };
   UsageReport total{.host = row[1].text(),
                     .period = {row[2].time(), row[3].time()},
-                    .total = usage_in(text(4), text(5)),
+                    .total = usage_of(amount_in(row[4]), amount_in(row[5])),
                     .last = row[9].boolean()};
   if (!row[6].is_null())
-    total.lustre = {std::stoull(text(6)), std::stoull(text(7)), row[8].boolean()};
-  const auto ranks = row[10].texts();
-  const auto cpu = row[11].texts();
-  const auto memory = row[12].texts();
+    total.lustre = {std::stoull(row[6].text()), std::stoull(row[7].text()), row[8].boolean()};
+  const auto ranks = amounts_in(row[10]);
+  const auto cpu = amounts_in(row[11]);
+  const auto memory = amounts_in(row[12]);
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     total.ranks.push_back(
-        {static_cast<std::uint32_t>(std::stoul(ranks[i])), usage_in(cpu.at(i), memory.at(i))});
+        {static_cast<std::uint32_t>(ranks[i].value()), usage_of(cpu.at(i), memory.at(i))});
   }
   return total;
 }
@@ -45,43 +81,63 @@ std::optional<std::int64_t> count_of(std::optional<Milliseconds> time) {
   return time ? std::optional{time->count()} : std::nullopt;
 }
 
-/// Calls `use` with the report's values in the order of usage_reports, after the job.
-void with_columns(const UsageReport& report, const auto& use) {
-  std::vector<std::uint32_t> ranks;
-  std::vector<std::optional<std::int64_t>> cpu;
-  std::vector<std::optional<std::uint64_t>> memory;
-  for (const auto& [rank, usage] : report.ranks) {
-    ranks.push_back(rank);
-    cpu.push_back(count_of(usage.cpu));
-    memory.push_back(usage.memory);
+/// An array as PostgreSQL reads it, without the quotes that Parameter puts around each element.
+std::string array_of(const std::vector<RankUsage>& ranks, const auto& amount_of) {
+  std::string array = "{";
+  for (const RankUsage& rank : ranks) {
+    if (array.size() > 1) array += ',';
+    const Amount amount = amount_of(rank);
+    array += amount ? std::to_string(*amount) : "NULL";
   }
-  const auto& io = report.lustre;
-  use(report.host, report.period.from, report.period.to, count_of(report.total.cpu),
-      report.total.memory, io ? std::optional{io->read_bytes} : std::nullopt,
-      io ? std::optional{io->written_bytes} : std::nullopt, io && io->estimated, ranks, cpu,
-      memory);
+  return array += '}';
 }
 
-void add_report(Connection& sql, JobSerial job, const Rows& earlier, const UsageReport& report) {
-  with_columns(report, [&](const auto&... columns) {
-    sql.prepared(
-        "INSERT INTO usage_reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
-        {job, columns...});
-  });
-  UsageReport total = earlier.empty() ? UsageReport{.host = report.host, .period = report.period}
-                                      : total_in(earlier[0]);
-  accumulate(total, report);
-  with_columns(total, [&](const auto&... columns) {
-    sql.prepared(
-        "INSERT INTO usage_totals"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)"
-        " ON CONFLICT (job, host) DO UPDATE SET period_start = $3, period_end = $4, cpu_ms = $5,"
-        "  memory_bytes = $6, lustre_read_bytes = $7, lustre_written_bytes = $8,"
-        "  lustre_estimated = $9, ranks = $10, rank_cpu_ms = $11, rank_memory_bytes = $12,"
-        "  claim = $13, finished = $14",
-        {job, columns..., claim_of(report), total.last});
-  });
+void add_row(auto& rows, JobSerial job, const UsageReport& report, const auto&... more) {
+  const auto& io = report.lustre;
+  rows.add(job, report.host, report.period.from, report.period.to, count_of(report.total.cpu),
+           report.total.memory, io ? std::optional{io->read_bytes} : std::nullopt,
+           io ? std::optional{io->written_bytes} : std::nullopt, io && io->estimated,
+           array_of(report.ranks, [](const RankUsage& one) { return one.rank; }),
+           array_of(report.ranks, [](const RankUsage& one) { return count_of(one.usage.cpu); }),
+           array_of(report.ranks, [](const RankUsage& one) { return one.usage.memory; }), more...);
 }
+
+/// Adds any number of reports to their totals, and writes both in two statements.
+class Tally {
+ public:
+  /// A row of kSelectTotals, which must come before the reports that add to it.
+  void resume(const Row& row) {
+    totals_.try_emplace({row[0].integer(), row[1].text()}, Total{total_in(row)});
+  }
+
+  void add(JobSerial job, const UsageReport& report) {
+    add_row(reports_, job, report);
+    const Total blank{{.host = report.host, .period = report.period}};
+    Total& total = totals_.try_emplace({job, report.host}, blank).first->second;
+    accumulate(total.sum, report);
+    total.claim = claim_of(report);
+  }
+
+  void write(Connection& sql) const {
+    static const std::string kInsert =
+        insert_rows("usage_reports", std::span{kColumns}.first(kReportColumns));
+    static const std::string kUpsert = upsert_rows("usage_totals", kColumns, 2);
+    RowSet<kColumns.size()> rows;
+    for (const auto& [key, total] : totals_)
+      add_row(rows, key.first, total.sum, total.claim, total.sum.last);
+    reports_.run(sql, kInsert);
+    rows.run(sql, kUpsert);
+  }
+
+ private:
+  struct Total {
+    UsageReport sum;
+    std::string claim;
+  };
+
+  RowSet<kReportColumns> reports_;
+  std::map<std::pair<JobSerial, std::string>, Total> totals_;  ///< By job and host.
+};
 
 /// Ends open jobs that neither a scheduler nor an MPI agent speaks for.
 const std::string kCloseJobs =
@@ -96,25 +152,50 @@ std::optional<double> number_in(const Field& field) {
 
 }  // namespace
 
-void store_usage(Connection& sql, const UsageReport& report) {
-  // Most reports only continue the last, and a job's thousands of hosts need not queue on its lock.
-  if (!report.last) {
-    const Rows continued = sql.prepared(
-        kSelectTotals +
-            "WHERE host = $1 AND claim = $2 AND NOT finished AND period_end = $3"
-            " AND EXISTS (SELECT FROM jobs WHERE serial = job AND ended IS NULL) FOR UPDATE",
-        {report.host, claim_of(report), report.period.from});
-    if (!continued.empty()) return add_report(sql, continued[0][0].integer(), continued, report);
+std::vector<const UsageReport*> store_continuing(Connection& sql, UsageReports reports) {
+  RowSet<4> wanted;
+  for (std::size_t place = 0; place < reports.size(); ++place) {
+    const UsageReport& report = *reports[place];
+    if (!report.last) wanted.add(place, report.host, claim_of(report), report.period.from);
   }
-  const auto [serial, job] = update_job(sql, report);
-  add_report(
-      sql, serial,
-      sql.query(kSelectTotals + "WHERE job = $1 AND host = $2 FOR UPDATE", {serial, report.host}),
-      report);
-  if (job.scheduled) return;
-  sql.query(
-      kCloseJobs + "serial = $1 AND (SELECT every(finished) FROM usage_totals WHERE job = $1)",
-      {serial});
+  static const std::string kFind =
+      "SELECT total.*, place FROM unnest($1::integer[], $2::text[], $3::text[], $4::timestamptz[])"
+      "  wanted (place, host, claim, since), LATERAL (" +
+      kSelectTotals +
+      "WHERE host = wanted.host AND claim = wanted.claim AND NOT finished AND period_end = since"
+      " AND (SELECT ended IS NULL FROM jobs WHERE serial = job) LIMIT 1 FOR UPDATE) total";
+  std::vector<const UsageReport*> others{reports.begin(), reports.end()};
+  Tally tally;
+  for (const Row& row : wanted.run(sql, kFind)) {
+    tally.resume(row);
+    const auto place = static_cast<std::size_t>(row.back().integer());
+    tally.add(row[0].integer(), *std::exchange(others.at(place), nullptr));
+  }
+  tally.write(sql);
+  std::erase(others, nullptr);
+  return others;
+}
+
+void store_reports(Connection& sql, UsageReports reports) {
+  const auto placed = place_reports(sql, reports);
+  RowSet<2> keys;
+  std::set<JobSerial> may_have_ended;
+  for (const auto& [report, job, is_scheduled] : placed) {
+    keys.add(job, report->host);
+    if (!is_scheduled) may_have_ended.insert(job);
+  }
+  static const std::string kFind =
+      "SELECT total.* FROM unnest($1::bigint[], $2::text[]) wanted (job, host), LATERAL (" +
+      kSelectTotals + "WHERE job = wanted.job AND host = wanted.host FOR UPDATE) total";
+  Tally tally;
+  for (const Row& row : keys.run(sql, kFind)) tally.resume(row);
+  for (const auto& one : placed) tally.add(one.job, *one.report);
+  tally.write(sql);
+  for (const JobSerial job : may_have_ended) {
+    sql.query(
+        kCloseJobs + "serial = $1 AND (SELECT every(finished) FROM usage_totals WHERE job = $1)",
+        {job});
+  }
 }
 
 void close_unheard_jobs(Connection& sql, Time silent_since) {

@@ -9,8 +9,13 @@
 
 namespace weft::storage {
 
-/// Also opens the job if it is new. A job that nothing else speaks for ends with its last process.
-void store_usage(Connection& sql, const UsageReport& report);
+/// Stores the reports that only carry on where the last from their host ended, without their jobs'
+/// locks, and returns the others.
+std::vector<const UsageReport*> store_continuing(Connection& sql, UsageReports reports);
+
+/// The reports all name the same job id. Also opens the job if it is new. A job that nothing else
+/// speaks for ends with its last process.
+void store_reports(Connection& sql, UsageReports reports);
 
 /// Ends, in state `unknown`, the jobs that only their usage speaks for and that have not reported
 /// since `silent_since`. A later report reopens them.

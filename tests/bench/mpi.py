@@ -28,6 +28,18 @@ def cpu_seconds(pid):
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
+def own_and_descendants_seconds(pid):
+    """CPU time, with that of threads and descendants that have ended."""
+    try:
+        ticks = [int(n) for n in Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]]
+        children = " ".join(task.read_text() for task in Path(f"/proc/{pid}/task").glob("*/children"))
+    except OSError:
+        return 0, 0
+    tick = os.sysconf("SC_CLK_TCK")
+    living = sum(sum(own_and_descendants_seconds(child)) for child in children.split())
+    return sum(ticks[:2]) / tick, sum(ticks[2:]) / tick + living
+
+
 def calls(_directory):
     """The agent counts whether or not weft-node is there."""
     with mpi.SocketPath() as socket:
@@ -113,15 +125,15 @@ def server(directory):
         (directory / str(jobs)).mkdir()
         with Server(directory / str(jobs)) as weftd:
             pid = weftd.background.process.pid
-            ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
+            before = own_and_descendants_seconds(pid)
             stored, refused, median, most_but_few, most = run(
                 mpi.PROGRAMS / "node-swarm", weftd.url, weftd.state_dir / "ingest.token", 2000, jobs, seconds,
                 timeout=900).stdout.split()
-            ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13])) - ticks
+            own, database = (spent - start for spent, start in zip(own_and_descendants_seconds(pid), before))
             print(f"weftd, 2,000 nodes of 64 ranks in {described}, every 10 s: {stored} reports, {refused} refusals")
             row("  from due to stored: median, 99%, most",
                 "{:.2f} {:.2f} {:.2f}".format(*map(float, (median, most_but_few, most))), "s", "under 10")
-            row("  CPU, PostgreSQL not counted", f"{ticks / os.sysconf('SC_CLK_TCK') / seconds:.0%}", "of a core")
+            row("  CPU: weftd, PostgreSQL", f"{own / seconds:.0%} {database / seconds:.0%}", "of a core")
             for route, query in (("mpi", {}), ("mpi/ranks", {}), ("mpi/series", {}), ("matrix", {"most": 256})):
                 start = time.perf_counter()
                 weftd.get(f"/jobs/1/{route}", **query)

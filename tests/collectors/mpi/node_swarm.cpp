@@ -1,11 +1,12 @@
 // node-swarm URL TOKEN_FILE NODES JOBS SECONDS: that many weft-nodes of 64 ranks, each with a
-// connection of its own and a report every 10 s. Prints how many reports were stored, how many were
-// refused, and the median, the 99th percentile and the most of the seconds that one took from the
-// moment it was due.
+// connection of its own, and every 10 s a batch of MPI calls and one of usage. Prints how many
+// pairs were stored, how many were refused, and the median, the 99th percentile and the most of the
+// seconds that one took from the moment it was due.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 #include <random>
@@ -67,6 +68,23 @@ RankActivity activity_of(Rank rank, std::uint32_t world_size, std::mt19937_64& r
   return activity;
 }
 
+UsageReport usage_beside(const NodeReport& report, std::mt19937_64& random) {
+  UsageReport usage{.job = report.job,
+                    .host = report.host,
+                    .uid = report.uid,
+                    .user = report.user,
+                    .period = report.period,
+                    .total = {Milliseconds{}, 0},
+                    .lustre = LustreIo{random() % 1'000'000'000, random() % 1'000'000'000},
+                    .simulated = true};
+  for (const RankActivity& rank : report.ranks) {
+    const Usage own{kInterval - Milliseconds(random() % 500), (250'000 + random() % 50'000) * 4096};
+    usage.ranks.push_back({rank.rank, own});
+    usage.total = {*usage.total.cpu + *own.cpu, *usage.total.memory + *own.memory};
+  }
+  return usage;
+}
+
 int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jobs,
         std::chrono::seconds length) {
   const std::uint32_t nodes_in_job = nodes / jobs;
@@ -91,12 +109,16 @@ int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jo
     for (std::uint32_t i = 0; i < kRanksOnNode; ++i)
       report.ranks.push_back(
           activity_of(node % nodes_in_job * kRanksOnNode + i, report.world_size, random));
-    const std::string batch = wire::encode(
-        {fmt::format("swarm-{}-{}", unix_ms(start), node), turn / nodes + 1, {std::move(report)}});
+    const std::string sender = fmt::format("swarm-{}-{}", unix_ms(start), node);
+    const std::array batches{
+        wire::encode({sender, turn / nodes * 2 + 1, {usage_beside(report, random)}}),
+        wire::encode({sender, turn / nodes * 2 + 2, {std::move(report)}})};
     std::this_thread::sleep_until(due);
-    for (; clients[node].post("/api/v1/ingest", batch, 60s).status >= 300;
-         std::this_thread::sleep_for(1s))
-      ++refused;
+    for (const std::string& batch : batches) {
+      for (; clients[node].post("/api/v1/ingest", batch, 60s).status >= 300;
+           std::this_thread::sleep_for(1s))
+        ++refused;
+    }
     delays[turn] = Seconds{now() - due}.count();
   };
   {

@@ -65,7 +65,7 @@ Judgement judge(const Job& job, std::span<const Toll> tolls, std::optional<doubl
   } else {
     result.missing = fmt::format(
         "only {:.0f}% of its time was diagnosed; for the rest, its links' data and wait counters "
-        "were unknown or came too late",
+        "were unknown, or came late and have not been diagnosed yet",
         100 * result.coverage);
   }
   return result;

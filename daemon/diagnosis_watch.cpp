@@ -50,7 +50,9 @@ DiagnosisWatch::DiagnosisWatch(const std::string& adaptive_routing, LiveState& l
       live_(live),
       health_(health),
       database_(database),
-      log_(database) {
+      log_(database),
+      hindsight_([this](const std::string& fabric) { return is_adaptive(fabric); }, live, health,
+                 log_, database) {
   database.transact(storage::close_open_episodes);
   reconcile_jobs();
   diagnosing_ = std::jthread{[this](const std::stop_token& stop) { diagnose(stop); }};
@@ -74,10 +76,12 @@ bool DiagnosisWatch::is_adaptive(const std::string& fabric) const {
 
 void DiagnosisWatch::observe(const std::shared_ptr<const Batch>& batch) {
   board_.note(batch);
+  hindsight_.observe(*batch);
   for (const Record& record : batch->records) {
     const auto* sweep = std::get_if<Sweep>(&record);
     auto view = sweep != nullptr ? live_.view(sweep->fabric) : std::nullopt;
     if (!view || !view->last_sweep || view->last_sweep->started != sweep->started) continue;
+    if (is_late(*view->last_sweep, now())) continue;
     const std::lock_guard lock{mutex_};
     auto& waiting = waiting_[view->name];
     const bool full = waiting.size() >= kMostWaitingSweeps ||
@@ -130,13 +134,9 @@ void DiagnosisWatch::diagnose(const std::stop_token& stop) {
 
 void DiagnosisWatch::examine(const FabricView& view) {
   Case& state = cases_.try_emplace(view.name, view.name, is_adaptive(view.name)).first->second;
-  std::map<PortId, BytesPerSecond> degraded;
-  for (const Event& incident : health_.incidents(view.name)) {
-    if (incident.kind == EventKind::kLinkDegraded && incident.limit)
-      degraded[incident.subject] = {*incident.limit};
-  }
   auto pass =
-      state.diagnostician.examine(view, board_.workload(view.last_sweep->started), degraded);
+      state.diagnostician.examine(view, board_.workload(view.last_sweep->started),
+                                  degraded_links(health_.incidents(view.name), kLatestTime));
   state.overdue = Clock::now() + std::max(kPatience, 3 * view.last_sweep->interval);
   if (!pass) return;
 

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "daemon/diagnosis_hindsight.h"
 #include "daemon/diagnosis_log.h"
 #include "daemon/health_watch.h"
 #include "daemon/job_board.h"
@@ -18,7 +19,8 @@ using SharedSlice = std::shared_ptr<const PortShares>;
 
 /// Diagnoses every fabric as its sweeps arrive, on a thread of its own, and stores the findings on
 /// another. Ingest only leaves a note, and a pass that is slow covers several sweeps at once, so
-/// neither holds the other up. The present is answered from memory. Any thread may use it.
+/// neither holds the other up. The present is answered from memory, and sweeps that come late are
+/// left to a Hindsight. Any thread may use it.
 class DiagnosisWatch {
  public:
   /// `adaptive_routing` names the fabrics that use it, with commas between, or is `all`.
@@ -70,6 +72,7 @@ class DiagnosisWatch {
   storage::Database& database_;
   JobBoard board_;
   DiagnosisLog log_;
+  Hindsight hindsight_;
   std::map<std::string, Case> cases_;
 
   mutable std::mutex mutex_;

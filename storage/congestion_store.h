@@ -19,6 +19,9 @@ void store_episode(Connection& sql, const Episode& episode);
 void store_state(Connection& sql, const std::string& fabric, const StandingTree& state);
 /// Begins or lengthens the stretch of diagnosed time that starts at `span.from`.
 void store_span(Connection& sql, const std::string& fabric, TimeRange span);
+/// The stretches between the spans that reach into `range`, in order, and none from before it. The
+/// one after the last span ends at kLatestTime.
+std::vector<TimeRange> undiagnosed(Connection& sql, const std::string& fabric, TimeRange range);
 /// For a new start: nobody is watching those any more.
 void close_open_episodes(Connection& sql);
 

@@ -84,6 +84,20 @@ void store_span(Connection& sql, const std::string& fabric, TimeRange span) {
       {fabric, span.from, span.to});
 }
 
+std::vector<TimeRange> undiagnosed(Connection& sql, const std::string& fabric, TimeRange range) {
+  std::vector<TimeRange> gaps;
+  Time from = range.from;
+  for (const Row& row : sql.query("SELECT unix_ms(started), unix_ms(until) FROM diagnosed_spans"
+                                  " WHERE fabric = $1 AND until >= $2 ORDER BY started",
+                                  {fabric, range.from})) {
+    if (from >= range.to) break;
+    if (row[0].time() > from) gaps.push_back({from, row[0].time()});
+    from = std::max(from, row[1].time());
+  }
+  if (from < range.to) gaps.push_back({from, kLatestTime});
+  return gaps;
+}
+
 void close_open_episodes(Connection& sql) {
   sql.query("UPDATE episodes SET open = false WHERE open");
 }

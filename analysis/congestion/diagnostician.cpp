@@ -76,6 +76,10 @@ bool has_every_table(const SwitchGraph& graph, const Routes& routes) {
 
 }  // namespace
 
+Milliseconds longest_pass(const SweepSummary& sweep) {
+  return std::max(kLongestGap, 3 * sweep.interval);
+}
+
 struct Diagnostician::Estimate {
   Estimate(std::vector<Traffic> guess, Paths paths, const Readings& readings)
       : adaptive(paths.adaptive()),
@@ -119,8 +123,7 @@ std::optional<Pass> Diagnostician::examine(const FabricView& view, const Workloa
   const TimeRange interval{last_.last_sweep ? last_.last_sweep->ended() : end, end};
   if (last_.last_sweep && abs(interval.length()) < kShortestInterval) return std::nullopt;
   const FabricView before = std::exchange(last_, view);
-  if (interval.length() <= 0ms ||
-      interval.length() > std::max(kLongestGap, 3 * view.last_sweep->interval)) {
+  if (interval.length() <= 0ms || interval.length() > longest_pass(*view.last_sweep)) {
     readings_ = {};
     return std::nullopt;
   }

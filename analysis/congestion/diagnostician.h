@@ -31,6 +31,9 @@ struct Pass {
   PortShares shares;
 };
 
+/// The most time that a pass covers if it ends with this sweep.
+Milliseconds longest_pass(const SweepSummary& sweep);
+
 /// Diagnoses one fabric, sweep after sweep. It has no clock: time is that of the sweeps.
 /// For one thread at a time.
 class Diagnostician {

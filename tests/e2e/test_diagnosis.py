@@ -141,6 +141,32 @@ def test_the_past_outlives_a_restart(tmp_path):
         assert [job["id"] for job in port["jobs"]] == ["3"]
 
 
+def record(server, directory, start, seconds):
+    (directory / "scenario.toml").write_text(SCENARIO)
+    run(BIN / "weft-sim", "record", *FAT_TREE, "--fabric", "lab", "--scenario", directory / "scenario.toml",
+        "--start", start, "--duration", f"{seconds}s", env=server.sender_environment())
+
+
+def test_sweeps_that_come_late_are_diagnosed_once(tmp_path):
+    start = int(time.time()) - 600
+    with Server(tmp_path) as server:
+        record(server, tmp_path, start, 60)
+        eventually(lambda: server.get("/fabrics/lab/congestion", at=start + 58)["diagnosed"], timeout=60)
+        assert server.get("/fabrics/lab/congestion")["diagnosed"] is False, "the past is not the present"
+        [tree] = server.get("/fabrics/lab/congestion", at=start + 30)["trees"]
+        assert (tree["root"], tree["culprits"][0]["basis"]) == (port_to(server, "n001"), "measured")
+        report = server.get("/jobs/2/report")
+        assert (report["verdict"], report["culprits"][0]["id"]) == ("other_job", "1") and report["coverage"] > 0.95
+        [episode] = server.get("/episodes")["episodes"]
+        assert episode["end"] == pytest.approx(start + 60, abs=2)
+        # Stopping at once leaves these to the next start.
+        record(server, tmp_path, start + 200, 30)
+    with Server(tmp_path) as server:
+        eventually(lambda: server.get("/fabrics/lab/congestion", at=start + 228)["diagnosed"], timeout=60)
+        assert server.get("/fabrics/lab/congestion", at=start + 150)["diagnosed"] is False
+        assert server.get("/episodes", to=start + 100)["episodes"] == [episode]
+
+
 def test_a_wrong_list_of_adaptive_fabrics_is_refused(tmp_path):
     result = run(BIN / "weftd", "--state-dir", tmp_path / "state", "--listen", "127.0.0.1:0",
                  "--adaptive-routing", "a b", status=1)

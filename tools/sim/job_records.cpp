@@ -160,6 +160,8 @@ void JobRecords::add_reports(JobState& job, Elapsed moment, RankState state) {
       report.ranks.emplace_back(make_up_activity(of)).state = state;
       due_.emplace_back(std::move(report));
     }
+    // A job can end at the very moment of a report, and usage must cover some time.
+    if (period.from == period.to) continue;
     const Usage usage = make_up_usage(of);
     due_.emplace_back(UsageReport{.job = key,
                                   .host = workload.hosts[rank],

@@ -35,9 +35,10 @@ Sink to_server(const wire::ServerAddress& server) {
   auto client = std::make_shared<wire::HttpClient>(server);
   return [client](const Batch& batch) {
     const auto deadline = std::chrono::steady_clock::now() + 2min;
-    if (const auto obstacle = wire::deliver(*client, wire::encode(batch), deadline)) {
-      throw std::runtime_error(*obstacle);
-    }
+    const auto attempt =
+        wire::post_batch(*client, wire::encode(batch), wire::Urgency::kLive, deadline);
+    if (attempt.outcome != wire::Attempt::Outcome::kTaken)
+      throw std::runtime_error(attempt.obstacle.value_or("weftd could not read a batch"));
   };
 }
 

@@ -39,6 +39,13 @@ void print_side_by_side(const Json& a, const Json& b) {
   table.print("  ");
 }
 
+Json measured(const Json& report) {
+  return Json::object({{"id", report["id"]},
+                       {"name", report["name"]},
+                       {"verdict", report["verdict"]},
+                       {"measures", report["measures"]}});
+}
+
 int run_compare(const Call& call) {
   Api api{call.server};
   const std::string cluster = call.text("--cluster");
@@ -51,6 +58,10 @@ int run_compare(const Call& call) {
                {"with_attempt", call.text("--attempt-b")}});
   if (call.json) {
     print_json(comparison);
+    return kFine;
+  }
+  if (call.csv) {
+    print_csv(std::vector<Json>({measured(comparison["a"]), measured(comparison["b"])}));
     return kFine;
   }
   print_side_by_side(comparison["a"], comparison["b"]);
@@ -75,7 +86,8 @@ Command compare_command() {
                       attempt_option("--attempt-a", "How often the first had been requeued"),
                       attempt_option("--attempt-b", "The same for the second")},
           .run = run_compare,
-          .takes_fabric = false};
+          .takes_fabric = false,
+          .takes_csv = true};
 }
 
 }  // namespace weft::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/history.h"
 #include "cli/terminal.h"
 #include "model/wording.h"
 
@@ -20,7 +21,7 @@ std::string as_span(const Json& seconds) {
 }
 
 std::string as_bytes(const Json& bytes) {
-  return bytes.is_null() ? "-" : amount_of(bytes.number());
+  return bytes.is_null() ? "-" : with_prefix(bytes.number(), "B");
 }
 
 void print_paragraph(std::string_view label, std::string_view text) {

@@ -13,7 +13,7 @@ namespace weft::cli {
 std::string as_count(const Json& number);
 std::string as_percent(const Json& fraction);
 std::string as_span(const Json& seconds);
-/// Like `1.2 GB`.
+/// Like `1.23 GB`.
 std::string as_bytes(const Json& bytes);
 
 /// Lines for a ticket: `label`, and beside it the text, broken between words.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/figures.h"
 #include "cli/history.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
@@ -9,24 +10,20 @@
 namespace weft::cli {
 namespace {
 
-std::string size_of(const Json& bytes) {
-  return bytes.is_null() ? "-" : with_prefix(bytes.number(), "B");
-}
-
 void print_use(const Json& reply) {
   Table table{{"TIER", "USED", "SINCE", "KEEP", "BUDGET"}};
   for (const Json& tier : reply["tiers"].items()) {
-    table.add({tier["name"].text(), size_of(tier["bytes"]),
+    table.add({tier["name"].text(), as_bytes(tier["bytes"]),
                tier["oldest"].is_null() ? "-" : local_time(tier["oldest"].number()),
-               describe_span(tier["keep_seconds"].number()), size_of(tier["budget_bytes"])});
+               describe_span(tier["keep_seconds"].number()), as_bytes(tier["budget_bytes"])});
   }
   table.print();
   std::vector<std::string> largest;
   for (const Json& other : reply["tables"].items()) {
-    largest.push_back(fmt::format("{} {}", other["name"].text(), size_of(other["bytes"])));
+    largest.push_back(fmt::format("{} {}", other["name"].text(), as_bytes(other["bytes"])));
   }
-  print_line(fmt::format("The database takes {}. In no tier: {}.", size_of(reply["database_bytes"]),
-                         listed(largest, 3)));
+  print_line(fmt::format("The database takes {}. In no tier: {}.",
+                         as_bytes(reply["database_bytes"]), listed(largest, 3)));
 }
 
 void print_forecast(const Json& reply) {
@@ -43,8 +40,8 @@ void print_forecast(const Json& reply) {
       table.add({tier["name"].text(), "-", "-", "-", "nothing yet"});
       continue;
     }
-    table.add({tier["name"].text(), size_of(forecast["bytes_per_day"]), size_of(forecast["bytes"]),
-               describe_span(forecast["seconds"].number()),
+    table.add({tier["name"].text(), as_bytes(forecast["bytes_per_day"]),
+               as_bytes(forecast["bytes"]), describe_span(forecast["seconds"].number()),
                forecast["measured"].flag() ? "this database" : "usual figures"});
   }
   table.print();

@@ -171,6 +171,8 @@ int run_top(const Call& call) {
   Top top{call};
   if (call.json) {
     print_json(top.fetch());
+  } else if (call.csv) {
+    print_csv(top.fetch()["trees"]);
   } else if (call.has("--once") || call.has("--at") || isatty(STDOUT_FILENO) == 0) {
     fmt::print("{}", top.render(SIZE_MAX, ""));
   } else {
@@ -197,7 +199,8 @@ Command top_command() {
       .options = {number_option("--every", "The seconds between updates", 1, 1, 3600),
                   {.name = "--once", .help = "Print it all once, also on a terminal"},
                   time_option("--at", "Print how it was at this time")},
-      .run = run_top};
+      .run = run_top,
+      .takes_csv = true};
 }
 
 }  // namespace weft::cli

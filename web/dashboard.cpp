@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "web/encoded_body.h"
+
 namespace weft::web {
 namespace {
 
@@ -23,6 +25,16 @@ std::string content_type(std::string_view name) {
   return "application/octet-stream";
 }
 
+/// In the order of dashboard_files().
+const std::vector<EncodedBody>& bodies() {
+  static const auto kBodies = [] {
+    std::vector<EncodedBody> all;
+    for (const EmbeddedFile& file : dashboard_files()) all.emplace_back(std::string{file.contents});
+    return all;
+  }();
+  return kBodies;
+}
+
 }  // namespace
 
 Response get_dashboard_file(const Request& request) {
@@ -37,12 +49,13 @@ Response get_dashboard_file(const Request& request) {
   }
   // The names under assets/ carry a hash of their contents.
   const char* caching = name.starts_with("assets/") ? "max-age=31536000, immutable" : "no-cache";
-  return {.content_type = content_type(name),
-          .body = std::string{file->contents},
-          .headers = {{"Cache-Control", caching},
-                      {"Content-Security-Policy",
-                       "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"},
-                      {"Referrer-Policy", "no-referrer"}}};
+  Response response{
+      .content_type = content_type(name),
+      .headers = {{"Cache-Control", caching},
+                  {"Content-Security-Policy",
+                   "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"},
+                  {"Referrer-Policy", "no-referrer"}}};
+  return bodies()[file - files.begin()].in(std::move(response), request);
 }
 
 }  // namespace weft::web

@@ -4,33 +4,28 @@
 #include <iterator>
 
 #include "runtime/clock.h"
+#include "web/compact_topology.h"
 #include "web/json.h"
 #include "web/link_load.h"
 #include "web/lookup.h"
 #include "web/routes.h"
 #include "web/sources.h"
+#include "web/topology_json.h"
 
 namespace weft::web {
 namespace {
 
-json::object rate_json(LinkRate rate) {
-  return {{"lanes", rate.lanes == 0 ? nullptr : json::value(rate.lanes)},
-          {"speed",
-           parse_link_speed(to_string(rate.speed)) ? json::value(to_string(rate.speed)) : nullptr},
-          {"capacity_bytes_per_second", to_json(capacity(rate))}};
-}
-
 json::object node_json(const FabricLayout& layout, NodeIndex index) {
   const Node& node = layout.topology->nodes()[index];
-  const bool addressed = !node.ports.empty() && is_unicast(node.ports[0].lid);
+
   return {{"guid", to_string(node.guid)},
           {"kind", to_string(node.kind)},
           {"name", layout.names[index]},
           {"description", node.description},
           {"host", null_if_empty(layout.hosts.host_of(index))},
-          {"lid", addressed ? json::value(node.ports[0].lid) : nullptr},
+          {"lid", lid_json(node)},
           {"port_count", node.port_count},
-          {"tier", layout.tiers[index] == 0 ? nullptr : json::value(layout.tiers[index])},
+          {"tier", tier_json(layout, index)},
           {"chassis", nullptr}};
 }
 
@@ -42,21 +37,6 @@ json::array hosts_json(const FabricLayout& layout) {
     hosts.push_back(json::object{{"name", host.name}, {"rails", std::move(rails)}});
   }
   return hosts;
-}
-
-/// Also tells the chips among `nodes` which chassis they are in.
-json::array chassis_json(const FabricLayout& layout, json::array& nodes) {
-  json::array all;
-  for (const Chassis& chassis : layout.chassis) {
-    json::array chips;
-    for (const NodeIndex chip : chassis.chips) {
-      chips.push_back(nodes[chip].at("guid"));
-      nodes[chip].at("chassis") = to_string(chassis.guid);
-    }
-    all.push_back(json::object{
-        {"guid", to_string(chassis.guid)}, {"name", chassis.name}, {"nodes", std::move(chips)}});
-  }
-  return all;
 }
 
 json::value counter_json(const std::optional<PortSample>& sample, Counter counter) {
@@ -89,8 +69,7 @@ json::object load_json(const JobLoad& load) {
           {"bytes", std::round(load.bytes)}};
 }
 
-/// As text, because building a large fabric's links as JSON values holds up the map's first
-/// drawing.
+/// As text, because a large fabric's links are slow to build as JSON values.
 std::string links_text(const FabricLayout& layout) {
   std::string text;
   std::optional<LinkRate> rate;
@@ -114,11 +93,13 @@ Response get_topology(const Sources& sources, const Arguments& arguments) {
   json::array nodes;
   for (NodeIndex node = 0; node < topology.nodes().size(); ++node)
     nodes.push_back(node_json(*view.layout, node));
-  json::array chassis = chassis_json(*view.layout, nodes);
+  for (const Chassis& chassis : view.layout->chassis) {
+    for (const NodeIndex chip : chassis.chips) nodes[chip].at("chassis") = to_string(chassis.guid);
+  }
   std::string body = web::serialize(json::object{{"version", view.layout->version},
                                                  {"nodes", std::move(nodes)},
                                                  {"hosts", hosts_json(*view.layout)},
-                                                 {"chassis", std::move(chassis)}});
+                                                 {"chassis", chassis_json(*view.layout)}});
   body.pop_back();
   body += R"(,"links":[)" + links_text(*view.layout) + "]}\n";
   return {.content_type = "application/json", .body = std::move(body)};
@@ -200,6 +181,7 @@ Response get_footprint(const Sources& sources, const Arguments& arguments) {
 RouteList fabric_routes(const Sources& sources) {
   return {
       query("/fabrics/{fabric}/topology", sources, get_topology),
+      compact_topology_route(sources),
       query("/fabrics/{fabric}/load", sources, get_load),
       query("/fabrics/{fabric}/route", sources, get_route),
       query("/fabrics/{fabric}/ports/{guid}/{port}", sources, get_port),

@@ -29,6 +29,7 @@ const std::string& spelling(std::int16_t value) {
 LinkLoad::LinkLoad(const FabricView& view)
     : at_(view.last_sweep ? fmt::to_string(unix_seconds(view.last_sweep->started)) : "null"),
       topology_version_(view.layout->version) {
+  directions_.reserve(2 * view.layout->links.size());
   for (const PortIndex end : view.layout->links) {
     for (const PortIndex port : {end, view.topology().peer(end)}) {
       const PortRates& rates = (*view.ports)[port].rates;
@@ -55,15 +56,16 @@ std::string LinkLoad::snapshot() const {
 
 std::optional<std::string> LinkLoad::changes_since(const LinkLoad& earlier) const {
   if (earlier.topology_version_ != topology_version_) return std::nullopt;
-  std::vector<std::size_t> indices;
+  std::vector<std::size_t> skips;
   std::vector<Direction> changed;
-  for (std::size_t i = 0; i < directions_.size(); ++i) {
+  for (std::size_t i = 0, next = 0; i < directions_.size(); ++i) {
     if (directions_[i] == earlier.directions_.at(i)) continue;
-    indices.push_back(i);
+    skips.push_back(i - next);
+    next = i + 1;
     changed.push_back(directions_[i]);
   }
-  return fmt::format(R"({{"type":"changes","at":{},"indices":[{}],{}}})", at_,
-                     fmt::join(indices, ","), to_fields(changed));
+  return fmt::format(R"({{"type":"changes","at":{},"skips":[{}],{}}})", at_, fmt::join(skips, ","),
+                     to_fields(changed));
 }
 
 }  // namespace weft::web

@@ -5,12 +5,28 @@
 namespace weft::web {
 
 struct LiveFeed::Frame {
+  Frame(const FabricView& view, const Frame* before)
+      : number(before ? before->number + 1 : 0),
+        source(view.ports),
+        version(view.layout->version),
+        load(view),
+        changes(before ? load.changes_since(before->load) : std::nullopt) {}
+
+  /// Written only if a client is new or has fallen behind.
+  const std::string& snapshot() const {
+    std::call_once(written_, [this] { snapshot_ = load.snapshot(); });
+    return snapshot_;
+  }
+
   std::uint64_t number;
   std::weak_ptr<const std::vector<PortState>> source;
   std::string version;
   LinkLoad load;
-  std::string snapshot;
   std::optional<std::string> changes;  ///< Since the frame before.
+
+ private:
+  mutable std::once_flag written_;
+  mutable std::string snapshot_;
 };
 
 class LiveFeed::Watcher : public Stream {
@@ -28,7 +44,7 @@ class LiveFeed::Watcher : public Stream {
     if (sent_ == frame->number) return nullptr;
     const bool in_step = sent_ && *sent_ + 1 == frame->number && frame->changes;
     sent_ = frame->number;
-    return {frame, in_step ? &*frame->changes : &frame->snapshot};
+    return {frame, in_step ? &*frame->changes : &frame->snapshot()};
   }
 
  private:
@@ -48,10 +64,7 @@ std::shared_ptr<const LiveFeed::Frame> LiveFeed::latest(const std::string& fabri
   auto& frame = frames_[fabric];
   if (frame && frame->source.lock() == view.ports && frame->version == view.layout->version)
     return frame;
-  const LinkLoad load{view};
-  frame = std::make_shared<const Frame>(
-      Frame{frame ? frame->number + 1 : 0, view.ports, view.layout->version, load, load.snapshot(),
-            frame ? load.changes_since(frame->load) : std::nullopt});
+  frame = std::make_shared<const Frame>(view, frame.get());
   return frame;
 }
 

@@ -6,6 +6,7 @@ import { queryClient } from "./api/queries";
 import { takeTokenFromAddress } from "./api/session";
 import { App } from "./app/App";
 import { CrashScreen } from "./app/CrashScreen";
+import { askEarly } from "./app/shownFabric";
 import { startTheme } from "./app/theme";
 
 const token = takeTokenFromAddress();
@@ -13,6 +14,7 @@ const token = takeTokenFromAddress();
 addEventListener("hashchange", () => {
   if (location.hash.includes("token=")) location.reload();
 });
+if (token === null) void askEarly();
 startTheme();
 
 createRoot(document.getElementById("root") ?? document.body).render(

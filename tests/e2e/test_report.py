@@ -75,6 +75,8 @@ def check_text(weft):
     assert "which slowed job 2" in " ".join(weft.text("job", 1).split())
     assert "2 lost" in weft.text("compare", 3, 2)
     assert weft.json("compare", 3, 2)["reasons"][0]["kind"] == "other_job"
+    assert [line.split(",")[0] for line in weft.text("compare", 3, 2, "--csv").splitlines()] == ["id", "3", "2"]
+    assert "root.guid" in weft.text("top", "--csv").splitlines()[0]
 
 
 def check_top(weft):

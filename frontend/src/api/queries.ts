@@ -1,4 +1,5 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
+import { expandTopology } from "../domain/compactTopology";
 import { Fabric } from "../domain/fabric";
 import type { JobRef } from "../domain/jobs";
 import { get } from "./client";
@@ -29,6 +30,7 @@ export const statusQuery = queryOptions({
     setServerTime(status.at);
     return status;
   },
+  staleTime: 1000,
 });
 
 /**
@@ -40,7 +42,8 @@ export function topologyQuery(fabric: string, past?: { version: string; at: numb
     queryKey: ["topology", fabric, past?.version],
     queryFn: async ({ signal }) => {
       const params = { path: { fabric }, query: atMoment(past?.at) };
-      return new Fabric(fabric, await get("/fabrics/{fabric}/topology", params, signal));
+      const compact = await get("/fabrics/{fabric}/topology/compact", params, signal);
+      return new Fabric(fabric, expandTopology(compact));
     },
     staleTime: Infinity,
     gcTime: 30_000,

@@ -5,6 +5,7 @@ type Schemas = components["schemas"];
 
 export type Basis = Schemas["Basis"];
 export type Chassis = Schemas["Chassis"];
+export type CompactTopology = Schemas["CompactTopology"];
 export type FabricNode = Schemas["Node"];
 export type FabricStatus = Schemas["Freshness"];
 export type Footprint = Schemas["Footprint"];
@@ -18,7 +19,7 @@ export type PortId = Schemas["PortId"];
 export type PortJob = Schemas["PortJob"];
 export type Silence = Schemas["Silence"];
 export type Status = Schemas["Status"];
-export type Topology = Schemas["Topology"];
+export type Topology = Omit<Schemas["Topology"], "hosts">;
 
 export type Cable = ReplyOf<"/fabrics/{fabric}/cables">["cables"][number];
 export type ListedJob = ReplyOf<"/jobs">["jobs"][number];

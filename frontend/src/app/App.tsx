@@ -9,6 +9,7 @@ import { Loading, Notice } from "../ui/Notice";
 import { CrashScreen } from "./CrashScreen";
 import { Header } from "./Header";
 import { PAGES } from "./pages";
+import { shownFabric } from "./shownFabric";
 import { SignIn } from "./SignIn";
 import { useView } from "./useView";
 import { Watching } from "./watched";
@@ -42,8 +43,7 @@ export function App({ linkToken }: { linkToken: string | null }) {
 function Shell({ status, failure }: { status: Status; failure: Error | null }) {
   const view = useView();
   const names = status.fabrics.map(({ name }) => name);
-  // Importing a file must not take the front page from a fabric that is watched.
-  const fabric = view.fabric ?? status.fabrics.find(({ imported }) => !imported)?.name ?? names[0];
+  const fabric = shownFabric(view, status);
   const shown = status.fabrics.find(({ name }) => name === fabric);
   const Page = PAGES[view.page];
 

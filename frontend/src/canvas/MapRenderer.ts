@@ -7,21 +7,9 @@ import { hitTest, type Hit } from "../domain/hitTest";
 import { layOut, type Layout } from "../domain/layout";
 import { Paint, type Colours } from "../domain/paint";
 import { Scene, type Size } from "../domain/scene";
-import { drawHover, drawMap } from "./drawMap";
-import type { Context, Frame, Subject } from "./frame";
-
-function contextOf(canvas: HTMLCanvasElement, size: Size): Context {
-  const [width, height] = [
-    Math.round(size.width * devicePixelRatio),
-    Math.round(size.height * devicePixelRatio),
-  ];
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d");
-  if (!context) throw new Error("This browser cannot draw on a canvas.");
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  context.textBaseline = "middle";
-  return context;
-}
+import { drawFabric, drawHover, drawMargins } from "./drawMap";
+import { contextOf, type Frame, type Subject } from "./frame";
+import { PanSheet } from "./PanSheet";
 
 /** Kept for as long as the topology is, since the pages that show a map come and go. */
 const plans = new WeakMap<Fabric, { layout: Layout; bundler: Bundler }>();
@@ -58,9 +46,12 @@ export class MapRenderer {
   private paints: ReturnType<typeof paintsOf> | null = null;
   private hovered: Hit | null = null;
   private isMapDirty = true;
+  private readonly sheet = new PanSheet(() => this.redraw());
 
   private request: number | null = null;
-  private readonly resizes = new ResizeObserver(() => this.redraw());
+  /** Kept, because asking the canvas in each frame would lay the page out early. */
+  private size: Size | null = null;
+  private readonly resizes = new ResizeObserver(() => this.measure());
   private unsubscribe: () => void;
 
   constructor(
@@ -71,12 +62,14 @@ export class MapRenderer {
   ) {
     this.unsubscribe = subject.live.subscribe(() => this.repaint());
     this.resizes.observe(mapCanvas);
-    void document.fonts.ready.then(() => mapCanvas.isConnected && this.redraw());
+    if (document.fonts.status === "loading")
+      void document.fonts.ready.then(() => mapCanvas.isConnected && this.redraw());
   }
 
   dispose(): void {
     this.unsubscribe();
     this.resizes.disconnect();
+    this.sheet.stop();
     if (this.request !== null) cancelAnimationFrame(this.request);
   }
 
@@ -110,7 +103,9 @@ export class MapRenderer {
   }
 
   panBy(pixels: number): void {
-    this.moveTo(pan(this.camera, pixels / this.scene().viewWidth));
+    this.camera = pan(this.camera, pixels / this.scene().viewWidth);
+    this.sheet.notePan();
+    this.requestMap();
   }
 
   /** About the pixel column `x`, or else about the middle. */
@@ -159,17 +154,27 @@ export class MapRenderer {
   }
 
   private redraw(): void {
+    this.sheet.discard();
+    this.requestMap();
+  }
+
+  private requestMap(): void {
     this.isMapDirty = true;
     this.request ??= requestAnimationFrame(() => this.draw());
   }
 
-  private scene(): Scene {
-    const size = { width: this.mapCanvas.clientWidth, height: this.mapCanvas.clientHeight };
-    return new Scene(this.layout, size, this.camera);
+  private measure(): Size {
+    const { clientWidth: width, clientHeight: height } = this.mapCanvas;
+    if (this.size && (this.size.width !== width || this.size.height !== height)) this.redraw();
+    return (this.size = { width, height });
   }
 
-  private frame(): Frame {
-    const scene = this.scene();
+  private scene(overscan = 0): Scene {
+    return new Scene(this.layout, this.size ?? this.measure(), this.camera, overscan);
+  }
+
+  private frame(overscan = 0): Frame {
+    const scene = this.scene(overscan);
     this.paints ??= paintsOf(this.subject);
     const { bundler } = planOf(this.subject.fabric);
     const cabling = bundler.cabling(...scene.columnsInView(), this.camera.span, this.paints.paint);
@@ -181,7 +186,14 @@ export class MapRenderer {
     const frame = this.frame();
     const { scene, live, fabric } = frame;
     if (this.isMapDirty) {
-      drawMap(contextOf(this.mapCanvas, scene.size), frame);
+      const context = contextOf(this.mapCanvas, scene.size);
+      if (this.sheet.isWanted) {
+        this.sheet.paste(context, scene, (overscan) => this.frame(overscan));
+      } else {
+        this.sheet.timeThisFrame();
+        drawFabric(context, frame);
+      }
+      drawMargins(context, frame);
       // Which sweep is on the screen, for tests and benchmarks.
       this.mapCanvas.dataset.sweep = String(
         fabric.version === live.topologyVersion ? live.at : null,

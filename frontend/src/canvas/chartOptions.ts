@@ -44,7 +44,7 @@ function axesFor({ format }: ChartStyle, palette: Palette): uPlot.Axis[] {
       ...axis,
       size: 24,
       gap: 7,
-      space: 70,
+      space: 56,
       grid: { show: false },
       values: (_, times, _axis, _space, step) => times.map((time) => timeLabel(time, step)),
     },
@@ -88,10 +88,11 @@ export function optionsFor(style: ChartStyle, palette: Palette, listener: Listen
     axes: axesFor(style, palette),
     series: [
       {},
-      ...strokes.map(({ colour, estimated }) => ({
+      ...strokes.map(({ colour, estimated }, line) => ({
         stroke: palette.named(colour),
         fill: tint(colour, fillPercent),
-        width: stacked ? 1 : 1.5,
+        // The first of two shows around the second where they agree, as sent and received often do.
+        width: stacked ? 1 : line === 0 && strokes.length === 2 ? 3 : 1.5,
         dash: estimated ? [5, 4] : undefined,
         points: { size: 4, fill: palette.named(colour), space: 60 },
       })),

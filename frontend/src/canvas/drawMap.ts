@@ -73,7 +73,8 @@ function markRoot(context: Context, frame: Frame, root: Direction): void {
   context.fillText("Root", x, y + 0.5);
 }
 
-export function drawMap(context: Context, frame: Frame): void {
+/** All that moves when the map is panned. */
+export function drawFabric(context: Context, frame: Frame): void {
   const { palette, spotlight, chosen, cabling } = frame;
   veil(context, frame, 1);
   drawPods(context, frame);
@@ -86,6 +87,10 @@ export function drawMap(context: Context, frame: Frame): void {
   drawPortNumbers(context, frame);
   if (chosen !== null) raiseLink(context, frame, chosen, palette.text);
   if (spotlight?.root !== undefined) markRoot(context, frame, spotlight.root);
+}
+
+/** What stays in place over it. */
+export function drawMargins(context: Context, frame: Frame): void {
   drawGutter(context, frame);
   drawPosition(context, frame);
 }

@@ -124,7 +124,7 @@ export function drawPosition(context: Context, { scene, palette }: Frame): void 
   context.fillRect(GUTTER + left * width, y, Math.max(4, span * width), 3);
 }
 
-export function drawGutter(context: Context, { scene, palette }: Frame): void {
+export function drawGutter(context: Context, { scene, fabric, palette }: Frame): void {
   const { boxes, adapters, tiers } = scene.layout;
   context.fillStyle = palette.background;
   context.fillRect(0, 0, GUTTER, scene.size.height);
@@ -138,7 +138,9 @@ export function drawGutter(context: Context, { scene, palette }: Frame): void {
   };
   for (let tier = 0; tier < tiers; tier++) {
     caption(
-      tiers === 1 ? "Nodes" : tierName(tier + 1, tiers),
+      tiers === 1 && boxes.some(({ node }) => fabric.node(node).kind !== "switch")
+        ? "Nodes"
+        : tierName(tier + 1, tiers),
       boxes.filter((box) => box.tier === tier).length,
       scene.tierY(tier),
     );

@@ -6,7 +6,7 @@ import { elementAt } from "../domain/elementAt";
 import type { Direction, Fabric } from "../domain/fabric";
 import type { LiveLoad } from "../domain/liveLoad";
 import { QUIET, type Ink, type Paint } from "../domain/paint";
-import type { Scene } from "../domain/scene";
+import type { Scene, Size } from "../domain/scene";
 import type { Spotlight } from "../domain/spotlight";
 import type { Palette } from "./palette";
 
@@ -37,6 +37,20 @@ export interface Frame extends Subject {
   /** The same without any filter, for what is chosen or pointed at. */
   fullPaint: () => Paint;
   cabling: Cabling;
+}
+
+/** Sizes a canvas, to be drawn on in CSS pixels. */
+export function contextOf(canvas: HTMLCanvasElement, size: Size): Context {
+  const [width, height] = [
+    Math.round(size.width * devicePixelRatio),
+    Math.round(size.height * devicePixelRatio),
+  ];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("This browser cannot draw on a canvas.");
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.textBaseline = "middle";
+  return context;
 }
 
 export function colourOf({ palette, metric, paint }: Frame, ink: Ink): string {

@@ -15,7 +15,9 @@ export type Freshness = "connecting" | "disconnected" | "imported" | "unswept" |
 const NOTHING_KNOWN: Load = { utilization: new Float64Array(), stall: new Float64Array() };
 
 function fractionsOf(values: (number | null)[]): Float64Array {
-  return new Float64Array(values.length).map((_, index) => values[index] ?? NaN);
+  const fractions = new Float64Array(values.length);
+  for (let index = 0; index < values.length; index++) fractions[index] = values[index] ?? NaN;
+  return fractions;
 }
 
 /** The latest sweep of one fabric. It changes in place, and tells its subscribers. */
@@ -43,7 +45,9 @@ export class LiveLoad {
         stall: fractionsOf(message.stall),
       };
     } else {
-      message.indices.forEach((direction, k) => {
+      let direction = -1;
+      message.skips.forEach((skipped, k) => {
+        direction += skipped + 1;
         this.load.utilization[direction] = message.utilization[k] ?? NaN;
         this.load.stall[direction] = message.stall[k] ?? NaN;
       });

@@ -44,11 +44,13 @@ export class Paint {
     const { values, hues, lit, bands = [] } = colours;
     this.isFiltered = Boolean(lit) || (!hues && bands.length > 0);
     this.inks = new Int8Array(2 * links).fill(QUIET);
-    for (const direction of lit ?? this.inks.keys()) {
+    const colourIn = (direction: Direction) => {
       const ink = hues ? (hues[direction] ?? -1) + 1 : bandOf(values[direction]);
       const isWanted = hues || bands.length === 0 || bands.includes(ink);
       if (isWanted && (ink !== 0 || this.isFiltered)) this.inks[direction] = ink;
-    }
+    };
+    if (lit) lit.forEach(colourIn);
+    else for (let direction = 0; direction < 2 * links; direction++) colourIn(direction);
 
     for (let link = 0; link < links && this.isFiltered; link++) {
       if (this.inkOfLink(link) !== QUIET) this.lit.push(link);

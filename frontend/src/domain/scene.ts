@@ -29,6 +29,8 @@ const STACK_DROP = 6;
 
 /** A layout as seen through a camera, in CSS pixels. */
 export class Scene {
+  /** With the overscan. */
+  readonly size: Size;
   readonly columnWidth: number;
   readonly rowHeight: number;
   /** The width that the camera's span fills. */
@@ -39,17 +41,24 @@ export class Scene {
   private readonly leafY: number;
   private readonly tierGap: number;
 
+  /** An `overscan` adds so many pixels on each side of the same picture. */
   constructor(
     readonly layout: Layout,
-    readonly size: Size,
+    size: Size,
     readonly camera: Camera,
+    private readonly overscan = 0,
   ) {
+    this.size = { ...size, width: size.width + 2 * overscan };
     const columns = Math.max(1, layout.columns);
     const room = Math.max(1, size.width - GUTTER - 2 * MARGIN);
     this.viewWidth = Math.min(room, columns * WIDEST_COLUMN);
     this.columnWidth = this.viewWidth / camera.span / columns;
     this.originX =
-      GUTTER + MARGIN + (room - this.viewWidth) / 2 - camera.left * columns * this.columnWidth;
+      overscan +
+      GUTTER +
+      MARGIN +
+      (room - this.viewWidth) / 2 -
+      camera.left * columns * this.columnWidth;
 
     this.rowHeight = clamp((size.height * 0.38) / Math.max(1, layout.rows), 3, 22);
     const above = HIGHEST_ARC + BOX_HEIGHT / 2;
@@ -201,8 +210,8 @@ export class Scene {
 
   /** Brings an end that is far off the screen nearer, or its cable would lie flat along the tier. */
   private drawnIn(x: number): number {
-    const edge = clamp(x, 0, this.size.width);
-    const reach = this.size.width / 2 || 1;
+    const edge = clamp(x, this.overscan, this.size.width - this.overscan);
+    const reach = this.size.width / 2 - this.overscan || 1;
     return edge + reach * Math.asinh((x - edge) / reach);
   }
 }

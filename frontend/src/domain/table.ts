@@ -3,6 +3,17 @@ import { compareNames } from "./names";
 /** What a cell sorts by and exports. Null is unknown. */
 export type CellValue = string | number | null | undefined;
 
+export interface Order {
+  /** A column's slug. */
+  by: string;
+  descending: boolean;
+}
+
+/** A name as addresses and files have it: `Ran for` is `ran-for`. */
+export function slugOf(name: string): string {
+  return name.toLowerCase().match(/\w+/g)?.join("-") ?? "";
+}
+
 const isMissing = (value: CellValue) => value == null || Number.isNaN(value);
 
 /** Stable. Unknown values come last in either order. */

@@ -2,7 +2,9 @@ import type { PortId } from "../api/types";
 import { BAND_FLOORS } from "./bands";
 import type { Camera } from "./camera";
 import { COLOURINGS } from "./colouring";
+import type { Window } from "./heatMap";
 import type { JobRef } from "./jobs";
+import type { Order } from "./table";
 import { formatSpan, parseSpan, type TimeRange } from "./timeRange";
 
 const PAGES = [
@@ -117,6 +119,31 @@ const zoom: Field<Camera | null> = {
   }),
 };
 
+const cells: Field<Window | null> = {
+  read(query) {
+    const [, left, top, size] =
+      /^(\d{1,9}),(\d{1,9}),([1-9]\d{0,8})$/.exec(query.get("cells") ?? "") ?? [];
+    return size === undefined ? null : { left: Number(left), top: Number(top), size: Number(size) };
+  },
+  write: (value) => ({ cells: value && `${value.left},${value.top},${value.size}` }),
+};
+
+/** Like `jobs.-ran-for,events.severity`, where the minus puts the highest first. */
+const order: Field<Record<string, Order>> = {
+  read: (query) =>
+    Object.fromEntries(
+      [...(query.get("order") ?? "").matchAll(/([\w-]+)\.(-?)([\w-]+)/g)].map(
+        ([, table = "", minus, by = ""]) => [table, { by, descending: minus === "-" }],
+      ),
+    ),
+  write: (value) => ({
+    order:
+      Object.entries(value)
+        .map(([table, { by, descending }]) => `${table}.${descending ? "-" : ""}${by}`)
+        .join(",") || null,
+  }),
+};
+
 const FIELDS = {
   page,
   /** Null for the first that has a collector. */
@@ -139,6 +166,12 @@ const FIELDS = {
   target: text("target"),
   bands,
   zoom,
+  /** The part of a job's matrix that is zoomed into. */
+  cells,
+  /** The kind of traffic in that matrix. */
+  traffic: text("traffic"),
+  /** By table. */
+  order,
   q: text("q"),
   state: text("state"),
   kind: text("kind"),

@@ -74,8 +74,7 @@ export function treeColumns<Row>(
             most={2}
             detail={({ loss }) => (
               <>
-                (−
-                <Value of={loss} />)
+                (loses <Value of={loss} />)
               </>
             )}
           />

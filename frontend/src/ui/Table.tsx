@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
+import { adjust, useView } from "../app/useView";
 import { formatCount } from "../domain/format";
-import { sortRows, toCsv, type CellValue } from "../domain/table";
+import { slugOf, sortRows, toCsv, type CellValue } from "../domain/table";
 import { Icon } from "./Icon";
 import { Nothing } from "./Notice";
 import { Unknown } from "./Value";
@@ -41,7 +42,7 @@ export function ExportButton({ label, cells }: { label: string; cells: () => Cel
     anchor.href = URL.createObjectURL(
       new Blob([toCsv(cells())], { type: "text/csv;charset=utf-8" }),
     );
-    anchor.download = `weft-${label.toLowerCase().replace(/\W+/g, "-")}.csv`;
+    anchor.download = `weft-${slugOf(label)}.csv`;
     anchor.click();
     URL.revokeObjectURL(anchor.href);
   }
@@ -61,16 +62,20 @@ function cellsOf<Row>(columns: Column<Row>[], rows: readonly Row[]): CellValue[]
 }
 
 export function Table<Row>({ label, columns, rows, rowKey, empty, first = 25 }: Props<Row>) {
-  const [order, setOrder] = useState<{ by: string; descending: boolean } | null>(null);
+  const orders = useView().order;
+  const order = orders[slugOf(label)];
   const [limit, setLimit] = useState(first);
   if (rows.length === 0) return <Nothing>{empty}</Nothing>;
 
-  const valueOf = columns.find(({ name }) => name === order?.by)?.value;
+  const valueOf = columns.find(({ name }) => slugOf(name) === order?.by)?.value;
   const sorted = order && valueOf ? sortRows(rows, valueOf, order.descending) : rows;
-  const sortBy = ({ name, kind }: Column<Row>) =>
-    setOrder({ by: name, descending: order?.by === name ? !order.descending : kind === "number" });
+  function sortBy({ name, kind }: Column<Row>) {
+    const by = slugOf(name);
+    const descending = order?.by === by ? !order.descending : kind === "number";
+    adjust({ order: { ...orders, [slugOf(label)]: { by, descending } } });
+  }
   const sortOf = ({ name }: Column<Row>) =>
-    order?.by !== name ? undefined : order.descending ? "descending" : "ascending";
+    order?.by !== slugOf(name) ? undefined : order.descending ? "descending" : "ascending";
 
   return (
     <div className="table">

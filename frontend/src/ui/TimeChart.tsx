@@ -76,7 +76,7 @@ function Plot({ label, lines, period, format, most, stacked }: Props & { period:
     columns.some((one) => one[i] != null) &&
     columns.every((one, line) => one[i] !== undefined || lines[line]?.points.length === 0);
   const index = cursor ?? times.findLastIndex((_, i) => isComplete(i));
-  const time = times[index] ?? period.to;
+  const time = Math.min(times[index] ?? Infinity, period.to);
   return (
     <figure className="chart">
       <div

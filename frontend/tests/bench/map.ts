@@ -80,7 +80,7 @@ async function firstDraw(browser: Browser): Promise<number[]> {
   return seconds;
 }
 
-/** Frames a second while the map moves in every frame, at each zoom from the whole map to ports. */
+/** Frames a second while the map swings 800 pixels each way, at each zoom down to ports. */
 async function pan(browser: Browser): Promise<number[]> {
   const page = await openMap(browser);
   const map = page.getByRole("application");
@@ -96,7 +96,7 @@ async function pan(browser: Browser): Promise<number[]> {
         let [frames, now] = [0, start];
         for (; now - start < milliseconds; now = await frame(), frames++) {
           surface.dispatchEvent(
-            new WheelEvent("wheel", { deltaX: frames % 40 < 20 ? 12 : -12, cancelable: true }),
+            new WheelEvent("wheel", { deltaX: frames % 80 < 40 ? 20 : -20, cancelable: true }),
           );
         }
         return (1000 * frames) / (now - start);

@@ -81,6 +81,8 @@ it("shows the real MPI program's calls, ranks and usage, for the job and for a r
   expect(await matrix.getByRole("status").innerText()).toMatch(/^0 → 1: [1-9].*B$/);
   await matrix.getByRole("application").press("+");
   await expect.poll(() => matrix.locator(".heat-axis.across").innerText()).toMatch(/^1\s+To\s+2$/);
+  await page.reload();
+  await expect.poll(() => matrix.locator(".heat-axis.across").innerText()).toMatch(/^1\s+To\s+2$/);
   expect(await exported("Matrix")).toMatch(/^0,1,p2p,\d+,measured/m);
 
   await page.getByRole("link", { name: "Rank 2" }).click();
@@ -102,6 +104,7 @@ it("searches and sorts the jobs, and compares two", async () => {
   await page.getByLabel("Compare job 48213").check();
 
   await button("Hosts").click();
+  expect(page.url()).toContain("order=jobs.-hosts");
   const hosts = (await exported("Jobs"))
     .trim()
     .split("\r\n")

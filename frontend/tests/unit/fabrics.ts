@@ -40,7 +40,7 @@ export function topologyOf(cables: Cable[], uncabled: string[] = []): Topology {
     capacity_bytes_per_second: 25e9,
   }));
   uncabled.forEach(nodeNamed);
-  return { version: "1", nodes: [...nodes.values()], links, hosts: [], chassis: [] };
+  return { version: "1", nodes: [...nodes.values()], links, chassis: [] };
 }
 
 export function fabricOf(cables: Cable[], uncabled: string[] = []): Fabric {

@@ -28,7 +28,7 @@ describe("LiveLoad", () => {
   it("applies changes to a snapshot, and keeps unknown apart from zero", () => {
     const live = liveSince(100);
     expect([...live.loadOn(fabric).utilization]).toEqual([0, NaN]);
-    live.apply({ type: "changes", at: 101, indices: [1], utilization: [0.9], stall: [null] });
+    live.apply({ type: "changes", at: 101, skips: [1], utilization: [0.9], stall: [null] });
     expect([...live.loadOn(fabric).utilization]).toEqual([0, 0.9]);
     expect([...live.loadOn(fabric).stall]).toEqual([0.5, NaN]);
   });

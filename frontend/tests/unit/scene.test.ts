@@ -97,3 +97,19 @@ it.each([0, 30])("puts a link's two directions on either side of it (lift %d)", 
   expect(pointOn(keepRight(rightward, 2), 0.5)).toEqual({ x: 50, y: 52 - lift });
   expect(pointOn(keepRight(reversed(rightward), 2), 0.5)).toEqual({ x: 50, y: 48 - lift });
 });
+
+it("draws the same picture with an overscan, and more of the fabric around it", () => {
+  const fabric = fabricOf(fatTree(24, 4, 4));
+  const layout = layOut(fabric);
+  const [size, camera] = [
+    { width: 900, height: 600 },
+    { left: 0.4, span: 0.2 },
+  ];
+  const [plain, wide] = [new Scene(layout, size, camera), new Scene(layout, size, camera, 300)];
+  for (const link of fabric.links.keys()) {
+    const [seen, sheet] = [plain.curve(2 * link), wide.curve(2 * link)];
+    assert(seen && sheet);
+    expect([sheet.x1 - seen.x1, sheet.x2 - seen.x2].map(Math.round)).toEqual([300, 300]);
+  }
+  expect(wide.cellsInView().length).toBeGreaterThan(plain.cellsInView().length);
+});

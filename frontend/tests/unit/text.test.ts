@@ -100,6 +100,11 @@ it("restores a view from its address", () => {
     bands: [0, 6],
     zoom: { left: 0.25, span: 0.5 },
     fabric: "a&b=c",
+    cells: { left: 4, top: 0, size: 16 },
+    order: {
+      "top-jobs": { by: "ran-for", descending: true },
+      events: { by: "kind", descending: false },
+    },
     metric: "stall",
     job: { id: "7_1+0 #", cluster: "", attempt: 2 },
     link: { guid: "0xfc6a1c0300b00030", port: 7 },
@@ -110,7 +115,9 @@ it("restores a view from its address", () => {
 it("falls back to the default view for what it cannot read", () => {
   expect(
     formatView(
-      parseView("?page=x&metric=x&link=0x1:y&job=&attempt=z&fabric=&from=9&to=1&zoom=2,2"),
+      parseView(
+        "?page=x&metric=x&link=0x1:y&job=&attempt=z&fabric=&from=9&to=1&zoom=2,2&cells=1,1,0&order=x",
+      ),
     ),
   ).toBe("");
 });

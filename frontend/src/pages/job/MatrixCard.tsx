@@ -2,7 +2,7 @@ import { useMemo, useState, type ReactNode } from "react";
 import { jobParams } from "../../api/queries";
 import type { Job, Matrix } from "../../api/types";
 import { useApi } from "../../api/useApi";
-import { useView } from "../../app/useView";
+import { navigate, useView } from "../../app/useView";
 import { gridOf, type Window } from "../../domain/heatMap";
 import { Badge } from "../../ui/Badge";
 import { Await, Nothing } from "../../ui/Notice";
@@ -34,8 +34,8 @@ export function MatrixCard({
   by: "rank" | "host";
   tools: ReactNode;
 }) {
-  const [kind, setKind] = useState<keyof typeof KINDS>("all");
-  const [window, setWindow] = useState<Window | null>(null);
+  const { traffic, cells: window, range } = useView();
+  const kind = chosenOf(KINDS, traffic);
   const span = (first: number, size: number) => `${first}-${first + size - 1}`;
   const part = window && {
     senders: span(window.top, window.size),
@@ -43,7 +43,7 @@ export function MatrixCard({
   };
   const params = jobParams(job, { by, most: MOST_ROWS, ...part });
   const { data, failure } = useApi("/jobs/{id}/matrix", params, {
-    range: useView().range,
+    range,
     every: 30_000,
   });
   // The last window stays on the screen until the next has come.
@@ -54,7 +54,7 @@ export function MatrixCard({
     <select
       aria-label="Kind of traffic"
       value={kind}
-      onChange={(event) => setKind(chosenOf(KINDS, event.target.value))}
+      onChange={(event) => navigate({ traffic: event.target.value })}
     >
       {Object.entries(KINDS).map(([value, words]) => (
         <option key={value} value={value}>
@@ -75,7 +75,7 @@ export function MatrixCard({
       }
     >
       <Await answer={{ data: shown, failure }} what="the matrix">
-        {(known) => <Picture {...known} kind={kind} onZoom={setWindow} />}
+        {(known) => <Picture {...known} kind={kind} onZoom={(cells) => navigate({ cells })} />}
       </Await>
     </Card>
   );

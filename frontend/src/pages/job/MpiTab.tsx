@@ -154,12 +154,12 @@ export function MpiTab(props: TabProps) {
               note={[words, rank === null && countOf(profile.ranks, "rank"), profile.library]
                 .filter(Boolean)
                 .join(" · ")}
-              span={7}
+              span={6}
               tools={incomplete}
             >
               <CallTable calls={profile.calls} />
             </Card>
-            <Card title="Message sizes" span={5} tools={chip}>
+            <Card title="Message sizes" span={6} tools={chip}>
               <SizeTable sizes={profile.calls[call ?? ""]?.sizes ?? profile.sizes} />
             </Card>
             <Card title="Blocking and non-blocking" span={6}>

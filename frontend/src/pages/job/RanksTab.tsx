@@ -89,7 +89,12 @@ export function RanksTab({ job }: TabProps) {
     every: Math.max(SLOW_POLL_MS, paceFor(job).every),
   });
   const choice = (
-    <Choice label="Unit" options={UNITS} value={by} onChange={(unit) => navigate({ sort: unit })} />
+    <Choice
+      label="Unit"
+      options={UNITS}
+      value={by}
+      onChange={(unit) => navigate({ sort: unit, cells: null })}
+    />
   );
   return (
     <>

@@ -80,6 +80,7 @@ function UsageTable({ usage: { hosts, ranks }, by }: { usage: Usage; by: keyof t
       columns={columns}
       rows={hosts}
       rowKey={({ host }) => host}
+      first={12}
       empty={NONE}
     />
   );

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "analysis/traffic_matrix.h"
 #include "cli/command.h"
 #include "cli/profile_files.h"
 #include "cli/terminal.h"
+#include "model/wording.h"
 
 namespace weft::cli {
 namespace {
@@ -108,11 +108,7 @@ Json to_json(const Findings& found) {
 }
 
 /// In powers of two, as ranges of sizes are.
-std::string describe_bytes(std::uint64_t bytes) {
-  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  const std::size_t unit = bytes == 0 ? 0 : (std::bit_width(bytes) - 1) / 10;
-  return fmt::format("{:.4g} {}", double(bytes) / double(1ULL << 10 * unit), kUnits[unit]);
-}
+std::string describe_bytes(std::uint64_t bytes) { return amount_of(static_cast<double>(bytes)); }
 
 std::string describe_time(Seconds time) { return fmt::format("{:.3f} s", time.count()); }
 

@@ -51,10 +51,17 @@ struct Sums {
   explicit Sums(const NodeReport& report) {
     std::map<std::string_view, CallTotals> by_function;
     RankActivity all;
+    // Ranks mostly list the same functions in the same order, which saves looking them up.
+    std::vector<decltype(by_function)::iterator> usual;
     for (const RankActivity& rank : report.ranks) {
       load.elapsed += rank.elapsed;
-      for (const CallTotals& more : rank.calls)
-        by_function[more.function] += {{}, more.count, more.bytes, more.time};
+      usual.resize(std::max(usual.size(), rank.calls.size()), by_function.end());
+      for (auto place = usual.begin(); const CallTotals& more : rank.calls) {
+        auto& sum = *place++;
+        if (sum == by_function.end() || sum->first != more.function)
+          sum = by_function.try_emplace(more.function).first;
+        sum->second += {{}, more.count, more.bytes, more.time};
+      }
     }
     for (auto& [function, totals] : by_function) {
       totals.function = functions.emplace_back(function);

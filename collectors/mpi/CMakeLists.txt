@@ -39,6 +39,8 @@ function(weft_mpi_backend family title module package)
   set_target_properties(${backend} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${backend} SYSTEM PRIVATE ${${family}_INCLUDE_DIRS})
   target_compile_definitions(${backend} PRIVATE ${c_interface_only})
+  # Adding to a count and its bytes as a vector takes three times the instructions.
+  target_compile_options(${backend} PRIVATE -fno-tree-slp-vectorize)
   set_target_properties(${backend} PROPERTIES PREFIX "" OUTPUT_NAME mpi-${family}
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft)
   add_dependencies(weft-mpi ${backend})

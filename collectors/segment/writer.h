@@ -62,6 +62,8 @@ class Writer {
     return true;
   }
 
+  bool is_mirrored() const { return mirror_ != nullptr; }
+
   /// Changes a live field.
   template <typename T>
   void set(T& field, T value) {

@@ -2,9 +2,12 @@
 
 Name parts to run only those: calls, lammps, process, memory, node, server."""
 
+import contextlib
 import os
+import random
 import re
 import shutil
+import signal
 import statistics
 import sys
 import tempfile
@@ -28,15 +31,19 @@ def cpu_seconds(pid):
     return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
+def children_of(pid):
+    return [int(child) for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
+
+
 def own_and_descendants_seconds(pid):
     """CPU time, with that of threads and descendants that have ended."""
     try:
         ticks = [int(n) for n in Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]]
-        children = " ".join(task.read_text() for task in Path(f"/proc/{pid}/task").glob("*/children"))
+        children = children_of(pid)
     except OSError:
         return 0, 0
     tick = os.sysconf("SC_CLK_TCK")
-    living = sum(sum(own_and_descendants_seconds(child)) for child in children.split())
+    living = sum(sum(own_and_descendants_seconds(child)) for child in children)
     return sum(ticks[:2]) / tick, sum(ticks[2:]) / tick + living
 
 
@@ -45,40 +52,87 @@ def calls(_directory):
     with mpi.SocketPath() as socket:
         for family in mpi.FAMILIES:
             for level in ([], ["multiple"]):
-                print(f"{family}, MPI_THREAD_{'MULTIPLE' if level else 'SINGLE'}, 8 bytes: added to each call")
+                print(f"{family}, MPI_THREAD_{'MULTIPLE' if level else 'SINGLE'}, 8 bytes: added to each call,"
+                      " in all batches and in the quickest tenth")
                 command = mpi.mpirun(family, [socket], mpi.program(family, "overhead"), *level)
-                for line in mpi.launch(command).stdout.splitlines():
-                    name, bare, wrapped = line.split("\t")
-                    row(f"  {name}, which take {bare} ns", f"{float(wrapped) - float(bare):.1f}", "ns", "10 at most")
+                # Otherwise a probe that finds nothing is a system call.
+                for line in mpi.launch(command, {"OMPI_MCA_mpi_yield_when_idle": 0}).stdout.splitlines():
+                    name, bare, added, quick_bare, quick_added = line.split("\t")
+                    row(f"  {name}, of {bare} and {quick_bare} ns", f"{added} {quick_added}", "ns", "10 at most")
 
 
-def lammps(directory):
-    """Two runs differ by more than 1% on a shared machine, so beside their times this gives the share of
-    the processor's samples that fell in the agent, and what the agent adds to starting and ending."""
-    def melt(steps, preload, *profiler):
-        script = directory / "in.melt"
-        script.write_text(re.sub(r"(?m)^run\s.*", f"run {steps}", MELT.read_text()))
-        command = mpi.mpirun("openmpi", [node.socket] * 2, "lmp", "-in", script, "-log", "none", preload=preload)
+def melt(directory, node, name, steps, preload):
+    """LAMMPS's melt on 2 ranks, which logs every tenth step as it goes."""
+    script = directory / f"in.{name}"
+    script.write_text(re.sub(r"(?m)^run\s.*", f"thermo 10\nthermo_modify flush yes\nrun {steps}", MELT.read_text()))
+    return Background(
+        *mpi.mpirun("openmpi", [node.socket] * 2, "lmp", "-in", script, "-screen", "none", "-log", directory / name,
+                    preload=preload),
+        log=directory / "mpirun.log", env=mpi.SETTINGS | {"WEFT_JOB_ID": name, "OMPI_MCA_mpi_yield_when_idle": 0})
+
+
+def steps_done(log):
+    steps = re.findall(r"(?m)^ *(\d+) .*\n", log.read_text().partition("Step ")[2]) if log.exists() else []
+    return int(steps[-1]) if steps else 0
+
+
+def signal_all(pids, number):
+    for pid in pids:
+        os.kill(pid, number)
+
+
+def lammps(directory, seconds=62):
+    """A shared machine's speed drifts by far more than 1%, so a run with the agent and one without take turns of
+    a tenth of a second. Where perf is installed, the agent's share of its samples is a second opinion."""
+    preloads = {"bare": "", "wrapped": mpi.AGENT}
+
+    def start_and_end(preload):
         start = time.perf_counter()
-        mpi.launch([*profiler, *command], {"WEFT_JOB_ID": "melt", "OMPI_MCA_mpi_yield_when_idle": 0}, timeout=900)
+        with melt(directory, node, "empty", 0, preload) as job:
+            assert job.process.wait() == 0, job.output()
         return time.perf_counter() - start
 
-    with Server(directory) as server, mpi.Node(server, directory, interval="2s", sees_processes=True) as node:
-        idle, fixed = map(min, zip(*((melt(0, ""), melt(0, mpi.AGENT)) for _ in range(4))))
-        steps = int(3000 * 68 / (melt(3000, "") - idle))
+    with contextlib.ExitStack() as stack:
+        server = stack.enter_context(Server(directory))
+        node = stack.enter_context(mpi.Node(server, directory, interval="2s", sees_processes=True))
+        idle, fixed = map(min, zip(*(map(start_and_end, preloads.values()) for _ in range(5))))
+        ranks = {}
+        for name, preload in preloads.items():
+            job = stack.enter_context(melt(directory, node, name, 10**9, preload))
+            eventually(lambda: steps_done(directory / name))
+            ranks[name] = children_of(job.process.pid)
+            signal_all(ranks[name], signal.SIGSTOP)
+            stack.callback(signal_all, ranks[name], signal.SIGKILL)
+        first = {name: steps_done(directory / name) for name in ranks}
         samples = directory / "samples"
-        profiler = ["perf", "record", "-q", "-F", 499, "-o", samples] if shutil.which("perf") else []
-        bare, wrapped = melt(steps, "", *profiler), melt(steps, mpi.AGENT, *profiler)
-        count = server.get("/jobs/melt/mpi")["count"]
-    print(f"LAMMPS melt, 2 ranks, {steps:,} steps, {count:,} MPI calls")
-    row(f"  {wrapped:.1f} s with the agent and {bare:.1f} s without", f"{wrapped / bare - 1:+.2%}", "")
-    row("  added to a run of no steps", f"{fixed - idle:.2f}", "s")
-    if profiler:
-        report = run("perf", "report", "-i", samples, "--stdio", "-n", "--comms", "lmp", "--sort", "dso").stdout
+        if shutil.which("perf"):
+            # Of both runs, so that it slows them alike.
+            perf = stack.enter_context(Background(
+                "perf", "record", "-q", "-F", 499, "-o", samples, "-p", ",".join(map(str, sum(ranks.values(), []))),
+                log=directory / "perf.log"))
+        ran = dict.fromkeys(ranks, 0)
+        while min(ran.values()) < seconds:
+            for name in random.sample(list(ranks), 2):
+                start = time.perf_counter()
+                signal_all(ranks[name], signal.SIGCONT)
+                time.sleep(0.1)
+                signal_all(ranks[name], signal.SIGSTOP)
+                ran[name] += time.perf_counter() - start
+        bare, wrapped = ((steps_done(directory / name) - first[name]) / ran[name] for name in ranks)
+        count = server.get("/jobs/wrapped/mpi")["count"]
+        if shutil.which("perf"):
+            perf.stop(signal.SIGINT)
+    print(f"LAMMPS melt, 2 ranks, {seconds} s each way, {count:,} MPI calls")
+    row(f"  {wrapped:.1f} steps a second with the agent, {bare:.1f} without", f"{bare / wrapped - 1:+.2%}", "")
+    row(f"  {fixed - idle:.2f} s added to starting and ending", f"{(fixed - idle) / seconds:+.2%}", "")
+    row("  together", f"{bare / wrapped - 1 + (fixed - idle) / seconds:+.2%}", "", "under 1%")
+    if samples.exists():
+        report = run("perf", "report", "-i", samples, "--stdio", "-n", "--sort", "dso",
+                     "--pid", ",".join(map(str, ranks["wrapped"]))).stdout
         hits = {dso: int(number) for number, dso in re.findall(r"(?m)^ +[\d.]+% +(\d+) +(\S+)", report)}
         # The clock is charged to the agent, whoever read it.
         own = sum(hits.get(name, 0) for name in ("libweft-mpi.so", "mpi-openmpi.so", "[vdso]")) / sum(hits.values())
-        row(f"  that, and the {own:.2%} of samples in the agent", f"{own + (fixed - idle) / bare:.2%}", "", "under 1%")
+        row("  the agent's share of perf's samples", f"{own:.2%}", "")
 
 
 def process(_directory):
@@ -102,21 +156,21 @@ def memory(directory):
     row("a rank that sends to 100,000 in every way", f"{(wrapped - bare) * 1024 / 1e6:.2f}", "MB", "under 4")
 
 
-def node(directory):
+def node(directory, ranks=128, seconds=30):
     release = directory / "release"
     with Server(directory) as server, mpi.Node(
             server, directory, interval="2s", sees_processes=True) as weft_node, Background(
-            *mpi.mpirun("openmpi", [weft_node.socket] * 128, mpi.program("openmpi", "collective"), "--until", release,
+            *mpi.mpirun("openmpi", [weft_node.socket] * ranks, mpi.program("openmpi", "collective"), "--until", release,
                         4096, "sendrecv", "bcast", "allreduce", "Iallgather", "alltoallv"),
             log=directory / "mpirun.log", env=mpi.SETTINGS | {"WEFT_JOB_ID": "full"}) as job:
-        eventually(lambda: mpi.calls(server, "full").get("Alltoallv", [0])[0] >= 128, timeout=300, pause=1)
+        eventually(lambda: mpi.calls(server, "full").get("Alltoallv", [0])[0] >= ranks, timeout=300, pause=1)
         pid = weft_node.background.process.pid
         started, cpu = time.time(), cpu_seconds(pid)
-        time.sleep(30)
+        time.sleep(seconds)
         share = (cpu_seconds(pid) - cpu) / (time.time() - started)
         release.touch()
         job.process.wait(timeout=120)
-    row("weft-node, 128 ranks that all send to all, every 2 s", f"{share:.2%}", "of a core", "under 1%")
+    row(f"weft-node, {ranks} ranks that all send to all, every 2 s", f"{share:.2%}", "of a core", "under 1%")
 
 
 def server(directory):

@@ -55,6 +55,20 @@ def test_every_wait_and_test_credits_the_receive(family, listener, name, threads
 
 
 @mpi.each_mpi
+@pytest.mark.parametrize("name, threads", [("busy", 1), ("busy-threads", 3)])
+def test_frequent_calls_are_counted_exactly(family, listener, name, threads):
+    rounds = 20_000 * threads
+    each_round = {"Isend": (1, 6), "Recv": (2, 6), "Wait": (2, 0), "Irecv": (2, 24), "Test": (1, 0), "Send": (2, 8),
+                  "Issend": (1, 16), "Waitall": (2, 0), "Sendrecv": (1, 12), "Startall": (1, 0)}
+    mpi.launch(mpi.mpirun(family, [listener.path], mpi.program(family, "traffic"), name))
+    (totals,) = listener.totals(1)
+    assert totals.calls == {call: (count * rounds, moved * rounds) for call, (count, moved) in each_round.items()} | {
+        "Comm_dup": (threads, 0), "Send_init": (threads, 20 * rounds), "Recv_init": (threads, 20 * rounds)}
+    assert totals.sent == {0: 62 * rounds}
+    assert totals.sizes["Isend"] == {0: (rounds // 4, 0), 3: (rounds // 4, rounds), 4: (rounds // 2, 5 * rounds)}
+
+
+@mpi.each_mpi
 def test_collectives(family, listener):
     for rank, totals in enumerate(scenario(family, listener, "collectives")):
         own, root = 4 * (rank + 1), rank == 1

@@ -96,6 +96,15 @@ def test_every_variable_may_be_named(family, nobody, tmp_path):
     assert not mpi.report(tmp_path)["incomplete"]
 
 
+@pytest.mark.parametrize("family", ["openmpi", pytest.param("openmpi5", marks=pytest.mark.long)])
+@pytest.mark.parametrize("components, expected", [
+    ("rdma", {"osc_rdma_put_retry_count": 0, "osc_rdma_get_retry_count": 0}), ("sm", {})])
+def test_retries_are_read_from_the_windows_that_have_them(family, components, expected, nobody, tmp_path):
+    mpi.launch(mpi.traffic(family, nobody, "one-sided"), {"WEFT_OUTPUT": tmp_path, "OMPI_MCA_osc": components})
+    retries = {v["name"]: v["value"] for v in mpi.report(tmp_path)["variables"] if "retry" in v["name"]}
+    assert retries == expected
+
+
 def test_peers_beyond_the_limit_are_summed_and_no_byte_is_lost(nobody, tmp_path):
     edges = lone_rank(nobody, tmp_path, 6000, LD_PRELOAD=mpi.AGENT)["edges"]
     sent = {edge["to"]: (edge["bytes"], edge["basis"]) for edge in edges if edge["kind"] == "p2p"}

@@ -20,32 +20,50 @@ void do_upkeep();
 /// By function: how many more calls are timed exactly before the next upkeep. See clock.h.
 inline constinit std::array<std::atomic<std::uint16_t>, kFunctionNames.size()> exact_timings_left{};
 
+/// Whether the thread's record has the time already. If so, the thread has a record.
+inline bool needs_no_clock(Function function) {
+  if (kernel_tick() != this_thread.tick) [[unlikely]]
+    return false;
+  return exact_timings_left[std::size_t(function)].load(std::memory_order_relaxed) == 0;
+}
+
+/// These read a clock. False if the call is not to be counted.
+[[gnu::noinline, gnu::cold]] bool begin_call(Function function, const void* caller);
+[[gnu::noinline, gnu::cold]] void end_call(Function function, Payload payload);
+
 /// Times one call and enters it in the ledger, unless the library made it on its own behalf, as it
 /// does inside MPI-IO. It must live in the wrapper's own frame, to see who called.
-class Call {
+template <Lock Held>
+class BasicCall {
  public:
-  [[gnu::always_inline, gnu::flatten]] explicit Call(Function function) : function_(function) {
-    const void* caller = __builtin_return_address(0);
-    // The usual case in a busy program: the record has the time already.
-    is_counted_ = (kernel_tick() == this_thread.tick &&
-                   exact_timings_left[std::size_t(function)].load(std::memory_order_relaxed) == 0 &&
-                   this_thread.record->call == 0 && !real.holds(caller)) ||
-                  begin(function, caller);
+  using Exclusive = Held;
+
+  [[gnu::always_inline]] explicit BasicCall(Function function) : function_(function) {
+    if constexpr (std::same_as<Held, QuickExclusive>) {
+      record_ = this_thread.quick_record;
+    } else {
+      const void* caller = __builtin_return_address(0);
+      is_counted_ =
+          (needs_no_clock(function) && this_thread.record->call == 0 && !real.holds(caller)) ||
+          begin_call(function, caller);
+      record_ = this_thread.record;
+    }
     if (is_counted_) [[likely]]
-      segment::store(this_thread.record->call, Ledger::record_of(function));
+      segment::store(record_->call, Ledger::record_of(function));
   }
 
-  ~Call() {
+  [[gnu::always_inline]] ~BasicCall() {
     if (!is_counted_) [[unlikely]]
       return;
-    segment::store(this_thread.record->call, segment::Offset{0});
-    if (!is_entered_) ledger.add_call(Exclusive{}, function_, payload_);
+    segment::store(record_->call, segment::Offset{0});
+    if (!is_entered_ && payload_ == kNoPayload) enter(Held{});
+    if (!is_entered_) enter(Held{}, payload_);
     if (kernel_tick() != this_thread.tick) [[unlikely]]
-      end(function_, payload_);
+      end_call(function_, payload_);
   }
 
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
+  BasicCall(const BasicCall&) = delete;
+  BasicCall& operator=(const BasicCall&) = delete;
 
   bool is_counted() const { return is_counted_; }
   /// Arguments are looked at only after the library has accepted them, so that a bad one fails
@@ -53,23 +71,53 @@ class Call {
   bool accepted(int result) const { return is_counted_ && result == MPI_SUCCESS; }
   /// Not for a call whose payload moves later: see Ledger::add_late.
   void set_payload(Payload payload) { payload_ = payload; }
-  /// Instead of that, for a wrapper that holds the lock anyway.
-  void enter(const Exclusive& lock, Payload payload) {
-    ledger.add_call(lock, function_, payload);
-    payload_ = payload;
+
+  // Instead of that, for a wrapper that holds the lock anyway.
+  void enter(const Held& lock) {
+    ledger.add_call(lock, function_);
+    is_entered_ = true;
+  }
+  void enter(const Held& lock, Bytes bytes) {
+    ledger.add_call(lock, function_, bytes);
+    payload_ = bytes;
     is_entered_ = true;
   }
 
  private:
-  /// These read a clock. False if the call is not to be counted.
-  [[gnu::noinline, gnu::cold]] static bool begin(Function function, const void* caller);
-  [[gnu::noinline, gnu::cold]] static void end(Function function, Payload payload);
-
   Function function_;
-  bool is_counted_;
+  segment::ThreadRecord* record_;
+  bool is_counted_ = true;
   bool is_entered_ = false;
   Payload payload_ = kNoPayload;
 };
+
+using Call = BasicCall<Exclusive>;
+/// The usual case in a busy program, in fewer instructions: the call is counted and needs no
+/// clock, no profile mirrors the segment, and the thread needs no mutex. quick() makes these.
+using QuickCall = BasicCall<QuickExclusive>;
+
+template <Function kFunction, auto kReal, auto kBody, typename... Arguments>
+[[gnu::noinline]] int in_any_case(Arguments... arguments) {
+  Call call{kFunction};
+  return kBody(call, real.*kReal, arguments...);
+}
+
+/// The wrapper for a function that may take only nanoseconds. kBody gets a call of either kind, the
+/// library's function and the arguments, and returns the result.
+template <Function kFunction, auto kReal, auto kBody, typename... Arguments>
+[[gnu::flatten]] int quick(Arguments... arguments) {
+  if (real.holds(__builtin_return_address(0))) [[unlikely]]
+    return (real.*kReal)(arguments...);
+  if (needs_no_clock(kFunction) && this_thread.quick_record->call == 0) [[likely]] {
+    QuickCall call{kFunction};
+    return kBody(call, real.*kReal, arguments...);
+  }
+  return in_any_case<kFunction, kReal, kBody>(arguments...);
+}
+
+/// The type of lock for the call that a body was given.
+template <typename AnyCall>
+using ExclusiveIn = typename std::remove_cvref_t<AnyCall>::Exclusive;
 
 /// Calls `account` with as many of the arguments as it takes, from the first on, so that one serves
 /// the blocking, non-blocking and large-count forms.
@@ -94,20 +142,18 @@ int counted(Arguments... arguments) {
   return result;
 }
 
-/// The same in one piece, for the calls that may be very quick. It cannot call the other, which
-/// would then take it for the caller.
-template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
-[[gnu::flatten]] int counted_quickly(Arguments... arguments) {
-  Call call{kFunction};
-  const int result = (real.*kReal)(arguments...);
+/// The same through quick().
+template <auto kAccount>
+constexpr auto kAccounted = [](auto& call, const auto& function, auto... arguments) {
+  const int result = function(arguments...);
   if (call.accepted(result)) call.set_payload(with_leading<kAccount>(arguments...));
   return result;
-}
+};
 
 /// The wrapper for a function whose last argument is a status, which kAccount gets too, even if
 /// the caller ignores it.
 template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
-[[gnu::flatten]] int counted_by_status(Arguments... arguments) {
+int counted_by_status(Arguments... arguments) {
   Call call{kFunction};
   std::tuple all{arguments...};
   MPI_Status*& status = std::get<sizeof...(Arguments) - 1>(all);

@@ -13,12 +13,14 @@ class Receive {
   Receive(Function posted_by, Bytes to_read = 0)
       : packed_(to_read << 16 | std::uint16_t(posted_by)) {}
 
-  void credit(const Exclusive& lock, const MPI_Status& status) const {
-    const Bytes to_read = packed_ >> 16;
-    Payload bytes = arrived(status);
-    if (to_read != 0) [[unlikely]]
-      bytes = std::min(transferred(status), to_read);
-    if (bytes != kNoPayload) ledger.add_late(lock, Function(packed_ & 0xffff), bytes);
+  void credit(const Lock auto& lock, const MPI_Status& status) const {
+    if (packed_ == std::uint16_t(Function::Irecv) && has_message(status)) [[likely]] {
+      ledger.add_late(lock, Function::Irecv, transferred(status));
+    } else if (const Bytes to_read = packed_ >> 16; to_read != 0) {
+      ledger.add_late(lock, Function(packed_ & 0xffff), std::min(transferred(status), to_read));
+    } else if (has_message(status)) {
+      ledger.add_late(lock, Function(packed_), transferred(status));
+    }
   }
 
  private:
@@ -41,77 +43,70 @@ Payload await(Handle handle, Receive receive) {
 // handle the moment that one completes: so receives are taken out of the table beforehand, and
 // those that live on are put back.
 
-class SingleCompletion {
- public:
-  SingleCompletion(const Call& call, const MPI_Request* request, MPI_Status*& status)
-      : request_(request) {
-    if (!call.is_counted() || request == nullptr) return;
-    handle_ = *request;
-    const Exclusive lock;
-    is_receive_ = receives.take(key_of(handle_), receive_);
-    if (is_receive_ && status == MPI_STATUS_IGNORE) status = &own_;
-  }
+/// For MPI_Wait and MPI_Test. `complete` takes the status, and `is_done` is asked if it succeeds.
+int complete_one(auto& call, const MPI_Request* request, MPI_Status* status, auto complete,
+                 auto is_done) {
+  using Held = ExclusiveIn<decltype(call)>;
+  if (!call.is_counted() || request == nullptr) [[unlikely]]
+    return complete(status);
+  const MPI_Request handle = *request;
+  Receive receive{};
+  const bool is_receive = [&] {
+    const Held lock;
+    return receives.take(key_of(handle), receive);
+  }();
+  if (!is_receive) return complete(status);
 
-  /// Call it once the library has returned.
-  void finish(Call& call, bool completed, const MPI_Status* status) const {
-    if (!call.is_counted()) return;
-    const Exclusive lock;
-    call.enter(lock, kNoPayload);
-    if (!is_receive_) return;
-    if (completed) receive_.credit(lock, *status);
-    if (*request_ == handle_) receives.put(key_of(handle_), receive_);
-  }
+  MPI_Status own;
+  if (status == MPI_STATUS_IGNORE) status = &own;
+  const int result = complete(status);
+  const Held lock;
+  call.enter(lock);
+  if (result == MPI_SUCCESS && is_done()) [[likely]]
+    receive.credit(lock, *status);
+  if (*request == handle) [[unlikely]]
+    receives.put(key_of(handle), receive);
+  return result;
+}
 
- private:
-  const MPI_Request* request_;
-  MPI_Request handle_{};
-  bool is_receive_ = false;
-  Receive receive_{};
-  MPI_Status own_;
-};
-
-/// For calls that complete all their requests or none.
-class WholeCompletion {
- public:
-  WholeCompletion(const Call& call, int count, const MPI_Request* requests, MPI_Status*& statuses)
-      : requests_(requests) {
-    if (!call.is_counted() || count <= 0 || requests == nullptr) return;
-    claimed_ = claimed_room_.reserve(count);
-    statuses_ = statuses == MPI_STATUSES_IGNORE ? status_room_.reserve(count) : statuses;
-    if (claimed_ == nullptr || statuses_ == nullptr) return;
-    const Exclusive lock;
-    for (int i = 0; i < count; ++i) {
-      Claimed& next = claimed_[claimed_count_];
-      if (!receives.take(key_of(requests[i]), next.receive)) continue;
-      next.handle = requests[i];
-      next.index = i;
-      ++claimed_count_;
-    }
-    if (claimed_count_ > 0) statuses = statuses_;
-  }
-
-  void finish(bool completed) const {
-    const Exclusive lock;
-    for (const auto& [receive, handle, index] : std::span{claimed_, claimed_count_}) {
-      if (completed) receive.credit(lock, statuses_[index]);
-      if (requests_[index] == handle) receives.put(key_of(handle), receive);
-    }
-  }
-
- private:
+/// The same for calls that complete all their requests or none.
+int complete_all(auto& call, int count, const MPI_Request* requests, MPI_Status* statuses,
+                 auto complete, auto is_done) {
+  using Held = ExclusiveIn<decltype(call)>;
   struct Claimed {
     Receive receive;
     MPI_Request handle;
     int index;
   };
+  if (!call.is_counted() || count <= 0 || requests == nullptr) [[unlikely]]
+    return complete(statuses);
+  Scratch<Claimed> claimed_room;
+  Scratch<MPI_Status> status_room;
+  Claimed* const first = claimed_room.reserve(count);
+  MPI_Status* const told = statuses == MPI_STATUSES_IGNORE ? status_room.reserve(count) : statuses;
+  if (first == nullptr || told == nullptr) [[unlikely]]
+    return complete(statuses);
+  Claimed* last = first;
+  {
+    const Held lock;
+    for (int i = 0; i < count; ++i) {
+      const MPI_Request handle = requests[i];
+      if (Receive receive{}; receives.take(key_of(handle), receive)) *last++ = {receive, handle, i};
+    }
+  }
 
-  const MPI_Request* requests_;
-  MPI_Status* statuses_ = nullptr;
-  Claimed* claimed_ = nullptr;
-  std::size_t claimed_count_ = 0;
-  Scratch<Claimed> claimed_room_;
-  Scratch<MPI_Status> status_room_;
-};
+  const int result = complete(last == first ? statuses : told);
+  const bool completed = result == MPI_SUCCESS && is_done();
+  const Held lock;
+  call.enter(lock);
+  for (const auto& [receive, handle, index] : std::span{first, last}) {
+    if (completed) [[likely]]
+      receive.credit(lock, told[index]);
+    if (requests[index] == handle) [[unlikely]]
+      receives.put(key_of(handle), receive);
+  }
+  return result;
+}
 
 /// For calls that complete any or some. Programs poll many requests with these, so below
 /// MPI_THREAD_MULTIPLE only those that complete are looked up.

@@ -11,8 +11,8 @@ bool weft_mpi_attach(void* (*find)(const char*), const char* version) {
 #define WEFT_TIMED(name) WEFT_WRAP(counted, name, no_payload);
   WEFT_MPI_ONLY_TIMED(WEFT_TIMED)
 #undef WEFT_TIMED
-  WEFT_WRAP(counted_quickly, Iprobe, no_payload);
-  WEFT_WRAP(counted_quickly, Improbe, no_payload);
+  WEFT_WRAP(quick, Iprobe, kAccounted<no_payload>);
+  WEFT_WRAP(quick, Improbe, kAccounted<no_payload>);
   install_lifetime(wrappers);
   install_point_to_point(wrappers);
   install_requests(wrappers);

@@ -24,6 +24,7 @@ class Ledger {
   int open(const segment::Header& header);
   /// Takes over the descriptor.
   bool mirror_in(int file) { return writer_.mirror_in(file); }
+  bool is_mirrored() const { return writer_.is_mirrored(); }
   void mark_started();
   void mark_alive(Nanoseconds now);
   void mark_finished();
@@ -41,18 +42,17 @@ class Ledger {
   /// Whether any other thread is inside one of the functions from `first` to `last`.
   bool is_in_progress(Function first, Function last);
 
-  void add_call(const Exclusive& /*held*/, Function function, Payload payload) {
-    if (payload == kNoPayload) {
-      add(writer_.at<segment::CallRecord>(record_of(function)).tally.count, 1);
-    } else {
-      writer_.add(size_record(function, payload, false).tally, 1, payload);
-    }
+  void add_call(const Lock auto& lock, Function function) {
+    add_to(lock, writer_.at<segment::CallRecord>(record_of(function)).tally, 0);
+  }
+  void add_call(const Lock auto& lock, Function function, Bytes bytes) {
+    add_to(lock, size_record(function, bytes, false).tally, bytes);
   }
   void add_time(Function function, Payload payload, Nanoseconds time);
 
   /// For a payload that moves after the call that it belongs to has returned.
-  void add_late(const Exclusive& /*held*/, Function function, Bytes bytes) {
-    writer_.add(size_record(function, bytes, true).tally, 1, bytes);
+  void add_late(const Lock auto& lock, Function function, Bytes bytes) {
+    add_to(lock, size_record(function, bytes, true).tally, bytes);
   }
 
   void add_traffic(const Exclusive& /*held*/, WorldRank peer, Channel channel, Bytes bytes,
@@ -71,6 +71,12 @@ class Ledger {
     writer_.add(tally, 1, bytes);
   }
 
+  /// There is no mirror, and each of these is one instruction where an atomic store takes three.
+  static void add_to(const QuickExclusive& /*held*/, segment::Tally& tally, Bytes bytes) {
+    ++tally.count;
+    tally.bytes += bytes;
+  }
+
   /// Equal groups share a record, so making and freeing communicators does not fill the segment.
   /// 0 if there is no room.
   segment::Offset group(std::span<const segment::Run> runs);
@@ -82,7 +88,7 @@ class Ledger {
 
  private:
   static constexpr std::size_t kChannels = 4;
-  static constexpr std::size_t kSizeRanges = 65;
+  static constexpr std::size_t kSizeRanges = 64;
   /// On each channel. Further peers are summed by blocks of ranks, which keeps a rank small in any
   /// job.
   static constexpr std::uint32_t kMostSinglePeers = 4096;
@@ -92,15 +98,29 @@ class Ledger {
 
   void add(std::uint64_t& total, std::uint64_t amount) { writer_.set(total, total + amount); }
 
+  /// The record that a function's last payload went to, and the sizes that belong there.
+  struct LatestSize {
+    Bytes least = 0;
+    Bytes width = 0;
+    segment::SizeRecord* record = nullptr;
+  };
+
+  /// A branch that is foreseen gives the address at once, where working it out takes 15 cycles.
   segment::SizeRecord& size_record(Function function, Bytes bytes, bool late) {
+    LatestSize& latest = latest_sizes_[std::size_t(function)];
+    if (bytes - latest.least < latest.width) [[likely]]
+      return *latest.record;
     // The same as bit_width(bytes), without a branch for 0.
     const auto range = static_cast<std::uint8_t>(63 ^ __builtin_clzll(2 * bytes + 1));
     segment::Offset& place = sizes_[std::size_t(function)][range];
     if (place == 0) [[unlikely]]
       place = append_size(function, range, late);
-    return writer_.at<segment::SizeRecord>(place);
+    const Bytes least = Bytes{1} << range >> 1;
+    latest = {least, (Bytes{1} << range) - least, &writer_.at<segment::SizeRecord>(place)};
+    return *latest.record;
   }
-  [[gnu::noinline]] segment::Offset append_size(Function function, std::uint8_t range, bool late);
+  [[gnu::noinline, gnu::cold]] segment::Offset append_size(Function function, std::uint8_t range,
+                                                           bool late);
 
   segment::Tally* find_peer(WorldRank peer, Channel channel) {
     if (peer >= world_size_) return nullptr;
@@ -131,6 +151,7 @@ class Ledger {
 
   /// By function and range. A function's payloads are all late, or none is.
   std::array<std::array<segment::Offset, kSizeRanges>, kFunctionNames.size()> sizes_{};
+  std::array<LatestSize, kFunctionNames.size()> latest_sizes_{};
 };
 
 inline constinit Ledger ledger;

@@ -19,7 +19,7 @@
   X(Dist_graph_neighbors) X(T_init_thread) X(T_finalize) X(T_pvar_get_num) X(T_pvar_get_info)     \
   X(T_pvar_session_create) X(T_pvar_session_free) X(T_pvar_handle_alloc) X(T_pvar_handle_free)    \
   X(T_pvar_start) X(T_pvar_read) X(T_cvar_get_num) X(T_cvar_get_info) X(T_cvar_handle_alloc)      \
-  X(T_cvar_handle_free) X(T_cvar_read)
+  X(T_cvar_handle_free) X(T_cvar_read) X(Win_get_name)
 // clang-format on
 
 /// Its argument, if this family has the large-count forms.

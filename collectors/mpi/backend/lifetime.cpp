@@ -114,7 +114,10 @@ int finalize() {
 template <Function kFunction, auto kReal, typename Handle>
 int free_handle(Handle* handle) {
   const Call call{kFunction};
-  if (recording && handle != nullptr) forget(key_of(*handle));
+  if (recording && handle != nullptr) {
+    forget(key_of(*handle));
+    if constexpr (kFunction == Function::Win_free) unwatch_window(*handle);
+  }
   return (real.*kReal)(handle);
 }
 

@@ -2,6 +2,7 @@
 
 #include "collectors/mpi/backend/call.h"
 #include "collectors/mpi/backend/communicators.h"
+#include "collectors/mpi/backend/variables.h"
 
 namespace weft::mpi {
 namespace {
@@ -46,12 +47,22 @@ Payload compare_and_swap(Buffer, Buffer, Buffer, Type type, int target, MPI_Aint
   return transfer(window, target, payload(2, type), payload(1, type));
 }
 
+/// The window is the last argument.
+template <Function kFunction, auto kReal, auto kAccount, typename... Arguments>
+int make_window(Arguments... arguments) {
+  const Call call{kFunction};
+  const int result = (real.*kReal)(arguments...);
+  if (call.accepted(result))
+    kAccount(*std::get<sizeof...(Arguments) - 1>(std::tuple{arguments...}));
+  return result;
+}
+
 }  // namespace
 
 void install_one_sided(Functions& wrappers) {
-  WEFT_WRAP_BOTH(counted_quickly, Put, put);
+  WEFT_WRAP_BOTH(quick, Put, kAccounted<put>);
   WEFT_WRAP_BOTH(counted, Rput, put);
-  WEFT_WRAP_BOTH(counted_quickly, Get, get);
+  WEFT_WRAP_BOTH(quick, Get, kAccounted<get>);
   WEFT_WRAP_BOTH(counted, Rget, get);
   WEFT_WRAP_BOTH(counted, Accumulate, accumulate);
   WEFT_WRAP_BOTH(counted, Raccumulate, accumulate);
@@ -59,9 +70,10 @@ void install_one_sided(Functions& wrappers) {
   WEFT_WRAP_BOTH(counted, Rget_accumulate, get_accumulate);
   WEFT_WRAP(counted, Fetch_and_op, fetch_and_op);
   WEFT_WRAP(counted, Compare_and_swap, compare_and_swap);
-  WEFT_WRAP_BOTH(counted, Win_create, no_payload);
-  WEFT_WRAP_BOTH(counted, Win_allocate, no_payload);
-  WEFT_WRAP_BOTH(counted, Win_allocate_shared, no_payload);
+  WEFT_WRAP_BOTH(make_window, Win_create, watch_window);
+  WEFT_WRAP_BOTH(make_window, Win_allocate, watch_window);
+  WEFT_WRAP_BOTH(make_window, Win_allocate_shared, watch_window);
+  WEFT_WRAP(make_window, Win_create_dynamic, watch_window);
 }
 
 }  // namespace weft::mpi

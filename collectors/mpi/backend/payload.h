@@ -61,10 +61,13 @@ inline bool was_cancelled(const MPI_Status& status) {
 }
 #endif
 
-/// None if no message came: it was cancelled, or from MPI_PROC_NULL, or the request was inactive.
+/// False if the receive was cancelled, or from MPI_PROC_NULL, or its request was inactive.
+inline bool has_message(const MPI_Status& status) {
+  return status.MPI_SOURCE >= 0 && !was_cancelled(status);
+}
+
 inline Payload arrived(const MPI_Status& status) {
-  if (status.MPI_SOURCE < 0 || was_cancelled(status)) return kNoPayload;
-  return transferred(status);
+  return has_message(status) ? transferred(status) : kNoPayload;
 }
 
 /// The counts of a v or w collective, in either width.

@@ -1,11 +1,6 @@
 #include "collectors/mpi/backend/persistent.h"
 
 namespace weft::mpi {
-namespace {
-
-constinit Table<Plan> plans;
-
-}  // namespace
 
 void Plan::add(segment::Tally* tally, Bytes amount) {
   if (tally == nullptr) return;
@@ -26,15 +21,6 @@ void keep_plan(MPI_Request request, const Plan& plan) {
 void drop_plan(MPI_Request request) {
   const Exclusive lock;
   if (Plan plan{}; plans.take(key_of(request), plan)) std::free(plan.entries);
-}
-
-[[gnu::flatten]] void start_plan(MPI_Request request) {
-  const Exclusive lock;
-  const Plan* plan = plans.find(key_of(request));
-  if (plan == nullptr) return;
-  if (plan->payload != kNoPayload) ledger.add_late(lock, plan->made_by, plan->payload);
-  for (const auto& [tally, bytes] : std::span{plan->entries, plan->entry_count})
-    ledger.add_to(lock, *tally, bytes);
 }
 
 }  // namespace weft::mpi

@@ -25,7 +25,17 @@ struct Plan {
 /// Takes over the plan's entries. Any thread may call these.
 void keep_plan(MPI_Request request, const Plan& plan);
 void drop_plan(MPI_Request request);
+
+/// By request; use it under Exclusive.
+inline constinit Table<Plan> plans;
+
 /// Does nothing for a request without a plan.
-void start_plan(MPI_Request request);
+void start_plan(const Lock auto& lock, MPI_Request request) {
+  const Plan* plan = plans.find(key_of(request));
+  if (plan == nullptr) return;
+  if (plan->payload != kNoPayload) ledger.add_late(lock, plan->made_by, plan->payload);
+  for (const auto& [tally, bytes] : std::span{plan->entries, plan->entry_count})
+    ledger.add_to(lock, *tally, bytes);
+}
 
 }  // namespace weft::mpi

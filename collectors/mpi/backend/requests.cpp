@@ -6,12 +6,25 @@
 namespace weft::mpi {
 namespace {
 
-Payload startall(int count, MPI_Request* requests) {
-  for (int i = 0; i < count; ++i) start_plan(requests[i]);
-  return kNoPayload;
-}
+constexpr auto kStart = [](auto& call, const auto& function, MPI_Request* request) {
+  const int result = function(request);
+  if (!call.accepted(result)) [[unlikely]]
+    return result;
+  const ExclusiveIn<decltype(call)> lock;
+  start_plan(lock, *request);
+  call.enter(lock);
+  return MPI_SUCCESS;
+};
 
-Payload start(MPI_Request* request) { return startall(1, request); }
+constexpr auto kStartall = [](auto& call, const auto& function, int count, MPI_Request* requests) {
+  const int result = function(count, requests);
+  if (!call.accepted(result)) [[unlikely]]
+    return result;
+  const ExclusiveIn<decltype(call)> lock;
+  for (int i = 0; i < count; ++i) start_plan(lock, requests[i]);
+  call.enter(lock);
+  return MPI_SUCCESS;
+};
 
 int request_free(MPI_Request* request) {
   const Call call{Function::Request_free};
@@ -24,37 +37,34 @@ int request_free(MPI_Request* request) {
   return real.Request_free(request);
 }
 
-[[gnu::flatten]] int wait(MPI_Request* request, MPI_Status* status) {
-  Call call{Function::Wait};
-  SingleCompletion completion{call, request, status};
-  const int result = real.Wait(request, status);
-  completion.finish(call, result == MPI_SUCCESS, status);
-  return result;
-}
+constexpr auto kWait = [](auto& call, const auto& function, MPI_Request* request,
+                          MPI_Status* status) {
+  return complete_one(
+      call, request, status, [&](MPI_Status* told) { return function(request, told); },
+      [] { return true; });
+};
 
-[[gnu::flatten]] int test(MPI_Request* request, int* done, MPI_Status* status) {
-  Call call{Function::Test};
-  SingleCompletion completion{call, request, status};
-  const int result = real.Test(request, done, status);
-  completion.finish(call, result == MPI_SUCCESS && *done != 0, status);
-  return result;
-}
+constexpr auto kTest = [](auto& call, const auto& function, MPI_Request* request, int* done,
+                          MPI_Status* status) {
+  return complete_one(
+      call, request, status, [&](MPI_Status* told) { return function(request, done, told); },
+      [&] { return *done != 0; });
+};
 
-[[gnu::flatten]] int waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
-  const Call call{Function::Waitall};
-  WholeCompletion completion{call, count, requests, statuses};
-  const int result = real.Waitall(count, requests, statuses);
-  completion.finish(result == MPI_SUCCESS);
-  return result;
-}
+constexpr auto kWaitall = [](auto& call, const auto& function, int count, MPI_Request* requests,
+                             MPI_Status* statuses) {
+  return complete_all(
+      call, count, requests, statuses,
+      [&](MPI_Status* told) { return function(count, requests, told); }, [] { return true; });
+};
 
-[[gnu::flatten]] int testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
-  const Call call{Function::Testall};
-  WholeCompletion completion{call, count, requests, statuses};
-  const int result = real.Testall(count, requests, done, statuses);
-  completion.finish(result == MPI_SUCCESS && *done != 0);
-  return result;
-}
+constexpr auto kTestall = [](auto& call, const auto& function, int count, MPI_Request* requests,
+                             int* done, MPI_Status* statuses) {
+  return complete_all(
+      call, count, requests, statuses,
+      [&](MPI_Status* told) { return function(count, requests, done, told); },
+      [&] { return *done != 0; });
+};
 
 [[gnu::flatten]] int waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
   const Call call{Function::Waitany};
@@ -86,15 +96,15 @@ template <Function kFunction, auto kReal>
 }  // namespace
 
 void install_requests(Functions& wrappers) {
-  WEFT_WRAP(counted_quickly, Start, start);
-  WEFT_WRAP(counted_quickly, Startall, startall);
+  WEFT_WRAP(quick, Start, kStart);
+  WEFT_WRAP(quick, Startall, kStartall);
   wrappers.Request_free = request_free;
-  wrappers.Wait = wait;
-  wrappers.Test = test;
+  WEFT_WRAP(quick, Wait, kWait);
+  WEFT_WRAP(quick, Test, kTest);
   wrappers.Waitany = waitany;
   wrappers.Testany = testany;
-  wrappers.Waitall = waitall;
-  wrappers.Testall = testall;
+  WEFT_WRAP(quick, Waitall, kWaitall);
+  WEFT_WRAP(quick, Testall, kTestall);
   wrappers.Waitsome = complete_some<Function::Waitsome, &Functions::Waitsome>;
   wrappers.Testsome = complete_some<Function::Testsome, &Functions::Testsome>;
 }

@@ -13,11 +13,13 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() {
-    if (heap_ != nullptr) std::free(heap_);
+    if (heap_ != nullptr) [[unlikely]]
+      std::free(heap_);
   }
 
   Item* reserve(std::size_t count) {
-    if (count <= stack_.size()) return stack_.data();
+    if (count <= stack_.size()) [[likely]]
+      return stack_.data();
     return heap_ = static_cast<Item*>(std::malloc(count * sizeof(Item)));
   }
 

@@ -15,12 +15,16 @@ class Shortcuts {
     int destination;
     std::uint32_t type_size;
     segment::Tally* peer;
+
+    bool is_for(MPI_Comm in, Type of, int to) const {
+      return comm == in && type == of && destination == to;
+    }
   };
 
-  const Shortcut* find(MPI_Comm comm, Type type, int destination) {
-    const Shortcut& found = place_of(comm, type, destination);
-    return found.comm == comm && found.type == type && found.destination == destination ? &found
-                                                                                        : nullptr;
+  /// It may hold another. Only reading it needs the lock.
+  Shortcut& place_of(MPI_Comm comm, Type type, int destination) {
+    return shortcuts_[std::uint32_t(key_of(comm) * 8 + key_of(type) + destination) * 0x9e37'79b9 >>
+                      24];
   }
 
   void keep(const Shortcut& shortcut) {
@@ -30,11 +34,6 @@ class Shortcuts {
   void clear() { shortcuts_ = {}; }
 
  private:
-  Shortcut& place_of(MPI_Comm comm, Type type, int destination) {
-    return shortcuts_[std::uint32_t(key_of(comm) * 8 + key_of(type) + destination) * 0x9e37'79b9 >>
-                      24];
-  }
-
   std::array<Shortcut, 256> shortcuts_{};  ///< No communicator's handle is 0.
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <span>
 
 namespace weft::mpi {
@@ -85,7 +86,7 @@ class Table {
 };
 
 /// A Table for keys that come and go all the time. Most find their one place in front free, and
-/// cost no search.
+/// cost no search. What is taken under the key 0 means nothing.
 template <typename Value>
 class QuickTable {
  public:
@@ -100,10 +101,16 @@ class QuickTable {
 
   bool take(std::uint64_t key, Value& value) {
     Slot& slot = slot_of(key);
-    if (slot.key != key || key == 0) return !rest_.empty() && take_slowly(key, value);
-    value = slot.value;
-    slot.key = 0;
-    return true;
+    if (slot.key == key) {
+      value = slot.value;
+      slot.key = 0;
+      return true;
+    }
+    if (rest_.empty()) [[likely]]
+      return false;
+    const std::optional<Value> taken = take_slowly(key);
+    if (taken) value = *taken;
+    return taken.has_value();
   }
 
  private:
@@ -112,9 +119,9 @@ class QuickTable {
     Value value;
   };
 
-  Slot& slot_of(std::uint64_t key) { return front_[key * 0x9e37'79b9'7f4a'7c15 >> 54]; }
+  Slot& slot_of(std::uint64_t key) { return front_[std::uint32_t(key) * 0x9e37'79b9 >> 22]; }
 
-  [[gnu::noinline]] void put_slowly(std::uint64_t key, Value value) {
+  [[gnu::noinline, gnu::cold]] void put_slowly(std::uint64_t key, Value value) {
     Slot& slot = slot_of(key);
     if (slot.key == key || (slot.key == 0 && rest_.find(key) == nullptr)) {
       slot = {key, value};
@@ -123,8 +130,10 @@ class QuickTable {
     }
   }
 
-  [[gnu::noinline]] bool take_slowly(std::uint64_t key, Value& value) {
-    return rest_.take(key, value);
+  /// By value, so that the caller's may stay in a register.
+  [[gnu::noinline, gnu::cold]] std::optional<Value> take_slowly(std::uint64_t key) {
+    Value value{};
+    return rest_.take(key, value) ? std::optional{value} : std::nullopt;
   }
 
   std::array<Slot, 1024> front_{};

@@ -24,14 +24,25 @@ void set_thread_level(bool multiple) {
   Exclusive::is_shared = commands < 0 || (commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0;
 }
 
-void Exclusive::lock() {
+void Exclusive::raise_flag_in_turn() {
+  lower_flag();
   ::pthread_mutex_lock(&mutex);
-  if (is_shared.load(std::memory_order_relaxed)) return;
-  is_shared = true;
-  // After this the first thread has seen that, or else its flag is seen here.
-  membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-  membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
-  while (first_is_inside.load(std::memory_order_acquire)) ::sched_yield();
+  first_is_inside.store(true, std::memory_order_relaxed);
+  ::pthread_mutex_unlock(&mutex);
+}
+
+void Exclusive::lock() {
+  constexpr int kSpins = 1000;
+  ::pthread_mutex_lock(&mutex);
+  if (!is_shared.load(std::memory_order_relaxed)) {
+    is_shared = true;
+    // After this the first thread has seen that, or else its flag is seen here.
+    membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+  }
+  for (int spins = 0; first_is_inside.load(std::memory_order_acquire); ++spins) {
+    if (spins > kSpins) ::sched_yield();
+  }
 }
 
 void Exclusive::unlock() { ::pthread_mutex_unlock(&mutex); }

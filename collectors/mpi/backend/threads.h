@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <concepts>
 #include <cstdint>
 
 #include "collectors/segment/layout.h"
@@ -13,6 +14,8 @@ inline constexpr std::uint64_t kNoTick = ~std::uint64_t{0};
 struct ThreadState {
   /// Null until its first call. Below MPI_THREAD_MULTIPLE all threads have the same.
   segment::ThreadRecord* record = nullptr;
+  /// The same if the thread may make QuickCalls, and otherwise one that is always in a call.
+  segment::ThreadRecord* quick_record = nullptr;
   /// kernel_tick() as it was when the record's `since_ns` was taken from it, or else kNoTick.
   std::uint64_t tick = kNoTick;
   bool is_timed_exactly = false;
@@ -31,42 +34,43 @@ void set_thread_level(bool multiple);
 /// cannot deadlock with the library's own locks.
 ///
 /// Many programs ask for MPI_THREAD_MULTIPLE and then call from one thread. So the thread that
-/// called MPI_Init only raises a flag, until a second one comes and makes both use a mutex.
+/// called MPI_Init holds it by a flag. Any other takes a mutex and waits for the flag to fall, and
+/// once one has, the flag too is raised under the mutex.
 class Exclusive {
  public:
   Exclusive() {
     if (!threaded) [[likely]]
       return;
-    if (this_thread.called_init) {
-      first_is_inside.store(true, std::memory_order_relaxed);
-      std::atomic_signal_fence(std::memory_order_seq_cst);  // lock() makes up for the rest.
-      if (!is_shared.load(std::memory_order_relaxed)) {
-        hold_ = Hold::kFlag;
-        return;
-      }
-      first_is_inside.store(false, std::memory_order_release);
+    hold_ = this_thread.called_init ? Hold::kFlag : Hold::kMutex;
+    if (hold_ == Hold::kFlag) {
+      raise_flag();
+    } else {
+      lock();
     }
-    lock();
-    hold_ = Hold::kMutex;
   }
 
   ~Exclusive() {
-    if (hold_ == Hold::kNothing) [[likely]]
-      return;
-    if (hold_ == Hold::kMutex) {
-      unlock();
-    } else {
-      first_is_inside.store(false, std::memory_order_release);
-    }
+    if (hold_ == Hold::kFlag) lower_flag();
+    if (hold_ == Hold::kMutex) unlock();
   }
 
   Exclusive(const Exclusive&) = delete;
   Exclusive& operator=(const Exclusive&) = delete;
 
  private:
+  friend class QuickExclusive;
   friend void set_thread_level(bool multiple);
   enum class Hold : std::uint8_t { kNothing, kFlag, kMutex };
 
+  static void raise_flag() {
+    first_is_inside.store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // lock() makes up for the rest.
+    if (is_shared.load(std::memory_order_relaxed)) [[unlikely]]
+      raise_flag_in_turn();
+  }
+  static void lower_flag() { first_is_inside.store(false, std::memory_order_release); }
+
+  [[gnu::noinline, gnu::cold]] static void raise_flag_in_turn();
   [[gnu::noinline]] static void lock();
   [[gnu::noinline]] static void unlock();
 
@@ -74,5 +78,18 @@ class Exclusive {
   static inline std::atomic<bool> is_shared = false;
   Hold hold_ = Hold::kNothing;
 };
+
+/// Exclusive within a QuickCall, which knows that its thread may use the flag.
+class QuickExclusive {
+ public:
+  QuickExclusive() { Exclusive::raise_flag(); }
+  ~QuickExclusive() { Exclusive::lower_flag(); }
+
+  QuickExclusive(const QuickExclusive&) = delete;
+  QuickExclusive& operator=(const QuickExclusive&) = delete;
+};
+
+template <typename T>
+concept Lock = std::same_as<T, Exclusive> || std::same_as<T, QuickExclusive>;
 
 }  // namespace weft::mpi

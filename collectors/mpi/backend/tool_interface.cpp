@@ -64,30 +64,32 @@ std::optional<Variable> Variable::describe(int index) {
   Variable variable;
   int length = variable.name_.size() - 1;
   int kind = 0;
-  int binding = 0;
+
   int continuous = 0;
   int unused = 0;
   int no_description = 0;
   Type type{};
   MPI_T_enum enumeration{};
   if (real.T_pvar_get_info(index, variable.name_.data(), &length, &unused, &kind, &type,
-                           &enumeration, nullptr, &no_description, &binding, &unused, &continuous,
-                           &unused) != MPI_SUCCESS) {
+                           &enumeration, nullptr, &no_description, &variable.binding_, &unused,
+                           &continuous, &unused) != MPI_SUCCESS) {
     return std::nullopt;
   }
   variable.index_ = index;
   variable.is_cumulative_ = kind == MPI_T_PVAR_CLASS_COUNTER ||
                             kind == MPI_T_PVAR_CLASS_AGGREGATE || kind == MPI_T_PVAR_CLASS_TIMER;
   variable.is_continuous_ = continuous != 0;
-  variable.is_of_world_ = binding == MPI_T_BIND_MPI_COMM;
   variable.reader_ = reader_for(type);
-  if (variable.reader_ == nullptr || (!variable.is_of_world_ && binding != MPI_T_BIND_NO_OBJECT))
-    return std::nullopt;
+  const bool has_object = variable.binding_ == MPI_T_BIND_NO_OBJECT ||
+                          variable.binding_ == MPI_T_BIND_MPI_COMM || variable.is_of_window();
+  if (variable.reader_ == nullptr || !has_object) return std::nullopt;
   return variable;
 }
 
-bool Variable::open() {
-  void* object = is_of_world_ ? static_cast<void*>(&real.world) : nullptr;
+bool Variable::open(MPI_Win window) {
+  void* object = nullptr;
+  if (binding_ == MPI_T_BIND_MPI_COMM) object = static_cast<void*>(&real.world);
+  if (is_of_window()) object = static_cast<void*>(&window);
   if (real.T_pvar_handle_alloc(session, index_, object, &handle_, &size_) != MPI_SUCCESS)
     return false;
   if (!is_continuous_) real.T_pvar_start(session, handle_);

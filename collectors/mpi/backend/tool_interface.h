@@ -20,8 +20,8 @@ using ElementReader = double (*)(const void* elements, int index);
 /// Null for any other type.
 ElementReader reader_for(Type type);
 
-/// A performance variable of the process or of MPI_COMM_WORLD. No other object is sure to outlive
-/// the handle, and a variable of one that was freed crashes the library.
+/// A performance variable of the process, of MPI_COMM_WORLD or of a window. One whose object was
+/// freed crashes the library.
 class Variable {
  public:
   static int count();
@@ -31,8 +31,10 @@ class Variable {
   const char* name() const { return name_.data(); }
   bool is_cumulative() const { return is_cumulative_; }
 
+  bool is_of_window() const { return binding_ == MPI_T_BIND_MPI_WIN; }
+
   /// Merely this crashes the library for some variables.
-  bool open();
+  bool open(MPI_Win window = {});
   void close();
 
   /// Reads it into a buffer that all variables share.
@@ -47,7 +49,7 @@ class Variable {
   int index_ = 0;
   bool is_cumulative_ = false;
   bool is_continuous_ = false;
-  bool is_of_world_ = false;
+  int binding_ = 0;
   ElementReader reader_ = nullptr;
   MPI_T_pvar_handle handle_{};
   int size_ = 0;

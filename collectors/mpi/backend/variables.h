@@ -1,7 +1,9 @@
 #pragma once
 
-// The MPI_T variables that are reported. For one thread at a time, while the tool interface is
-// open.
+#include "collectors/mpi/backend/library.h"
+
+// The MPI_T variables that are reported. Open and close them while the tool interface is open;
+// any thread may call the rest at any time.
 
 namespace weft::mpi {
 
@@ -10,6 +12,11 @@ namespace weft::mpi {
 void open_variables();
 void sample_variables();
 void close_variables();
+
+/// A variable of windows is their sum, and a counter keeps what the freed ones came to. Call these
+/// just after the library has made the window, and before it frees it.
+void watch_window(MPI_Win window);
+void unwatch_window(MPI_Win window);
 
 /// Enters the control variables that were not left at their defaults.
 void record_controls();

@@ -126,5 +126,6 @@ extern "C" void never_called() { std::abort(); }
 asm(".irp name, Type_get_envelope, Comm_remote_group, Group_translate_ranks, Cartdim_get, "
     "Cart_shift, "
     "Graph_neighbors_count, Graph_neighbors, Dist_graph_neighbors_count, Dist_graph_neighbors, "
-    "T_pvar_start, T_cvar_get_info, T_cvar_handle_alloc, T_cvar_handle_free, T_cvar_read\n"
+    "T_pvar_start, T_cvar_get_info, T_cvar_handle_alloc, T_cvar_handle_free, T_cvar_read, "
+    "Win_get_name\n"
     ".globl PMPI_\\name\n.set PMPI_\\name, never_called\n.endr");

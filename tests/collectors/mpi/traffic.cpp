@@ -6,6 +6,8 @@
 
 #include <cstdio>
 #include <string_view>
+#include <thread>
+#include <vector>
 
 namespace {
 
@@ -23,6 +25,54 @@ void bursts() {
     }
   }
   std::printf("%d %f\n", rank_in(MPI_COMM_WORLD), in_mpi);
+}
+
+/// So many calls that most need no clock, which the agent counts by a shorter way.
+void talk_to_oneself(MPI_Comm comm) {
+  Buffer out{};
+  Buffer in{};
+  const int self = rank_in(comm);
+  std::array<MPI_Request, 2> persistent{};
+  MPI_Recv_init(in.data(), 9, MPI_INT, self, 0, comm, &persistent.front());
+  MPI_Send_init(out.data(), 5, MPI_INT, self, 0, comm, &persistent.back());
+  for (int round = 0; round < 20'000; ++round) {
+    std::array<MPI_Request, 2> requests{};
+    auto& [receive, send] = requests;
+    MPI_Isend(out.data(), round % 4, MPI_INT, self, 0, comm, &send);
+    MPI_Recv(in.data(), 9, MPI_INT, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Wait(&send, MPI_STATUS_IGNORE);
+
+    int done = 0;
+    MPI_Irecv(in.data(), 9, MPI_INT, self, 0, comm, &receive);
+    MPI_Test(&receive, &done, MPI_STATUS_IGNORE);
+    MPI_Send(out.data(), 1, MPI_DOUBLE, self, 0, comm);
+    MPI_Wait(&receive, MPI_STATUS_IGNORE);
+
+    MPI_Irecv(in.data(), 9, MPI_INT, self, 0, comm, &receive);
+    MPI_Issend(out.data(), 4, MPI_INT, self, 0, comm, &send);
+    MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+
+    MPI_Sendrecv(out.data(), 3, MPI_INT, self, 0, in.data(), 9, MPI_INT, self, 0, comm,
+                 MPI_STATUS_IGNORE);
+    MPI_Startall(2, persistent.data());
+    MPI_Waitall(2, persistent.data(), MPI_STATUSES_IGNORE);
+    MPI_Send(out.data(), 1, MPI_INT, MPI_PROC_NULL, 0, comm);
+    MPI_Recv(in.data(), 1, MPI_INT, MPI_PROC_NULL, 0, comm, MPI_STATUS_IGNORE);
+  }
+}
+
+/// The first thread is well under way when any other begins.
+void busy(std::size_t thread_count) {
+  std::vector<MPI_Comm> comms(thread_count);
+  for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_SELF, &comm);
+  std::vector<std::jthread> others;
+  for (std::size_t i = 1; i < thread_count; ++i) {
+    others.emplace_back([comm = comms[i]] {
+      ::usleep(10'000);
+      talk_to_oneself(comm);
+    });
+  }
+  talk_to_oneself(comms[0]);
 }
 
 void idle_until_exists(const char* path) {
@@ -67,7 +117,7 @@ void expect(bool condition, const char* what) {
 
 int main(int argc, char** argv) {
   const std::string_view scenario = argc > 1 ? argv[1] : "";
-  const int wanted = scenario == "threads" ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+  const int wanted = scenario.ends_with("threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
   int level = 0;
   MPI_Init_thread(&argc, &argv, wanted, &level);
   MPI_Query_thread(&level);
@@ -84,6 +134,7 @@ int main(int argc, char** argv) {
   if (scenario == "additions") additions();
   if (scenario == "large-counts") large_counts();
   if (scenario == "bursts") bursts();
+  if (scenario == "busy" || scenario == "busy-threads") busy(scenario == "busy" ? 1 : 3);
   if (scenario == "files") files(argv[2]);
   if (scenario == "hold" || scenario == "block") hold(argv[2], scenario == "block");
 

@@ -2,6 +2,7 @@
 
 Name parts to run only those: calls, lammps, process, memory, node, server."""
 
+import collections
 import contextlib
 import os
 import random
@@ -127,11 +128,12 @@ def lammps(directory, seconds=62):
     row(f"  {fixed - idle:.2f} s added to starting and ending", f"{(fixed - idle) / seconds:+.2%}", "")
     row("  together", f"{bare / wrapped - 1 + (fixed - idle) / seconds:+.2%}", "", "under 1%")
     if samples.exists():
-        report = run("perf", "report", "-i", samples, "--stdio", "-n", "--sort", "dso",
-                     "--pid", ",".join(map(str, ranks["wrapped"]))).stdout
-        hits = {dso: int(number) for number, dso in re.findall(r"(?m)^ +[\d.]+% +(\d+) +(\S+)", report)}
+        report = run("perf", "report", "-i", samples, "--stdio", "-n", "--sort", "pid,dso").stdout
+        hits = collections.Counter()
+        for number, pid, dso in re.findall(r"(?m)^ +[\d.]+% +(\d+) +(\d+):lmp +(\S+)", report):
+            hits[dso] += int(number) * (int(pid) in ranks["wrapped"])
         # The clock is charged to the agent, whoever read it.
-        own = sum(hits.get(name, 0) for name in ("libweft-mpi.so", "mpi-openmpi.so", "[vdso]")) / sum(hits.values())
+        own = sum(hits[dso] for dso in ("libweft-mpi.so", "mpi-openmpi.so", "[vdso]")) / hits.total()
         row("  the agent's share of perf's samples", f"{own:.2%}", "")
 
 

@@ -203,6 +203,7 @@ export class MapRenderer {
     this.isMapDirty = false;
     // Without a GPU, even an empty layer takes time to lay over the map.
     this.hoverCanvas.hidden = !this.hovered;
-    if (this.hovered) drawHover(contextOf(this.hoverCanvas, scene.size), frame, this.hovered);
+    if (this.hovered)
+      drawHover(contextOf(this.hoverCanvas, scene.size, { alpha: true }), frame, this.hovered);
   }
 }

@@ -39,14 +39,14 @@ export interface Frame extends Subject {
   cabling: Cabling;
 }
 
-/** Sizes a canvas, to be drawn on in CSS pixels. */
-export function contextOf(canvas: HTMLCanvasElement, size: Size): Context {
+/** Sizes a canvas, to be drawn on in CSS pixels. An opaque one is quicker to put on the screen. */
+export function contextOf(canvas: HTMLCanvasElement, size: Size, { alpha = false } = {}): Context {
   const [width, height] = [
     Math.round(size.width * devicePixelRatio),
     Math.round(size.height * devicePixelRatio),
   ];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d");
+  const context = canvas.getContext("2d", { alpha });
   if (!context) throw new Error("This browser cannot draw on a canvas.");
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.textBaseline = "middle";

@@ -68,19 +68,25 @@ function bunchesOf(boxes: readonly Box[], size: number): Map<Box, Bunch> {
 
 function bundle(spans: readonly Span[], bunches: Map<Box, Bunch>): Bundle[] {
   const byEnds = new Map<Bunch, Map<Bunch, Bundle>>();
+  let found: Bundle | undefined;
   for (const span of spans) {
-    const [from, to] = [bunches.get(span.from), bunches.get(span.to)];
+    const from = bunches.get(span.from);
+    const to = bunches.get(span.to);
     if (!from || !to) continue;
-    const fan = byEnds.get(from) ?? new Map<Bunch, Bundle>();
-    byEnds.set(from, fan);
-    const found = fan.get(to) ?? {
-      from: { bunch: from, slot: 0 },
-      to: { bunch: to, slot: 0 },
-      directions: [],
-    };
-    fan.set(to, found);
+    // Neighbouring cables mostly share a bundle.
+    if (found?.from.bunch !== from || found.to.bunch !== to) {
+      const fan = byEnds.get(from) ?? new Map<Bunch, Bundle>();
+      byEnds.set(from, fan);
+      found = fan.get(to) ?? {
+        from: { bunch: from, slot: 0 },
+        to: { bunch: to, slot: 0 },
+        directions: [],
+      };
+      fan.set(to, found);
+    }
     found.directions.push(span.direction);
   }
+
   const place = ({ bunch }: BundleEnd) => bunch.first.centre;
   const bundles = [...byEnds.values()].flatMap((fan) => [...fan.values()]);
   bundles.sort((a, b) => place(a.from) - place(b.from) || place(a.to) - place(b.to));
@@ -116,14 +122,17 @@ class Gap {
 /** Gathers a layout's cables into bundles, as far as the zoom needs. */
 export class Bundler {
   private readonly gaps = new Map<number, Gap>();
-  private readonly spans = new Map<number, Span & { gap: Gap }>();
+  /** By link. */
+  private readonly spans: ((Span & { gap: Gap }) | undefined)[];
 
   constructor(layout: Layout) {
-    layout.shapes.forEach((shape, link) => {
-      if (shape?.kind !== "cable") return;
-      const [a, b] = [shape.a.box, shape.b.box];
+    this.spans = layout.shapes.map((shape, link) => {
+      if (shape?.kind !== "cable") return undefined;
+      const { box: a } = shape.a;
+      const { box: b } = shape.b;
       const isForward = (a.tier - b.tier || a.centre - b.centre) <= 0;
-      const [from, to] = isForward ? [a, b] : [b, a];
+      const from = isForward ? a : b;
+      const to = isForward ? b : a;
       const key = from.tier * layout.tiers + to.tier;
       const gap =
         this.gaps.get(key) ??
@@ -131,7 +140,7 @@ export class Bundler {
       this.gaps.set(key, gap);
       const span = { direction: 2 * link + Number(!isForward), from, to, gap };
       gap.spans.push(span);
-      this.spans.set(link, span);
+      return span;
     });
   }
 
@@ -156,7 +165,7 @@ export class Bundler {
     }
 
     for (const link of isSparse(paint) ? paint.lit : outliersOf(cabling.bundles, paint)) {
-      const cable = this.spans.get(link);
+      const cable = this.spans[link];
       if (cable && bundled.has(cable.gap) && (shows(cable.from) || shows(cable.to)))
         cabling.links.push(link);
     }

@@ -21,7 +21,7 @@ export class Fabric {
   private readonly labels: string[];
   private readonly chassis: Map<string | null, Chassis>;
   private readonly senders: Int32Array;
-  private readonly byGuid: Map<string, number>;
+  private readonly byGuid = new Map<string, number>();
   private readonly byHost = new Map<string, number[]>();
 
   constructor(
@@ -32,14 +32,16 @@ export class Fabric {
     this.nodes = topology.nodes;
     this.links = topology.links;
     this.nodes.forEach(({ host }, node) => {
-      if (host !== null) this.byHost.set(hostKey(host), [...this.adaptersOf(host), node]);
+      if (host === null) return;
+      const key = hostKey(host);
+      if (!this.byHost.get(key)?.push(node)) this.byHost.set(key, [node]);
     });
     this.labels = labelsOf(this.nodes);
     this.chassis = new Map(topology.chassis.map((chassis) => [chassis.guid, chassis]));
     this.exits = this.nodes.map(() => []);
     this.senders = new Int32Array(this.links.length * 2);
 
-    this.byGuid = new Map(this.nodes.map((node, index) => [node.guid, index]));
+    this.nodes.forEach(({ guid }, node) => this.byGuid.set(guid, node));
     for (let direction = 0; direction < this.senders.length; direction++) {
       const port = this.port(direction);
       const node = this.find(port.guid);

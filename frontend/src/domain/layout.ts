@@ -163,7 +163,8 @@ function plugCables(layout: Layout, fabric: Fabric): void {
     }
   }
   for (let link = 0; link < fabric.links.length; link++) {
-    const [a, b] = [plugs[2 * link], plugs[2 * link + 1]];
+    const a = plugs[2 * link];
+    const b = plugs[2 * link + 1];
     if (a && b) layout.shapes[link] = { kind: "cable", a, b };
   }
 }

@@ -17,6 +17,8 @@ export const withoutBoilerplate = (name: string): string => name.replace(BOILERP
 
 /** A node's name, less boilerplate and the wrapping of a managed switch's `MF0;NAME:MODEL/SLOT/U1`. */
 function shortName(node: FabricNode): string {
+  // Nearly all of a large fabric's names have nothing to remove.
+  if (!/[;=]|Mellanox/.test(node.name)) return node.name;
   const [, name, slot] = /^MF0;([^:]+):[^/]+((?:\/[^/]+)?)\/U1$/.exec(node.name) ?? [];
   return name === undefined ? withoutBoilerplate(node.name) : name + (slot ?? "");
 }

@@ -1,7 +1,7 @@
 import { bandOf, UNKNOWN_BAND } from "./bands";
 import { HUES } from "./colouring";
 import { elementAt } from "./elementAt";
-import { linkOf, reverse, type Direction } from "./fabric";
+import { linkOf, type Direction } from "./fabric";
 
 /** How a direction is drawn: `QUIET`, `UNKNOWN_BAND`, a band, or one more than a job's hue. */
 export type Ink = number;
@@ -79,9 +79,9 @@ export class Paint {
   blend(directions: readonly Direction[]): Blend {
     let blend = this.blends.get(directions);
     if (!blend) {
-      const inkOf = (ways: readonly Direction[]) =>
-        this.isByJob ? this.commonest(ways) : this.mean(ways);
-      const [along, against] = [inkOf(directions), inkOf(directions.map(reverse))];
+      const inkOf = (way: number) =>
+        this.isByJob ? this.commonest(directions, way) : this.mean(directions, way);
+      const [along, against] = [inkOf(0), inkOf(1)];
       blend = { along, against, outliers: this.outliers(directions, Math.max(along, against)) };
       this.blends.set(directions, blend);
     }
@@ -93,14 +93,16 @@ export class Paint {
     const standsOut = (ink: Ink) =>
       ink === UNKNOWN_BAND ? blended !== UNKNOWN_BAND : ink > Math.max(blended, -1) + 1;
     return directions
+      .filter((direction) => standsOut(this.inkOfLink(linkOf(direction))))
       .map(linkOf)
-      .filter((link) => standsOut(this.inkOfLink(link)))
       .sort((a, b) => this.inkOfLink(b) - this.inkOfLink(a));
   }
 
-  private mean(directions: readonly Direction[]): Ink {
+  /** Of the directions, or with a `way` of 1 of their reverses. */
+  private mean(directions: readonly Direction[], way: number): Ink {
     let [counted, known, sum] = [0, 0, 0];
-    for (const direction of directions) {
+    for (const along of directions) {
+      const direction = along ^ way;
       if (this.isFiltered && this.ink(direction) === QUIET) continue;
       counted++;
       const value = this.colours.values[direction] ?? NaN;
@@ -112,10 +114,10 @@ export class Paint {
     return counted === 0 || (ink === 0 && !this.isFiltered) ? QUIET : ink;
   }
 
-  private commonest(directions: readonly Direction[]): Ink {
+  private commonest(directions: readonly Direction[], way: number): Ink {
     const counts = new Array<number>(INKS).fill(0);
     for (const direction of directions) {
-      const ink = this.ink(direction);
+      const ink = this.ink(direction ^ way);
       if (ink >= 0) counts[ink] = elementAt(counts, ink) + 1;
     }
     const most = Math.max(...counts);

@@ -70,7 +70,7 @@ function nextSweep(selector: string): Promise<{ sweep: number; shown: number; si
 /** Seconds from asking for the page to the map in colour, for each of several loads. */
 async function firstDraw(browser: Browser): Promise<number[]> {
   const seconds = [];
-  for (let load = 0; load < 3; load++) {
+  for (let load = 0; load < 5; load++) {
     const page = await newPage(browser);
     await page.addInitScript(`window.drawn = (${nextSweep.toString()})(${JSON.stringify(DRAWN)})`);
     await page.goto(`${SERVER}/?page=map`);

@@ -28,6 +28,7 @@ add_subdirectory(collectors/scheduler)
 add_subdirectory(cli)
 add_subdirectory(tools/sim)
 add_subdirectory(tools/bcast)
+add_subdirectory(deploy)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

@@ -50,7 +50,7 @@ Command backup_command() {
       .summary = "Copy the database to a file",
       .details = "weftd may be running. The tokens are not included. " + kWhichDatabase,
       .examples = {"weft backup /backup/weft.dump",
-                   "weft backup --config /etc/weft/weftd.toml weft.dump"},
+                   "weft backup --config /etc/weft/weft.toml weft.dump"},
       .options = options_with("Replaced only once the new backup is whole"),
       .run = [](const Call& call) { return become_weftd(call, {"--backup=" + call.text("file")}); },
       .takes_fabric = false,

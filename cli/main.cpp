@@ -4,6 +4,8 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "runtime/command_line.h"
+#include "runtime/configuration.h"
+#include "runtime/failure.h"
 #include "runtime/log.h"
 
 namespace weft::cli {
@@ -47,7 +49,19 @@ class Parser {
     for (const Command& command : commands_) add(app, command);
   }
 
-  int run() { return run(*app_.get_subcommands()[0], commands_); }
+  int run() {
+    try {
+      apply_client_section(app_);
+    } catch (const Failure& failure) {
+      // A hook must still spool its event, and these two are run by the build.
+      if (!app_.got_subcommand("hook") && !app_.got_subcommand("manual") &&
+          !app_.got_subcommand("completion")) {
+        throw;
+      }
+      warn(failure.what());
+    }
+    return run(*app_.get_subcommands()[0], commands_);
+  }
 
  private:
   void add(CLI::App& parent, const Command& command) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "daemon/settings.h"
+#include "runtime/reloader.h"
 
 namespace weft::daemon {
 
 /// Wires the server together, and runs it until SIGINT or SIGTERM. Throws Failure.
-void serve(const Settings& settings);
+void serve(Reloader& reloader);
 
 }  // namespace weft::daemon

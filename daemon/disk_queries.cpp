@@ -68,7 +68,7 @@ web::DiskUse DiskQueries::use(const web::Prospect& prospect) {
                      .other_tables = storage::other_tables(sql),
                      .corrupt_blocks = storage::corrupt_blocks(sql, kMostCorruptListed)};
     for (const StorageTier tier : kStorageTiers) {
-      use.tiers.push_back({tier, retention_.of(tier), storage::stored_periods(sql, tier)});
+      use.tiers.push_back({tier, retention_.get().of(tier), storage::stored_periods(sql, tier)});
     }
     double samples_per_second = 0;
     for (const Load& load : loads) {

@@ -24,4 +24,13 @@ void Labels::settle(std::map<Guid, AdapterHome> homes) {
   on_change_();
 }
 
+void Labels::set_rules(Naming rules) {
+  const std::lock_guard lock{mutex_};
+  const auto held = live_.naming();
+  rules.labels = held->labels;
+  rules.homes = held->homes;
+  live_.rename(std::move(rules));
+  on_change_();
+}
+
 }  // namespace weft::daemon

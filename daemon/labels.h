@@ -20,6 +20,8 @@ class Labels : public web::LabelBook {
   void set(Guid node, const Label& label) override;
   /// Replaces the naming's homes, which are stored already.
   void settle(std::map<Guid, AdapterHome> homes);
+  /// Replaces the rest of the naming, which comes from the settings.
+  void set_rules(Naming rules);
 
  private:
   LiveState& live_;

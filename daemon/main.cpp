@@ -2,24 +2,36 @@
 
 #include "daemon/backup.h"
 #include "daemon/daemon.h"
+#include "daemon/settings.h"
 #include "runtime/command_line.h"
+#include "runtime/configuration.h"
 
 int main(int argc, char** argv) {
+  using namespace weft;
   using namespace weft::daemon;
-  Settings settings;
-  std::optional<std::string> config;
 
   CLI::App app{"Weft's server: takes in counters and jobs, and serves the API and the dashboard.",
                "weftd"};
-  for (const Setting& setting : kSettings) {
-    std::string flag = std::string{"--"} + setting.key;
-    std::ranges::replace(flag, '_', '-');
-    app.add_option(flag, settings.*setting.value, setting.help)
-        ->type_name(setting.type)
-        ->default_str(setting.usual);
+  const std::vector<SettingGroup> groups = setting_groups();
+  std::vector<std::string> tables;
+  std::vector<std::string> changeable;
+  for (const SettingGroup& group : groups) {
+    for (const Setting& setting : group.settings) {
+      if (setting.takes == Takes::kReload) changeable.push_back(setting.key);
+      if (setting.type.empty()) {
+        tables.push_back(setting.key);
+        continue;
+      }
+      std::string flag = "--" + setting.key;
+      std::ranges::replace(flag, '_', '-');
+      app.add_option(flag)
+          ->description(setting.help)
+          ->type_name(setting.type)
+          ->default_str(setting.usual)
+          ->group(group.title);
+    }
   }
-  app.add_option("--config", config, "A TOML file with the same settings; flags take precedence")
-      ->type_name("FILE");
+  Configuration configuration{app, {.prefix = "WEFTD", .tables = tables}};
 
   std::optional<std::string> backup;
   std::optional<std::string> restore;
@@ -31,14 +43,23 @@ int main(int argc, char** argv) {
   app.add_flag("--replace", replace, "Restore even over a database that holds data")
       ->needs("--restore");
 
-  return weft::run_program(app, argc, argv, [&] {
-    if (config) fill_from_file(settings, *config);
+  const auto load_checked = [&] {
+    Settings settings = configuration.load();
+    for (const SettingGroup& group : groups) group.check(settings);
+    return settings;
+  };
+  return run_program(app, argc, argv, [&] {
+    if (configuration.only_checking()) {
+      apply_log_level(load_checked());
+      return configuration.report_check();
+    }
     if (backup) {
-      back_up(settings, *backup);
+      back_up(configuration.load(), *backup);
     } else if (restore) {
-      restore_backup(settings, *restore, replace);
+      restore_backup(configuration.load(), *restore, replace);
     } else {
-      serve(settings);
+      Reloader reloader{load_checked, changeable};
+      serve(reloader);
     }
     return 0;
   });

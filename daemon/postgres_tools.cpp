@@ -47,10 +47,10 @@ class Ticker {
 }  // namespace
 
 PostgresTools::PostgresTools(const Settings& settings, Use use) {
-  if (settings.database) {
-    open_external(*settings.database);
+  if (const auto url = settings.text("database")) {
+    open_external(storage::with_failover(*url, storage::Wanted::kPrimary));
   } else {
-    open_private(settings.state_dir.value_or(kDefaultStateDirectory), use);
+    open_private(state_directory_from(settings), use);
   }
   const storage::Row server = sql_->query(
       "SELECT current_setting('server_version_num')::integer / 10000, current_database(),"
@@ -58,7 +58,7 @@ PostgresTools::PostgresTools(const Settings& settings, Use use) {
       "  AND application_name = 'weftd' AND pid <> pg_backend_pid())")[0];
   sql_->commit();
   version_ = static_cast<int>(server[0].integer());
-  if (!settings.database) return;
+  if (!settings.has("database")) return;
   name_ = fmt::format("the database '{}'", server[1].text());
   if (use == Use::kAlone && server[2].boolean()) {
     throw Failure("a weftd is using " + name_, "stop it first");

@@ -2,35 +2,39 @@
 
 #include <fmt/core.h>
 
-#include "runtime/failure.h"
-
 namespace weft::daemon {
 
+SettingGroup retention_settings() {
+  constexpr Takes kReload = Takes::kReload;
+  return {"History",
+          {{"keep_raw", "DURATION", "7d", "How long samples are kept", kReload},
+           {"keep_minute", "DURATION", "35d", "How long minutes' rollups are kept", kReload},
+           {"keep_hour", "DURATION", "400d", "How long hours' rollups are kept", kReload},
+           {"keep_reports", "DURATION", "7d", "How long agents' reports are kept", kReload},
+           {"budget_raw", "SIZE", "", "The most disk for samples", kReload},
+           {"budget_minute", "SIZE", "", "The most disk for minutes' rollups", kReload},
+           {"budget_hour", "SIZE", "", "The most disk for hours' rollups", kReload},
+           {"budget_reports", "SIZE", "", "The most disk for agents' reports", kReload}},
+          [](const Settings& settings) { retention_from(settings); }};
+}
+
 Retention retention_from(const Settings& settings) {
-  Retention retention;
-  const auto set = [&](StorageTier tier, const std::optional<std::string>& age,
-                       const std::optional<std::string>& budget) {
-    TierLimits& limits = retention.of(tier);
-    if (age) {
-      // A bare number would be seconds, where most would mean days, and nothing brings data back.
-      const bool has_unit = !age->empty() && (age->back() < '0' || age->back() > '9');
-      const auto parsed = parse_duration(*age);
-      if (!has_unit || parsed < std::chrono::seconds{1}) {
-        throw Failure(fmt::format("the setting keep_{} is '{}'", to_string(tier), *age),
-                      "give it a duration with its unit, such as 12h or 30d");
-      }
-      limits.age = std::chrono::round<Milliseconds>(*parsed);
+  // A bare number would be seconds or bytes, where most would mean days or gigabytes, and nothing
+  // brings data back.
+  const auto with_unit = [&](std::string key, const char* examples) {
+    const std::string value = settings.text(key).value_or("");
+    if (!value.empty() && value.back() >= '0' && value.back() <= '9') {
+      settings.reject(key, fmt::format("give it with its unit, such as {}", examples));
     }
-    if (budget) limits.bytes = parse_size(*budget);
-    if (budget && !limits.bytes) {
-      throw Failure(fmt::format("the setting budget_{} is '{}'", to_string(tier), *budget),
-                    "give it a size such as 500MB or 2TB");
-    }
+    return key;
   };
-  set(StorageTier::kRaw, settings.keep_raw, settings.budget_raw);
-  set(StorageTier::kMinute, settings.keep_minute, settings.budget_minute);
-  set(StorageTier::kHour, settings.keep_hour, settings.budget_hour);
-  set(StorageTier::kReports, settings.keep_reports, settings.budget_reports);
+  Retention retention;
+  for (const StorageTier tier : kStorageTiers) {
+    TierLimits& limits = retention.of(tier);
+    const std::string keep = with_unit(fmt::format("keep_{}", to_string(tier)), "12h or 30d");
+    limits.age = settings.duration(keep, std::chrono::seconds{1}).value_or(limits.age);
+    limits.bytes = settings.size(with_unit(fmt::format("budget_{}", to_string(tier)), "500GB"));
+  }
   return retention;
 }
 

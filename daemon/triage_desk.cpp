@@ -38,15 +38,25 @@ bool TriageDesk::end_silence(std::int64_t id, Time now) {
   return ended;
 }
 
+void TriageDesk::configure(Thresholds configured) {
+  const std::lock_guard one_at_a_time{changing_};
+  configured_.set(std::move(configured));
+  enforce(*current());
+}
+
+void TriageDesk::enforce(const Triage& triage) {
+  Thresholds in_force = triage.thresholds;
+  in_force.merge(configured_.get());
+  health_.set_thresholds(std::move(in_force));
+}
+
 void TriageDesk::change(const std::function<void(Connection&)>& store) {
   const std::lock_guard one_at_a_time{changing_};
   auto triage = std::make_shared<const Triage>(database_.transact([&](Connection& sql) {
     store(sql);
     return storage::load_triage(sql);
   }));
-  Thresholds in_force = triage->thresholds;
-  in_force.insert(configured_.begin(), configured_.end());
-  health_.set_thresholds(std::move(in_force));
+  enforce(*triage);
   const std::lock_guard lock{mutex_};
   current_ = std::move(triage);
 }

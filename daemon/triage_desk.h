@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "daemon/health_watch.h"
+#include "runtime/latest.h"
 #include "web/triage_routes.h"
 
 namespace weft::daemon {
@@ -14,16 +15,20 @@ class TriageDesk : public web::TriageBook {
   TriageDesk(Thresholds configured, HealthWatch& health, storage::Database& database);
 
   std::shared_ptr<const Triage> current() override;
-  const Thresholds& configured() override { return configured_; }
+  Thresholds configured() override { return configured_.get(); }
   void acknowledge(const Event& event, const std::optional<Acknowledgement>& word) override;
   void set_threshold(Counter counter, std::optional<std::uint64_t> per_hour) override;
   std::int64_t add(const Silence& silence) override;
   bool end_silence(std::int64_t id, Time now) override;
 
+  /// Takes the thresholds of new settings. It does not need the database.
+  void configure(Thresholds configured);
+
  private:
+  void enforce(const Triage& triage);
   void change(const std::function<void(storage::Connection&)>& store);
 
-  const Thresholds configured_;
+  Latest<Thresholds> configured_;
   HealthWatch& health_;
   storage::Database& database_;
 

@@ -15,7 +15,7 @@ class TriageBook {
   /// Never waits for the database.
   virtual std::shared_ptr<const Triage> current() = 0;
   /// Every counter that is judged, with the threshold that weftd's settings give it.
-  virtual const Thresholds& configured() = 0;
+  virtual Thresholds configured() = 0;
 
   /// In these two, nothing undoes what was set.
   virtual void acknowledge(const Event& event, const std::optional<Acknowledgement>& word) = 0;

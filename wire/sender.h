@@ -26,6 +26,8 @@ class Sender {
   /// Writes one batch to the spool and never waits for the network. Any thread may call it.
   void send(std::vector<Record> records);
 
+  const std::string& id() const { return spool_.sender(); }
+
  private:
   struct Parcel {
     std::string name;  ///< In the spool.

@@ -30,6 +30,8 @@ class Collector {
   Collector(Engine& engine, Settings settings, Sink sink);
 
   void run_until(Instant end);
+  /// From the next sweep on.
+  void set_interval(std::chrono::nanoseconds interval) { settings_.interval = interval; }
 
  private:
   Instant tend_manager();

@@ -14,7 +14,7 @@ import pbs
 
 DEFAULTS = os.environ.get("WEFT_DEFAULTS", "/etc/default/weft")
 AGENTS = ["/usr/local/lib/libweft-mpi.so", "/usr/local/lib64/libweft-mpi.so",
-          "/usr/lib64/libweft-mpi.so", "/usr/lib/*-linux-gnu/libweft-mpi.so"]
+          "/usr/lib/libweft-mpi.so", "/usr/lib64/libweft-mpi.so", "/usr/lib/*-linux-gnu/libweft-mpi.so"]
 AGENT_SETTINGS = ["WEFT_NODE_SOCKET", "WEFT_MPI_VARIABLES", "WEFT_MEASURE_COLLECTIVES"]
 ATTRIBUTES = {"PBS_JOBID": "id", "PBS_JOBNAME": "Job_Name", "PBS_EUSER": "euser",
               "PBS_ACCOUNT": "Account_Name", "PBS_EXEC_HOST": "exec_host", "PBS_RUN_COUNT": "run_count",

@@ -207,7 +207,9 @@ TEST_F(RollupTest, ReportsACorruptRollupAndMakesItAgain) {
   EXPECT_EQ(damaged.grounds.corrupt_blocks, 1);
   EXPECT_EQ(damaged.points.at(1), SeriesPoint{at(120)});
   expect_point(damaged.points.at(2), 180, 0.1, 0.1, 1);
-  EXPECT_EQ((DiskQueries{fabrics(), {}, database()}.use({}).corrupt_blocks.at(0).window), at(60));
+  const Latest retention{Retention{}};
+  EXPECT_EQ((DiskQueries{fabrics(), retention, database()}.use({}).corrupt_blocks.at(0).window),
+            at(60));
   roll_up_all();
   expect_point(uplink(180, 1min).points.at(1), 120, 0.25, 1, 1);
 }

@@ -176,7 +176,7 @@ def test_an_unreachable_database_is_named_without_its_password(tmp_path, url, ca
     (["--listen", "9810"], "", "HOST:PORT"),
     (["--listen", "127.0.0.1:0", "--state-dir", "/proc/weft"], "", "cannot use the state directory"),
     ([], '\nlistn = "x"', "line 2: unknown setting 'listn'"),
-    ([], "listen = 9810", "line 1: 'listen' is not text"),
+    ([], "listen = 9810", "line 1: listen is '9810'; write it as HOST:PORT"),
     ([], "listen = ", "line 1"),
 ])
 def test_a_bad_setting_gets_one_line(tmp_path, arguments, config, cause):

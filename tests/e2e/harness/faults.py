@@ -56,7 +56,7 @@ class FaultyFabric:
         except BaseException:
             self.__exit__()
             raise
-        self._on_fabric = dict(zip(("LD_PRELOAD", "WEFT_SIM_SOCKET"), noted.read_text().splitlines()))
+        self.on_fabric = dict(zip(("LD_PRELOAD", "WEFT_SIM_SOCKET"), noted.read_text().splitlines()))
         return self
 
     def __exit__(self, *_):
@@ -70,7 +70,7 @@ class FaultyFabric:
 
     def run(self, *command, **options):
         """Runs another program on the fabric, such as perfquery."""
-        return run(*command, env=self.environment | self._on_fabric, **options)
+        return run(*command, env=self.environment | self.on_fabric, **options)
 
     def output(self):
         """What the simulator and the collector have logged."""

@@ -1,0 +1,188 @@
+"""Weft as a site gets it: by cmake --install, from packages, and from a fresh clone.
+
+Nothing is installed on this machine: each goes into a folder or a root of the test's own.
+"""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import conda
+from harness.booted import Booted
+from harness.paths import BUILD, ROOT
+from harness.processes import Background, eventually, free_port, run
+from harness.slurm import need
+
+ROLES = ("weft", "weft-server", "weft-collector", "weft-node", "weft-tools")
+UNITS = ("weftd.service", "weft-collector@lab.service", "weft-node.service", "weft-sync.service", "weft-sync.timer")
+FABRIC = ("--fat-tree", 32, "--radix", 8)
+SCENARIO = """
+[[job]]
+id = 1
+user = "culprit"
+hosts = "n001,n005,n009,n013,n017"
+pattern = "incast"
+demand = 1.0
+"""
+
+
+def assert_diagnoses(prefix, directory):
+    """Weft's main job, with nothing but what is under `prefix`: who congests the fabric, and where."""
+    (directory / "scenario.toml").write_text(SCENARIO)
+    address = f"127.0.0.1:{free_port()}"
+    shipped = (prefix / "share/weft/weft.toml").read_text()
+    (directory / "weft.toml").write_text(
+        shipped.replace("#listen", "listen").replace("127.0.0.1:9810", address).replace("/etc/weft/", "state/"))
+    here = {"cwd": directory, "env": {"PATH": f"{prefix}/bin:/usr/bin:/bin", "WEFT_CONFIG": "weft.toml"}}
+    with Background("weftd", "--state-dir", "state", log=directory / "weftd.log", **here) as weftd:
+        eventually(lambda: "listening" in weftd.output() or not weftd.running(), timeout=90)
+        assert weftd.running(), weftd.output()
+        with Background("weft-sim", "run", *FABRIC, "--scenario", "scenario.toml", "--report-jobs", "--server", address,
+                        "--token-file", "state/ingest.token", "--", "weft-collector", "--interval", "200ms",
+                        "--state-dir", "collector", log=directory / "collector.log", **here):
+            report = eventually(lambda: (text := run("weft", "--token-file", "state/viewer.token", "job", 1,
+                                                     **here).stdout).count("own_pattern") and text, timeout=60, pause=0.5)
+            assert "n001" in report
+
+
+def test_cmake_installs_a_working_weft_and_sound_units(tmp_path):
+    need("systemd-analyze", packages="systemd")
+    prefix = tmp_path / "opt"
+    run("cmake", "--install", BUILD, "--prefix", prefix)
+    units = prefix / "lib/systemd/system"
+    assert f"ExecStart={prefix}/bin/weftd " in (units / "weftd.service").read_text()
+    verified = run("systemd-analyze", "verify", "--recursive-errors=no", *(units / unit for unit in UNITS))
+    assert verified.stdout + verified.stderr == ""
+    for unit in UNITS[:4]:
+        # Exposure runs from 0 to 100, and a plain service of root's has 96.
+        run("systemd-analyze", "security", "--offline=true", f"--threshold={35 if 'node' in unit else 20}", units / unit)
+    for path in re.findall(r"^\w+=(.*)", (prefix / "share/weft/slurm/weft.conf").read_text(), re.M):
+        assert path.startswith(str(prefix)) and os.access(path, os.X_OK)
+    assert_diagnoses(prefix, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def debs(tmp_path_factory):
+    need("dh", packages="debhelper")
+    made = run(ROOT / "scripts/package.sh", tmp_path_factory.mktemp("debs"), env={"WEFT_BUILD_DIR": BUILD}, timeout=600)
+    return {Path(path).name.split("_")[0]: Path(path) for path in made.stdout.split()}
+
+
+def test_debian_packages_are_split_by_role_and_work(debs, tmp_path):
+    assert set(debs) == set(ROLES)
+    for role in "weft", "weft-node":
+        run("dpkg-deb", "--extract", debs[role], tmp_path / "root")
+        needs = run("dpkg-deb", "--field", debs[role], "Depends", "Recommends").stdout
+        assert "libc6" in needs and not re.search("libpq|postgres|mpi|weft-server|ibumad", needs)
+    programs = tmp_path / "root/usr/bin"
+    assert sorted(path.name for path in programs.iterdir()) == ["weft", "weft-node"]
+    assert not any(b'<div id="root">' in path.read_bytes() for path in programs.iterdir())
+    assert run("dpkg-deb", "--info", debs["weft"], "conffiles").stdout.split() == [
+        "/etc/default/weft", "/etc/weft/weft.toml"]
+
+    for role in ROLES:
+        run("dpkg-deb", "--extract", debs[role], tmp_path / "root")
+    assert b'<div id="root">' in (programs / "weftd").read_bytes()
+    assert_diagnoses(tmp_path / "root/usr", tmp_path)
+
+
+@pytest.mark.long
+def test_the_manuals_steps_under_systemd(debs, tmp_path):
+    """The units' sandboxes are in force. The collector's gets a simulator, for want of a device."""
+    with Booted(tmp_path, debs["weft"].parent) as host:
+        def state():
+            return host.shell("systemctl show --property=MainPID,ActiveState,NRestarts weftd weft-node weft-collector@lab")
+
+        host.shell("dpkg --install /packages/*.deb")
+        assert "=active" not in state()
+        host.shell(f"""
+            systemctl enable --now weftd
+            install -m 640 -g weft-ingest /var/lib/weft/ingest.token /etc/weft/
+            echo {shlex.quote(SCENARIO)} >/etc/weft/scenario.toml
+            unit=/etc/systemd/system/weft-collector@.service.d; mkdir $unit
+            printf '[Service]\\nNotifyAccess=all\\nExecStart=\\n' >$unit/sim.conf
+            sed -n 's|^ExecStart=|&weft-sim run {" ".join(map(str, FABRIC))} --scenario /etc/weft/scenario.toml \
+                --report-jobs --server 127.0.0.1:9810 --token-file /etc/weft/ingest.token -- |p' \
+                /lib/systemd/system/weft-collector@.service >>$unit/sim.conf
+            systemctl daemon-reload
+            systemctl enable --now weft-collector@lab weft-node""")
+        weft = "weft --token-file /var/lib/weft/viewer.token"
+        eventually(lambda: "own_pattern" in host.shell(f"{weft} job 1"), timeout=60, pause=0.5)
+        assert set(host.shell("ps -C weftd,postgres,weft-collector,weft-node -o user:20=").split()) == {
+            "weft", "weft-collector", "weft-node"}
+        doctor = {one["check"]: one["result"] for one in json.loads(host.shell("weft doctor --json", status=1))["findings"]}
+        assert [doctor[check] for check in ("server", "clocks", "collector", "node")] == ["ok"] * 4
+
+        # weft-node is not root, and still finds another user's job by its environment.
+        host.shell("systemd-run --uid=nobody --setenv=WEFT_JOB_ID=plain sleep 100")
+        eventually(lambda: "nobody" in host.shell(f"{weft} job plain"), timeout=60, pause=1)
+
+        before = state()
+        host.shell("sed -i 's/^#keep_raw.*/keep_row = \"2d\"/' /etc/weft/weft.toml")
+        host.shell("systemctl reload weftd", status=1)
+        host.shell("sed -i s/keep_row/keep_raw/ /etc/weft/weft.toml; systemctl reload weftd weft-node weft-collector@lab")
+        eventually(lambda: host.shell("journalctl").count("reloaded the settings") == 3)
+        assert state() == before and before.count("NRestarts=0") == 3
+
+        host.shell("dpkg --install /packages/*.deb")
+        assert state().count("=active") == 3 and not set(re.findall(r"PID=\d+", before)) & set(state().split())
+        assert 'keep_raw = "2d"' in host.shell("cat /etc/weft/weft.toml") and "culprit" in host.shell(f"{weft} jobs")
+
+        host.shell(f"dpkg --purge {' '.join(ROLES)}")
+        assert host.shell("ps -C weftd,postgres,weft-collector,weft-node -o pid=", status=1) == ""
+        host.shell("test -d /var/lib/weft/postgres/data")
+
+
+@pytest.mark.long
+def test_the_rpm_recipe_packages_every_file(tmp_path):
+    need("rpmbuild", "rpm2archive", packages="rpm")
+    run("rpmbuild", "-bb", "--nodeps", "--define", f"_topdir {tmp_path}", "--define", f"_dbpath {tmp_path}/db",
+        "--define", f"prebuilt {BUILD}", "--define", "_binary_payload w1.gzdio", ROOT / "deploy/rpm/weft.spec", timeout=600)
+    version = run(BUILD / "bin/weft", "--version").stdout.split()[1]
+    (tmp_path / "root").mkdir()
+    for role in ROLES:
+        package, = tmp_path.glob(f"RPMS/*/{role}-{version}-*.rpm")
+        run("sh", "-ec", 'rpm2archive - <"$0" | tar -xz -C "$1"', package, tmp_path / "root")
+    assert_diagnoses(tmp_path / "root/usr", tmp_path)
+
+
+@pytest.mark.long
+def test_a_fresh_clone_builds_installs_and_can_be_deleted(tmp_path):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this tree is not a git repository")
+    clone = tmp_path / "clone"
+    run("git", "clone", "--depth=1", ROOT.as_uri(), clone)
+    run(clone / "run", "build", timeout=7200)
+    run("cmake", "--install", clone / "build", "--prefix", tmp_path / "opt")
+    shutil.rmtree(clone)
+    assert_diagnoses(tmp_path / "opt", tmp_path)
+
+
+@pytest.mark.long
+def test_weftd_builds_and_runs_with_libpqxx_7(tmp_path):
+    """Only one file includes libpqxx, so that is compiled again and weftd is linked with it."""
+    assert run("grep", "-rl", "include <pqxx", "--include=*.cpp", "--include=*.h", "--exclude-dir=build*", ".",
+               cwd=ROOT).stdout == "./storage/sql.cpp\n"
+    pqxx = conda.install("pqxx7", "libpqxx=7")
+    prefix = tmp_path / "opt"
+    run("cmake", "--install", BUILD, "--prefix", prefix)
+
+    def command_for(target):
+        words = shlex.split(run("ninja", "-t", "commands", "-s", target, cwd=BUILD).stdout)
+        first = next(i for i, word in enumerate(words) if word.endswith("++"))
+        return [word for word in words[first:] if word not in ("&&", ":")]
+
+    compiler = command_for("storage/CMakeFiles/weft_storage.dir/sql.cpp.o")
+    run(*compiler[:compiler.index("-MD")], "-isystem", pqxx / "include", "-c", ROOT / "storage/sql.cpp",
+        "-o", tmp_path / "sql.o", cwd=BUILD, timeout=600)
+    linker = [pqxx / "lib/libpqxx.so" if "libpqxx" in word else word for word in command_for("bin/weftd")]
+    linker[linker.index("bin/weftd")] = prefix / "bin/weftd"
+    run(linker[0], tmp_path / "sql.o", *linker[1:], f"-Wl,-rpath,{pqxx}/lib", "-Wl,--allow-shlib-undefined",
+        "-Wl,--disable-new-dtags", cwd=BUILD, timeout=600)
+    assert re.findall(r"libpqxx-(\d+)\S* =>", run("ldd", prefix / "bin/weftd").stdout) == ["7"]
+    assert_diagnoses(prefix, tmp_path)

@@ -32,9 +32,14 @@ LogPosition position_of(storage::Connection& sql) {
 
 /// Why the standby will not do; empty if it will.
 std::string objection_to(storage::Database& standby, const LogPosition& wanted) try {
-  const LogPosition held = standby.transact(position_of);
+  const LogPosition held = standby.transact([](storage::Connection& sql) {
+    LogPosition position = position_of(sql);
+    // This closes the connections, so that libpq looks among the hosts again.
+    if (!position.is_standby) throw Unavailable("it is not a standby");
+    return position;
+  });
   if (held.cluster != wanted.cluster) return "it is not a copy of the database";
-  if (!held.is_standby) return "it is not a standby";
+
   return held.bytes < wanted.bytes ? "it is behind" : "";
 } catch (const std::exception& error) {
   return error.what();

@@ -4,6 +4,7 @@
 
 #include "model/time.h"
 #include "runtime/log.h"
+#include "runtime/spelling.h"
 
 namespace weft {
 namespace {
@@ -80,6 +81,15 @@ int run_program(CLI::App& app, int argc, const char* const* argv,
     // A mistyped flag is the likely reason that a required one is missing, so it comes first.
     const auto unknown = app.remaining(true);
     const bool is_flag = !unknown.empty() && unknown[0].starts_with('-') && unknown[0] != "--";
+    if (!is_flag && !unknown.empty() && app.get_subcommands().empty()) {
+      std::vector<std::string> names;
+      for (const CLI::App* command : app.get_subcommands([](CLI::App*) { return true; }))
+        names.push_back(command->get_name());
+      if (!names.empty()) {
+        return misuse(fmt::format("there is no command '{:.80}', and the nearest is '{}'",
+                                  unknown[0], nearest(unknown[0], names)));
+      }
+    }
     return misuse(is_flag ? "unknown option " + unknown[0] : error.what());
   } catch (const std::exception& error) {
     return complain(error.what(), 1);

@@ -27,7 +27,9 @@ const std::string& nearest(std::string_view typed, const std::vector<std::string
   return *std::ranges::min_element(words, {}, [&](const std::string& word) {
     const std::size_t distance = edit_distance(typed, word);
     const bool is_part = word.find(typed) != word.npos || typed.find(word) != typed.npos;
-    return std::pair{is_part ? std::min(distance, kCostOfAffix) : distance, distance};
+    // Of those that are as near, the one whose letters were only swapped.
+    return std::tuple{is_part ? std::min(distance, kCostOfAffix) : distance,
+                      !std::ranges::is_permutation(typed, word), distance};
   });
 }
 

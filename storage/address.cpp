@@ -26,8 +26,7 @@ std::string with_failover(const std::string& url, Wanted wanted) {
   // Of two values for a keyword, libpq takes the later.
   std::ostringstream keywords;
   keywords << "keepalives_idle=10 keepalives_interval=5 keepalives_count=3 tcp_user_timeout=25000"
-           << " target_session_attrs="
-           << (wanted == Wanted::kPrimary ? "primary" : "prefer-standby");
+           << " target_session_attrs=" << (wanted == Wanted::kPrimary ? "primary" : "standby");
   for (const PQconninfoOption* option = options.get(); option->keyword != nullptr; ++option) {
     if (option->val == nullptr) continue;
     keywords << ' ' << option->keyword << '=' << std::quoted(option->val, '\'');

@@ -90,6 +90,10 @@ def test_a_mistake_is_named_with_its_line(config, program, text, words):
     assert all(word in line for word in words) and "hunter2" not in line, line
 
 
+def test_a_mistyped_command_is_named():
+    assert "no command 'jbos', and the nearest is 'jobs'" in complaint(WEFT, "jbos")
+
+
 def test_a_file_from_windows_is_read(config):
     assert "line 3: keep_raw is 'soon'" in refusal("weftd", config, '\ufeff# Ours\r\n\r\n\tkeep_raw="soon"  \r\n')
 

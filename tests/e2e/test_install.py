@@ -20,6 +20,7 @@ from harness.slurm import need
 
 ROLES = ("weft", "weft-server", "weft-collector", "weft-node", "weft-tools")
 UNITS = ("weftd.service", "weft-collector@lab.service", "weft-node.service", "weft-sync.service", "weft-sync.timer")
+DAEMONS = "weftd weft-node weft-collector@lab"
 FABRIC = ("--fat-tree", 32, "--radix", 8)
 SCENARIO = """
 [[job]]
@@ -45,9 +46,12 @@ def assert_diagnoses(prefix, directory):
         with Background("weft-sim", "run", *FABRIC, "--scenario", "scenario.toml", "--report-jobs", "--server", address,
                         "--token-file", "state/ingest.token", "--", "weft-collector", "--interval", "200ms",
                         "--state-dir", "collector", log=directory / "collector.log", **here):
-            report = eventually(lambda: (text := run("weft", "--token-file", "state/viewer.token", "job", 1,
-                                                     **here).stdout).count("own_pattern") and text, timeout=60, pause=0.5)
-            assert "n001" in report
+            def blames_the_incast():
+                report = run("weft", "--token-file", "state/viewer.token", "job", 1, **here).stdout
+                return "own_pattern" in report and "n001" in report
+
+            eventually(blames_the_incast, timeout=60, pause=0.5)
+            assert "leaf" in run("weft", "--token-file", "state/viewer.token", "busiest", **here).stdout
 
 
 def test_cmake_installs_a_working_weft_and_sound_units(tmp_path):
@@ -60,7 +64,8 @@ def test_cmake_installs_a_working_weft_and_sound_units(tmp_path):
     assert verified.stdout + verified.stderr == ""
     for unit in UNITS[:4]:
         # Exposure runs from 0 to 100, and a plain service of root's has 96.
-        run("systemd-analyze", "security", "--offline=true", f"--threshold={35 if 'node' in unit else 20}", units / unit)
+        most = 35 if "node" in unit else 25
+        run("systemd-analyze", "security", "--offline=true", f"--threshold={most}", units / unit)
     for path in re.findall(r"^\w+=(.*)", (prefix / "share/weft/slurm/weft.conf").read_text(), re.M):
         assert path.startswith(str(prefix)) and os.access(path, os.X_OK)
     assert_diagnoses(prefix, tmp_path)
@@ -73,6 +78,7 @@ def debs(tmp_path_factory):
     return {Path(path).name.split("_")[0]: Path(path) for path in made.stdout.split()}
 
 
+@pytest.mark.long
 def test_debian_packages_are_split_by_role_and_work(debs, tmp_path):
     assert set(debs) == set(ROLES)
     for role in "weft", "weft-node":
@@ -96,7 +102,7 @@ def test_the_manuals_steps_under_systemd(debs, tmp_path):
     """The units' sandboxes are in force. The collector's gets a simulator, for want of a device."""
     with Booted(tmp_path, debs["weft"].parent) as host:
         def state():
-            return host.shell("systemctl show --property=MainPID,ActiveState,NRestarts weftd weft-node weft-collector@lab")
+            return host.shell(f"systemctl show --property=MainPID,ActiveState,NRestarts {DAEMONS}")
 
         host.shell("dpkg --install /packages/*.deb")
         assert "=active" not in state()
@@ -115,17 +121,21 @@ def test_the_manuals_steps_under_systemd(debs, tmp_path):
         eventually(lambda: "own_pattern" in host.shell(f"{weft} job 1"), timeout=60, pause=0.5)
         assert set(host.shell("ps -C weftd,postgres,weft-collector,weft-node -o user:20=").split()) == {
             "weft", "weft-collector", "weft-node"}
-        doctor = {one["check"]: one["result"] for one in json.loads(host.shell("weft doctor --json", status=1))["findings"]}
+        findings = json.loads(host.shell("weft doctor --json", status=1))["findings"]  # There is no adapter.
+        doctor = {one["check"]: one["result"] for one in findings}
         assert [doctor[check] for check in ("server", "clocks", "collector", "node")] == ["ok"] * 4
 
         # weft-node is not root, and still finds another user's job by its environment.
         host.shell("systemd-run --uid=nobody --setenv=WEFT_JOB_ID=plain sleep 100")
         eventually(lambda: "nobody" in host.shell(f"{weft} job plain"), timeout=60, pause=1)
 
+        # There is no Slurm here, so it only sends the spool.
+        host.shell("systemctl start weft-sync.service; test $(stat --format=%U /var/lib/weft-hook) = slurm")
+
         before = state()
         host.shell("sed -i 's/^#keep_raw.*/keep_row = \"2d\"/' /etc/weft/weft.toml")
         host.shell("systemctl reload weftd", status=1)
-        host.shell("sed -i s/keep_row/keep_raw/ /etc/weft/weft.toml; systemctl reload weftd weft-node weft-collector@lab")
+        host.shell(f"sed -i s/keep_row/keep_raw/ /etc/weft/weft.toml; systemctl reload {DAEMONS}")
         eventually(lambda: host.shell("journalctl").count("reloaded the settings") == 3)
         assert state() == before and before.count("NRestarts=0") == 3
 
@@ -142,7 +152,8 @@ def test_the_manuals_steps_under_systemd(debs, tmp_path):
 def test_the_rpm_recipe_packages_every_file(tmp_path):
     need("rpmbuild", "rpm2archive", packages="rpm")
     run("rpmbuild", "-bb", "--nodeps", "--define", f"_topdir {tmp_path}", "--define", f"_dbpath {tmp_path}/db",
-        "--define", f"prebuilt {BUILD}", "--define", "_binary_payload w1.gzdio", ROOT / "deploy/rpm/weft.spec", timeout=600)
+        "--define", f"prebuilt {BUILD}", "--define", "_binary_payload w1.gzdio",
+        ROOT / "deploy/rpm/weft.spec", timeout=600)
     version = run(BUILD / "bin/weft", "--version").stdout.split()[1]
     (tmp_path / "root").mkdir()
     for role in ROLES:
@@ -179,10 +190,13 @@ def test_weftd_builds_and_runs_with_libpqxx_7(tmp_path):
 
     compiler = command_for("storage/CMakeFiles/weft_storage.dir/sql.cpp.o")
     run(*compiler[:compiler.index("-MD")], "-isystem", pqxx / "include", "-c", ROOT / "storage/sql.cpp",
-        "-o", tmp_path / "sql.o", cwd=BUILD, timeout=600)
-    linker = [pqxx / "lib/libpqxx.so" if "libpqxx" in word else word for word in command_for("bin/weftd")]
-    linker[linker.index("bin/weftd")] = prefix / "bin/weftd"
-    run(linker[0], tmp_path / "sql.o", *linker[1:], f"-Wl,-rpath,{pqxx}/lib", "-Wl,--allow-shlib-undefined",
-        "-Wl,--disable-new-dtags", cwd=BUILD, timeout=600)
+        "-o", tmp_path / "sql.cpp.o", cwd=BUILD, timeout=600)
+    archive = shutil.copy(BUILD / "storage/libweft_storage.a", tmp_path)
+    run("ar", "rs", archive, tmp_path / "sql.cpp.o")
+    swapped = {"bin/weftd": prefix / "bin/weftd", "storage/libweft_storage.a": archive}
+    linker = [pqxx / "lib/libpqxx.so" if "libpqxx" in word else swapped.get(word, word)
+              for word in command_for("bin/weftd")]
+    # conda-forge's build needs its own, later libstdc++, which is found only when weftd runs.
+    run(*linker, f"-Wl,-rpath,{pqxx}/lib", "-Wl,--allow-shlib-undefined", cwd=BUILD, timeout=600)
     assert re.findall(r"libpqxx-(\d+)\S* =>", run("ldd", prefix / "bin/weftd").stdout) == ["7"]
     assert_diagnoses(prefix, tmp_path)

@@ -18,9 +18,11 @@ echo $$ >"$cgroup/cgroup.procs"
 exec unshare --cgroup --mount --net --uts --ipc --pid --fork --kill-child bash -ec '
 mount -t tmpfs layers "$top"; cd "$top"; mkdir upper work root
 mount -t overlay root -o lowerdir=/,upperdir=upper,workdir=work root; cd root
-for hidden in "$checkout" "$build" /etc/systemd/system /tmp; do mkdir -p ".$hidden"; mount -t tmpfs none ".$hidden"; done
+for hidden in "$checkout" "$build" /etc/systemd/system /tmp; do
+  mkdir -p ".$hidden"; mount -t tmpfs none ".$hidden"
+done
 mkdir -p packages; cp "$packages"/*.deb packages/; rm -f usr/sbin/policy-rc.d
-ip link set lo up; hostname n1
+ip link set lo up
 mount -t proc proc proc; mount --bind -o ro proc/sys proc/sys
 mount -t sysfs -o ro sys sys; mount -t cgroup2 none sys/fs/cgroup
 mount -t tmpfs -o mode=755 run run; mount -t tmpfs -o mode=755 dev dev

@@ -25,6 +25,7 @@ Command report_command();
 Command diff_command();
 Command export_command();
 Command label_command();
+Command doctor_command();
 Command backup_command();
 Command restore_command();
 Command hook_command();
@@ -57,6 +58,7 @@ std::vector<Command> commands() {
       diff_command(),
       export_command(),
       label_command(),
+      doctor_command(),
       backup_command(),
       restore_command(),
       hook_command(),

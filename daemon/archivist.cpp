@@ -77,8 +77,8 @@ void enforce(storage::Database& database, const Retention& retention, Time now) 
   if (any_dropped) database.transact(forget_before_oldest_counters);
 }
 
-std::jthread start_archivist(storage::Database& database, Retention retention) {
-  return std::jthread{[&database, retention](const std::stop_token& stop) {
+std::jthread start_archivist(storage::Database& database, const Latest<Retention>& retention) {
+  return std::jthread{[&database, &retention](const std::stop_token& stop) {
     const CautiousClock clock;
     Clock::time_point next_drop;
     std::string last_trouble;
@@ -95,7 +95,7 @@ std::jthread start_archivist(storage::Database& database, Retention retention) {
     };
     for (bool busy = true; busy ? !stop.stop_requested() : pause_for(kPause, stop);) {
       if (Clock::now() >= next_drop) {
-        attempt([&] { enforce(database, retention, clock.now()); });
+        attempt([&] { enforce(database, retention.get(), clock.now()); });
         attempt(
             [&] { database.transact([](Connection& sql) { add_coming_partitions(sql, now()); }); });
         next_drop = Clock::now() + kBetweenDrops;

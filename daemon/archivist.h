@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "model/retention.h"
+#include "runtime/latest.h"
 #include "storage/database.h"
 
 namespace weft::daemon {
@@ -12,6 +13,7 @@ namespace weft::daemon {
 void enforce(storage::Database& database, const Retention& retention, Time now);
 
 /// A thread that compacts, rolls up and drops the history, until the result is destroyed.
-[[nodiscard]] std::jthread start_archivist(storage::Database& database, Retention retention);
+[[nodiscard]] std::jthread start_archivist(storage::Database& database,
+                                           const Latest<Retention>& retention);
 
 }  // namespace weft::daemon

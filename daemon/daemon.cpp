@@ -21,6 +21,8 @@
 #include "daemon/replay.h"
 #include "daemon/report_desk.h"
 #include "daemon/retention_settings.h"
+#include "daemon/settings.h"
+#include "daemon/standby_history.h"
 #include "daemon/summarizer.h"
 #include "daemon/token_files.h"
 #include "daemon/triage_desk.h"
@@ -29,7 +31,9 @@
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "runtime/log.h"
+#include "runtime/watchdog.h"
 #include "storage/adapter_store.h"
+#include "storage/address.h"
 #include "storage/label_store.h"
 #include "storage/migrations.h"
 #include "web/api.h"
@@ -58,27 +62,29 @@ void prepare(storage::Database& database) try {
 
 }  // namespace
 
-void serve(const Settings& settings) {
+void serve(Reloader& reloader) {
+  const Settings& settings = reloader.at_start();
   const StopSignal stop;
   Naming naming = naming_from(settings);
   const analysis::HealthPolicy policy = policy_from(settings);
-  const Retention retention = retention_from(settings);
+  Latest<Retention> retention{retention_from(settings)};
   raise_descriptor_limit();
-  web::Server server{settings.listen.value_or(kDefaultListen)};
-  const std::filesystem::path state = settings.state_dir.value_or(kDefaultStateDirectory);
+  web::Server server{listen_address_from(settings)};
+  const std::filesystem::path state = state_directory_from(settings);
   const FileDescriptor claim = claim_state_directory(state, "weftd");
   web::Tokens tokens = load_tokens(state);
 
   std::optional<PrivatePostgres> postgres;
-  storage::Database database{settings.database ? *settings.database
-                                               : postgres.emplace(state, stop).url()};
+  const auto external = settings.text("database");
+  storage::Database database{external ? storage::with_failover(*external, storage::Wanted::kPrimary)
+                                      : postgres.emplace(state, stop).url()};
   prepare(database);
   naming.labels = database.transact(storage::load_labels);
   naming.homes = database.transact(storage::load_homes);
   LiveState live{std::move(naming)};
   restore(database, live, now());
   HealthWatch health{policy, live, database};
-  DiagnosisWatch diagnosis{settings.adaptive_routing.value_or(""), live, health, database};
+  DiagnosisWatch diagnosis{adaptive_fabrics_from(settings), live, health, database};
 
   const auto wake_streams = [&server] { server.wake_streams(); };
   DiagnosisQueries congestion{diagnosis, database};
@@ -87,7 +93,8 @@ void serve(const Settings& settings) {
   HealthQueries faults{health, live, database};
   Labels labels{live, database, wake_streams};
   TriageDesk triage{policy.errors_per_hour, health, database};
-  Ingest ingest{live, health, diagnosis, database, wake_streams};
+  CollectorTerms terms{state / "standby-terms", now};
+  Ingest ingest{live, health, diagnosis, terms, database, wake_streams};
   web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, std::move(tokens)};
   UsageQueries usage{database};
   api.add(web::usage_routes(usage));
@@ -100,8 +107,13 @@ void serve(const Settings& settings) {
   api.add(web::change_routes(fabrics, change_log(database)));
   Reception reception{ingest, postgres.has_value()};
   api.add(web::self_routes(reception));
+  api.add(web::lease_routes(terms));
   HistoryQueries history{fabrics, live, database};
-  api.add(web::history_routes(history));
+  std::optional<StandbyHistory> standby;
+  if (const auto url = settings.text("history_database")) {
+    standby.emplace(*url, database, history, fabrics, live);
+  }
+  api.add(standby ? web::history_routes(*standby) : web::history_routes(history));
   const Summarizer summarizer{live, history, database};
   ReportDesk reports{live, fabrics.past_structures(), diagnosis, history, database};
   api.add(web::report_routes(reports));
@@ -112,9 +124,20 @@ void serve(const Settings& settings) {
   const std::jthread archivist = start_archivist(database, retention);
   const std::jthread maintenance = start_maintenance(database, health);
 
+  reloader.add([&](const Settings& fresh) {
+    const analysis::HealthPolicy changed = policy_from(fresh);
+    labels.set_rules(naming_from(fresh));
+    health.set_times(changed.quiet_time, changed.forget_after);
+    triage.configure(changed.errors_per_hour);
+    retention.set(retention_from(fresh));
+  });
+
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());
   server.start(api, wire::kLargestPackedBatch);
-  stop.wait();
+  for (Watchdog watchdog; !stop.wait_for(std::chrono::milliseconds{200}); watchdog.feed()) {
+    live.naming();  // It takes the lock that all ingest needs, so a deadlock starves the watchdog.
+    reloader.poll();
+  }
   server.stop();
   log::info("stopping");
 }

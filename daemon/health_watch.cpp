@@ -123,6 +123,12 @@ void HealthWatch::set_thresholds(std::map<Counter, std::uint64_t> errors_per_hou
   policy_.errors_per_hour = std::move(errors_per_hour);
 }
 
+void HealthWatch::set_times(Milliseconds quiet_time, Milliseconds forget_after) {
+  const std::lock_guard lock{mutex_};
+  policy_.quiet_time = quiet_time;
+  policy_.forget_after = forget_after;
+}
+
 void HealthWatch::flush() {
   const std::lock_guard one_at_a_time{flushing_};
   std::unique_lock lock{mutex_};

@@ -30,6 +30,7 @@ class HealthWatch {
   void audit(const std::string& fabric, Time now);
 
   void set_thresholds(std::map<Counter, std::uint64_t> errors_per_hour);
+  void set_times(Milliseconds quiet_time, Milliseconds forget_after);
 
   /// Brings the database up to date with the events so far. Throws Unavailable.
   void flush();

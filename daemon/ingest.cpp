@@ -44,7 +44,7 @@ void refuse_import_over_collector(const LiveState& live, const Record& record) {
 }  // namespace
 
 void Ingest::ingest(std::string_view bytes) {
-  const auto batch = std::make_shared<const Batch>(decode(bytes));
+  const auto batch = std::make_shared<const Batch>(terms_.screen(decode(bytes)));
   for (const Record& record : batch->records) refuse_import_over_collector(live_, record);
   for (const Record& record : batch->records) {
     live_.apply(record, now());

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "daemon/collector_terms.h"
 #include "daemon/committer.h"
 #include "daemon/diagnosis_watch.h"
 #include "daemon/health_watch.h"
@@ -14,11 +15,12 @@ namespace weft::daemon {
 class Ingest : public web::BatchSink {
  public:
   /// `on_fabric_change` is called, on any thread, when a fabric's live view may have changed.
-  Ingest(LiveState& live, HealthWatch& health, DiagnosisWatch& diagnosis,
+  Ingest(LiveState& live, HealthWatch& health, DiagnosisWatch& diagnosis, CollectorTerms& terms,
          storage::Database& database, std::function<void()> on_fabric_change)
       : live_(live),
         health_(health),
         diagnosis_(diagnosis),
+        terms_(terms),
         committer_(database),
         on_fabric_change_(std::move(on_fabric_change)) {}
 
@@ -29,6 +31,7 @@ class Ingest : public web::BatchSink {
   LiveState& live_;
   HealthWatch& health_;
   DiagnosisWatch& diagnosis_;
+  CollectorTerms& terms_;
   Committer committer_;
   std::function<void()> on_fabric_change_;
 };

@@ -14,7 +14,8 @@ declare -A groups=(
     g++-aarch64-linux-gnu qemu-user linux-perf
     python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
-    graphviz iproute2 procps chromium fonts-dejavu-core"
+    systemd graphviz iproute2 procps chromium fonts-dejavu-core"
+  [package]="debhelper rpm"
   [bench]="victoria-metrics"
   [accounting]="slurmdbd slurm-wlm-mysql-plugin mariadb-server"
   [lint]="git clang-format-19 clang-22 clang-tidy-22 flake8 shellcheck"

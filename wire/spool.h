@@ -53,6 +53,8 @@ class Spool {
   /// That of the run which sealed the batch or, if that never reached the server, this run's.
   Milliseconds correction_for(const std::string& name) const;
 
+  /// What its new batches have as Batch::sender.
+  const std::string& sender() const { return sender_; }
   const std::filesystem::path& directory() const { return directory_; }
   std::size_t size() const { return sizes_.size(); }
   std::uint64_t bytes() const { return bytes_; }

@@ -5,9 +5,12 @@
 #include "collectors/node/rank_server.h"
 #include "model/naming.h"
 #include "runtime/command_line.h"
+#include "runtime/configuration.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "runtime/log.h"
+#include "runtime/reloader.h"
+#include "runtime/watchdog.h"
 #include "wire/sender.h"
 
 namespace weft::node {
@@ -15,7 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct Settings {
+struct Options {
   std::string socket = segment::kDefaultSocket;
   std::string state_directory;
   std::string host;
@@ -39,26 +42,34 @@ void allow_many_files() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int serve(const Settings& settings) {
-  if (settings.host.empty()) throw Failure("the host's name is empty", "give --hostname one");
+int serve(const Options& options, Configuration& configuration) {
+  configuration.apply(configuration.load());
+  if (configuration.only_checking()) return configuration.report_check();
+  if (options.state_directory.empty()) throw CLI::RequiredError("--state-dir");
+  if (options.host.empty()) throw Failure("the host's name is empty", "give --hostname one");
+  Reloader reloader{[&] { return configuration.load(); }, {}};
   const StopSignal stop;
   allow_many_files();
-  const std::filesystem::path state = settings.state_directory;
+  const std::filesystem::path state = options.state_directory;
   // Before any thread starts, because it changes the umask for a moment.
-  const RankSocket socket{settings.socket};
+  const RankSocket socket{options.socket};
   const FileDescriptor claim = claim_state_directory(state, "weft-node");
-  wire::Sender sender{settings.server, state / "spool"};
+  wire::Sender sender{options.server, state / "spool"};
   const auto ship = [&](std::vector<Record> records) { sender.send(std::move(records)); };
-  Launches launches{settings.host, ship};
-  HostWatch::Settings watch = settings.watch;
-  watch.node = {settings.host, std::filesystem::absolute(settings.socket).lexically_normal(),
-                host_key(settings.host) == host_key(own_host_name())};
-  const GpuWatch gpu_watch{settings.nvml_library, watch, ship};
-  GpuAgents gpus{settings.host, ship,
+  Launches launches{options.host, ship};
+  HostWatch::Settings watch = options.watch;
+  watch.node = {options.host, std::filesystem::absolute(options.socket).lexically_normal(),
+                host_key(options.host) == host_key(own_host_name())};
+  const GpuWatch gpu_watch{options.nvml_library, watch, ship};
+  GpuAgents gpus{options.host, ship,
                  [&](const std::string& uuid) { return gpu_watch.number_of(uuid); }};
   HostWatch host{std::move(watch), ship};
-  log::info("listening on {} as {}", settings.socket, settings.host);
-  RankServer{socket, launches, gpus, host, settings.interval}.run(stop);
+  log::info("listening on {} as {}", options.socket, options.host);
+  Watchdog watchdog;
+  RankServer{socket, launches, gpus, host, options.interval}.run(stop, [&] {
+    watchdog.feed();
+    reloader.poll();
+  });
   return 0;
 }
 
@@ -67,31 +78,31 @@ int serve(const Settings& settings) {
 
 int main(int argc, char** argv) {
   using namespace weft;
-  node::Settings settings{.host = node::own_host_name()};
+  node::Options options{.host = node::own_host_name()};
   CLI::App app{"Reports this host's jobs and adapters to weftd.", "weft-node"};
-  app.add_option("--socket", settings.socket, "Where ranks connect: their WEFT_NODE_SOCKET")
+  app.add_option("--socket", options.socket, "Where ranks connect: their WEFT_NODE_SOCKET")
       ->type_name("PATH")
       ->capture_default_str();
-  app.add_option("--state-dir", settings.state_directory, "Where reports wait while weftd is away")
-      ->type_name("DIR")
-      ->required();
-  app.add_option("--hostname", settings.host, "This host's name, as the scheduler has it")
+  app.add_option("--state-dir", options.state_directory, "Where reports wait while weftd is away")
+      ->type_name("DIR");
+  app.add_option("--hostname", options.host, "This host's name, as the scheduler has it")
       ->type_name("NAME")
       ->capture_default_str();
-  add_duration_option(app, "--interval", settings.interval, "The time between reports of MPI calls",
+  add_duration_option(app, "--interval", options.interval, "The time between reports of MPI calls",
                       std::chrono::milliseconds{100});
-  add_duration_option(app, "--usage-interval", settings.watch.interval,
+  add_duration_option(app, "--usage-interval", options.watch.interval,
                       "The time between reports of CPU, memory and Lustre",
                       std::chrono::milliseconds{100});
-  app.add_option("--proc-dir", settings.watch.proc, "The host's /proc")
+  app.add_option("--proc-dir", options.watch.proc, "The host's /proc")
       ->check(CLI::ExistingDirectory)
       ->capture_default_str();
-  app.add_option("--sys-dir", settings.watch.sys, "The host's /sys")
+  app.add_option("--sys-dir", options.watch.sys, "The host's /sys")
       ->check(CLI::ExistingDirectory)
       ->capture_default_str();
-  app.add_option("--nvml-library", settings.nvml_library, "For GPUs' counters; empty to read none")
+  app.add_option("--nvml-library", options.nvml_library, "For GPUs' counters; empty to read none")
       ->type_name("FILE")
       ->capture_default_str();
-  add_server_options(app, settings.server.url, settings.server.token_file);
-  return run_program(app, argc, argv, [&] { return node::serve(settings); });
+  add_server_options(app, options.server.url, options.server.token_file);
+  Configuration configuration{app, {.section = "node", .prefix = "WEFT_NODE"}};
+  return run_program(app, argc, argv, [&] { return node::serve(options, configuration); });
 }

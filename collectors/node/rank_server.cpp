@@ -21,10 +21,11 @@ constexpr auto kQuietAfterWarning = 60s;
 
 }  // namespace
 
-void RankServer::run(const StopSignal& stop) {
+void RankServer::run(const StopSignal& stop, const std::function<void()>& tend) {
   auto report_due = Clock::now() + interval_;
   while (!stop.raised()) {
     wait_and_serve(stop, std::min(report_due, endings_due_));
+    tend();
     const auto moment = Clock::now();
     if (moment >= report_due) {
       launches_.report_all(now());

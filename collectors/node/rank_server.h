@@ -19,7 +19,8 @@ class RankServer {
       : socket_(socket), launches_(launches), gpus_(gpus), host_(host), interval_(interval) {}
 
   /// Makes a last report before it returns.
-  void run(const StopSignal& stop);
+  /// It calls `tend` after each round, and those are at most 30 s apart.
+  void run(const StopSignal& stop, const std::function<void()>& tend = [] {});
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -10,7 +10,8 @@ import time
 
 def environment(extra=None):
     """This process's environment, less any Weft or Slurm settings of the person testing."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("WEFT_", "SLURM_"))}
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("WEFT_", "WEFTD_", "SLURM_"))}
+    kept["WEFT_CONFIG"] = os.devnull
     kept["PATH"] += ":/usr/sbin:/sbin"
     return kept | {name: str(value) for name, value in (extra or {}).items()}
 

@@ -10,9 +10,12 @@ export function shownFabric(view: View, { fabrics }: Status): string | undefined
 
 /** Asks for what every page needs, without waiting for each step to be rendered. */
 export async function askEarly(): Promise<void> {
-  await queryClient.prefetchQuery(statusQuery);
-  const status = queryClient.getQueryData(statusQuery.queryKey);
-  const wanted = status && shownFabric(parseView(location.search), status);
-  const fabric = status?.fabrics.find(({ name }) => name === wanted);
-  if (fabric) await queryClient.prefetchQuery(topologyQuery(fabric.name));
+  try {
+    const status = await queryClient.query(statusQuery);
+    const wanted = shownFabric(parseView(location.search), status);
+    const fabric = status.fabrics.find(({ name }) => name === wanted);
+    if (fabric) await queryClient.query(topologyQuery(fabric.name));
+  } catch {
+    // The page watches the same queries, and shows why they failed.
+  }
 }

@@ -87,7 +87,8 @@ async function pan(browser: Browser): Promise<number[]> {
   const rates = [];
   for (let zoom = 0; zoom < 10; zoom++) {
     // About a point in a busy pod: the very middle of the map is a gap between two.
-    await map.dispatchEvent("wheel", { deltaY: -200, clientX: 890 });
+    await map.dispatchEvent("keydown", { key: "0" });
+    await map.dispatchEvent("wheel", { deltaY: -200 * (zoom + 1), clientX: 890 });
     rates.push(
       await map.evaluate(async (surface, milliseconds) => {
         const frame = () => new Promise<number>(requestAnimationFrame);

@@ -62,12 +62,12 @@ def test_history_comes_from_the_standby_while_it_keeps_up(site, tmp_path):
         assert weftd.get("/fabrics/lab/top", metric="xmit_bytes_per_second")["top"]
         return depth["to"]
 
-    def wait_for_log(words, times=1):
-        eventually(lambda: weftd.background.output().count(words) >= times)
+    def wait_for_log(words):
+        eventually(lambda: words in weftd.background.output().rpartition("reading history")[2])
 
     with Ledger(weftd, tmp_path, interval=100) as ledger:
         wait_for_commits(weftd, 5)
-        wait_for_log("reading history from the standby")
+        wait_for_log("from the standby")
         standby.set("log_statement", "all")
         eventually(lambda: latest() and "FETCH" in standby.background.output())
 
@@ -76,14 +76,15 @@ def test_history_comes_from_the_standby_while_it_keeps_up(site, tmp_path):
         behind = latest()
         eventually(lambda: latest() > behind)
         standby.ask("SELECT pg_wal_replay_resume()")
-        wait_for_log("reading history from the standby", times=2)
+        wait_for_log("from the standby")
 
         standby.background.stop(signal.SIGINT)
         assert latest() > behind
+        wait_for_log("is unavailable")
         standby.start()
-        wait_for_log("reading history from the standby", times=3)
+        wait_for_log("from the standby")
 
         primary.kill()
         eventually(lambda: "database" in problems(weftd))
         assert latest() > behind
-        ledger.stop(signal.SIGKILL)
+        ledger.stop(signal.SIGKILL)  # It would try for a while to deliver.

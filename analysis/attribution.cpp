@@ -39,7 +39,7 @@ class Layer {
   std::span<const double> counted_;
   SwitchGraph graph_;
   Paths paths_;
-  Tally loads_;
+  SparseSums loads_;
 };
 
 /// On entry each share holds the job's bytes in the compared window.

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "model/job_search.h"
 
@@ -18,8 +19,13 @@ using Entry = PortShares::Entry;
 constexpr double kLeastUnreported = 0.25;
 constexpr double kLeastShareBesideAgent = 0.1;
 
-std::span<const Entry> entries_of(const PortShares& shares, PortId port) {
-  return std::ranges::equal_range(shares.entries, port, {}, &Entry::port);
+constexpr double kLeastCertainShare = 0.02;
+constexpr std::size_t kEstimatesKept = 12;
+
+double bytes_in(std::span<const Entry> entries) {
+  double bytes = 0;
+  for (const Entry& entry : entries) bytes += entry.bytes;
+  return bytes;
 }
 
 class Overlay {
@@ -50,8 +56,7 @@ class Overlay {
 
  private:
   std::vector<JobLoad> additions(std::span<const Entry> entries) const {
-    double counted = 0;
-    for (const Entry& entry : entries) counted += entry.bytes;
+    const double counted = bytes_in(entries);
     std::vector<JobLoad> loads;
     for (const Entry& entry : entries) {
       if (entry.job >= numbers_.size() || entry.bytes == 0) continue;
@@ -104,6 +109,65 @@ class Overlay {
 
 }  // namespace
 
+std::span<const Entry> entries_of(const PortShares& shares, PortId port) {
+  return std::ranges::equal_range(shares.entries, port, {}, &Entry::port);
+}
+
+void add_lookalikes(std::vector<JobKey>& list, const PortShares& shares, std::uint32_t job) {
+  for (const std::uint32_t other : shares.jobs[job].lookalikes) {
+    if (std::ranges::count(list, shares.jobs[other].key) == 0)
+      list.push_back(shares.jobs[other].key);
+  }
+}
+
+std::set<JobKey> jobs_on(const PortShares& shares, PortId port) {
+  const auto entries = entries_of(shares, port);
+  const double least = kLeastCertainShare * bytes_in(entries);
+  std::set<JobKey> jobs;
+  for (const Entry& entry : entries) {
+    if (entry.job < shares.jobs.size() && entry.bytes > least)
+      jobs.insert(shares.jobs[entry.job].key);
+  }
+  return jobs;
+}
+
+void thin_out(PortShares& shares, std::size_t most) {
+  if (shares.entries.size() <= most) return;
+  const auto is_estimate = [&](const Entry& entry) {
+    return entry.job < shares.jobs.size() && entry.basis == Basis::kEstimated;
+  };
+  std::vector<Entry> kept;
+  kept.reserve(shares.entries.size());
+  std::vector<float> sizes;
+  for (auto next = shares.entries.begin(); next != shares.entries.end();) {
+    const PortId port = next->port;
+    const auto end = std::find_if(next, shares.entries.end(),
+                                  [&](const Entry& entry) { return entry.port != port; });
+    const std::span entries{std::exchange(next, end), end};
+    sizes.clear();
+    for (const Entry& entry : entries) {
+      if (is_estimate(entry)) sizes.push_back(entry.bytes);
+    }
+    float dropped = -1;
+    if (sizes.size() > kEstimatesKept) {
+      std::ranges::nth_element(sizes, sizes.begin() + kEstimatesKept, std::greater{});
+      dropped = sizes[kEstimatesKept];
+    }
+    Entry rest{port, PortShares::kUnexplained, Basis::kMeasured};
+    for (const Entry& entry : entries) {
+      if (entry.job == PortShares::kUnexplained || (is_estimate(entry) && entry.bytes <= dropped)) {
+        rest.bytes += entry.bytes;
+      } else if (entry.job != PortShares::kUnread) {
+        kept.push_back(entry);
+      }
+    }
+    if (rest.bytes > 0) kept.push_back(rest);
+    if (entries.back().job == PortShares::kUnread) kept.push_back(entries.back());
+  }
+  kept.shrink_to_fit();
+  shares.entries = std::move(kept);
+}
+
 Attribution with_estimates(Attribution reported, const PortShares& shares,
                            const Topology& topology) {
   return Overlay{std::move(reported), shares}.apply(topology);
@@ -136,10 +200,7 @@ void JobSeriesBuilder::add(const PortShares& slice) {
     layer.bytes.resize(times_.size());
     layer.bytes[step] += entry.bytes;
     layer.by_basis[entry.basis] += entry.bytes;
-    for (const std::uint32_t other : slice.jobs[entry.job].lookalikes) {
-      if (std::ranges::count(layer.lookalikes, slice.jobs[other].key) == 0)
-        layer.lookalikes.push_back(slice.jobs[other].key);
-    }
+    add_lookalikes(layer.lookalikes, slice, entry.job);
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <span>
 
 #include "model/diagnosis.h"
 #include "model/fabric_view.h"
@@ -8,6 +10,19 @@
 // Answers from the shares that the passes of a Diagnostician leave.
 
 namespace weft::analysis {
+
+std::span<const PortShares::Entry> entries_of(const PortShares& shares, PortId port);
+
+/// Appends those that the job cannot be told from, unless the list has them.
+void add_lookalikes(std::vector<JobKey>& list, const PortShares& shares, std::uint32_t job);
+
+/// The jobs with more of the port's bytes than a guess leaves behind.
+std::set<JobKey> jobs_on(const PortShares& shares, PortId port);
+
+/// Under adaptive routing, a large fabric's small jobs are put on other links in each pass, so a
+/// sum of passes grows with each. If there are more than `most` entries, each port keeps its
+/// largest estimates, and the others become unexplained.
+void thin_out(PortShares& shares, std::size_t most);
 
 /// Completes what the agents reported with what only the passes know: jobs without an agent, and
 /// traffic that no agent sees. These get no more than the reports leave unexplained. Where the

@@ -5,6 +5,7 @@
 
 #include "runtime/log.h"
 #include "storage/congestion_store.h"
+#include "storage/event_store.h"
 #include "storage/share_store.h"
 
 namespace weft::daemon {
@@ -63,6 +64,15 @@ void DiagnosisLog::add(const std::string& fabric, std::shared_ptr<const PortShar
   }
 }
 
+void DiagnosisLog::add_crossing(const std::string& fabric, PortId link, Time at,
+                                std::set<JobKey> jobs) {
+  if (jobs.empty()) return;
+  const std::lock_guard lock{mutex_};
+  auto& crossings = gathered_[fabric].crossings;
+  crossings[{at, link}].merge(jobs);
+  for (; crossings.size() > kMostStates; count_drop()) crossings.erase(crossings.begin());
+}
+
 void DiagnosisLog::add_span(const std::string& fabric, TimeRange diagnosed) {
   const std::lock_guard lock{mutex_};
   auto& spans = gathered_[fabric].spans;
@@ -91,6 +101,8 @@ std::size_t DiagnosisLog::store_attempted() {
           storage::store_episode(sql, episode);
         for (const StandingTree& state : unstored.states) storage::store_state(sql, fabric, state);
         for (const auto& [from, to] : unstored.spans) storage::store_span(sql, fabric, {from, to});
+        for (const auto& [when, jobs] : unstored.crossings)
+          storage::store_link_jobs(sql, fabric, {{when.second, jobs}}, when.first);
         for (const auto& slice : unstored.slices) storage::store_shares(sql, fabric, *slice);
         return storage::add_tolls(sql, fabric, unstored.tolled_until, unstored.tolls);
       });

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "analysis/congestion/diagnostician.h"
@@ -20,6 +21,8 @@ class DiagnosisLog {
   void add(const std::string& fabric, analysis::EpisodeNews news);
   void add(const std::string& fabric, Time until, const std::map<JobKey, Toll>& tolls);
   void add(const std::string& fabric, std::shared_ptr<const PortShares> slice);
+  /// Jobs that crossed a faulty link, which is named by its lower end.
+  void add_crossing(const std::string& fabric, PortId link, Time at, std::set<JobKey> jobs);
   void add_span(const std::string& fabric, TimeRange diagnosed);
 
   /// Throws Unavailable and keeps everything, or SqlError and drops what was refused.
@@ -31,6 +34,7 @@ class DiagnosisLog {
     std::map<std::pair<Time, PortId>, Episode> episodes;
     std::deque<StandingTree> states;
     std::map<Time, Time> spans;
+    std::map<std::pair<Time, PortId>, std::set<JobKey>> crossings;
     std::deque<std::shared_ptr<const PortShares>> slices;
     std::size_t share_entries = 0;
     std::map<JobKey, Toll> tolls;

@@ -58,6 +58,16 @@ void DiagnosisQueries::each_slice(const std::string& fabric, std::optional<PortI
   for (const SharedSlice& slice : recent) visit_if_within(*slice);
 }
 
+void DiagnosisQueries::each_slice_of_minute(const std::string& fabric, std::optional<PortId> port,
+                                            std::optional<Time> at,
+                                            const std::function<void(const PortShares&)>& visit) {
+  if (at)
+    return each_slice(fabric, port, {std::max<Time>(*at - analysis::kRecent, Time{}), *at}, visit);
+  for (const SharedSlice& slice : watch_.recent_shares(fabric)) {
+    if (slice->during.to > now() - analysis::kRecent) visit(*slice);
+  }
+}
+
 PortShares DiagnosisQueries::shares(const std::string& fabric, std::optional<Time> at) {
   const std::vector<SharedSlice> recent = watch_.recent_shares(fabric);
   const bool live = !recent.empty() && watch_.congestion(fabric).at;
@@ -85,8 +95,7 @@ std::shared_ptr<const Attribution> DiagnosisQueries::with_estimates(const Fabric
                          analysis::with_estimates(*view.attribution, *minute, view.topology()));
   };
   if (at) {
-    each_slice(view.name, std::nullopt, {std::max<Time>(*at - analysis::kRecent, Time{}), *at},
-               add);
+    each_slice_of_minute(view.name, std::nullopt, at, add);
     return completed();
   }
   const std::vector<SharedSlice> recent = watch_.recent_shares(view.name);
@@ -94,9 +103,7 @@ std::shared_ptr<const Attribution> DiagnosisQueries::with_estimates(const Fabric
   const std::lock_guard one_at_a_time{mutex_};
   Completed& cached = present_[view.name];
   if (cached.reported != view.attribution || cached.latest != recent.back()) {
-    for (const SharedSlice& slice : recent) {
-      if (slice->during.to > now() - analysis::kRecent) add(*slice);
-    }
+    each_slice_of_minute(view.name, std::nullopt, at, add);
     cached = {view.attribution, recent.back(), completed()};
   }
   return cached.result;
@@ -107,6 +114,19 @@ FabricView DiagnosedFabrics::view(const std::string& fabric, std::optional<Time>
   FabricView view = FabricQueries::view(fabric, at, detail);
   if (view.attribution) view.attribution = diagnosis_.with_estimates(view, at);
   return view;
+}
+
+std::map<JobKey, std::vector<JobKey>> DiagnosedFabrics::lookalikes(const std::string& fabric,
+                                                                   PortId port,
+                                                                   std::optional<Time> at) {
+  std::map<JobKey, std::vector<JobKey>> found;
+  diagnosis_.each_slice_of_minute(fabric, port, at, [&](const PortShares& slice) {
+    for (const PortShares::Entry& entry : analysis::entries_of(slice, port)) {
+      if (entry.job < slice.jobs.size())
+        analysis::add_lookalikes(found[slice.jobs[entry.job].key], slice, entry.job);
+    }
+  });
+  return found;
 }
 
 }  // namespace weft::daemon

@@ -24,6 +24,11 @@ class DiagnosisQueries : public web::CongestionSource {
   /// The view's attribution, which has what the agents reported, with the estimates added.
   std::shared_ptr<const Attribution> with_estimates(const FabricView& view, std::optional<Time> at);
 
+  /// The slices of the minute up to `at`, or else now, in order, with at least that port.
+  void each_slice_of_minute(const std::string& fabric, std::optional<PortId> port,
+                            std::optional<Time> at,
+                            const std::function<void(const PortShares&)>& visit);
+
  private:
   struct Completed {
     std::shared_ptr<const Attribution> reported;
@@ -48,6 +53,8 @@ class DiagnosedFabrics : public FabricQueries {
       : FabricQueries(live, database), diagnosis_(diagnosis) {}
 
   FabricView view(const std::string& fabric, std::optional<Time> at, web::Detail detail) override;
+  std::map<JobKey, std::vector<JobKey>> lookalikes(const std::string& fabric, PortId port,
+                                                   std::optional<Time> at) override;
 
  private:
   DiagnosisQueries& diagnosis_;

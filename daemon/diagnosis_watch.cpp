@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "analysis/port_shares.h"
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/log.h"
@@ -20,6 +21,10 @@ using Clock = std::chrono::steady_clock;
 /// Sweeps that come in a burst wait their turn, up to this many ports' worth for each fabric.
 constexpr std::size_t kMostWaitingPorts = 100'000;
 constexpr std::size_t kMostWaitingSweeps = 256;
+/// A minute's slices then take about 300 MB at most on 20,480 hosts.
+constexpr std::size_t kMostEntriesInSlice = 1'000'000;
+/// After a pass the thread rests for as long, up to this, and so leaves half of its core to ingest.
+constexpr Milliseconds kLongestRest = 1s;
 /// A fabric is out of sight after this long without a sweep, or three of its intervals.
 constexpr Milliseconds kPatience = 10s;
 /// Each flush rewrites a row for every running job, so a large site's come less often.
@@ -117,6 +122,7 @@ void DiagnosisWatch::diagnose(const std::stop_token& stop) {
     std::erase_if(waiting_, [](const auto& entry) { return entry.second.empty(); });
     lock.unlock();
 
+    const auto began = Clock::now();
     try {
       for (const FabricView& view : views) examine(view);
     } catch (const std::exception& error) {
@@ -129,14 +135,15 @@ void DiagnosisWatch::diagnose(const std::stop_token& stop) {
     }
     // With no passes to ask it, the board would never forget a job.
     if (!any_in_sight) board_.workload(now());
+    pause_for(std::min(std::chrono::floor<Milliseconds>(Clock::now() - began), kLongestRest), stop);
   }
 }
 
 void DiagnosisWatch::examine(const FabricView& view) {
   Case& state = cases_.try_emplace(view.name, view.name, is_adaptive(view.name)).first->second;
-  auto pass =
-      state.diagnostician.examine(view, board_.workload(view.last_sweep->started),
-                                  degraded_links(health_.incidents(view.name), kLatestTime));
+  const std::vector<Event> incidents = health_.incidents(view.name);
+  auto pass = state.diagnostician.examine(view, board_.workload(view.last_sweep->started),
+                                          degraded_links(incidents, kLatestTime));
   state.overdue = Clock::now() + std::max(kPatience, 3 * view.last_sweep->interval);
   if (!pass) return;
 
@@ -150,6 +157,28 @@ void DiagnosisWatch::examine(const FabricView& view) {
   log_.add(view.name, pass->interval.to, pass->tolls);
   add_shares(view.name, state, std::move(pass->shares));
   publish(view.name, state);
+  note_crossings(view.name, state, incidents);
+}
+
+/// The HealthWatch does the same for the jobs that have an agent.
+void DiagnosisWatch::note_crossings(const std::string& fabric, Case& state,
+                                    std::span<const Event> incidents) {
+  std::map<PortId, Time> noted;
+  for (const Event& incident : incidents) {
+    if (!incident.port || !incident.peer || incident.severity == Severity::kInfo) continue;
+    const PortId link = std::min(*incident.port, *incident.peer);
+    const auto earlier = state.crossings_noted.find(link);
+    const bool is_new = earlier == state.crossings_noted.end();
+    Time& until = noted.try_emplace(link, is_new ? Time{} : earlier->second).first->second;
+    if (!is_new && state.slice_open) continue;
+    for (const SharedSlice& slice : state.slices) {
+      if (slice->during.to <= until) continue;
+      until = slice->during.to;
+      for (const PortId end : {*incident.port, *incident.peer})
+        log_.add_crossing(fabric, link, until, analysis::jobs_on(*slice, end));
+    }
+  }
+  state.crossings_noted = std::move(noted);
 }
 
 void DiagnosisWatch::add_shares(const std::string& fabric, Case& state, PortShares shares) {
@@ -157,7 +186,9 @@ void DiagnosisWatch::add_shares(const std::string& fabric, Case& state, PortShar
   auto& slices = state.slices;
   if (state.slice_open && slices.back()->during.to != interval.from) close_slice(fabric, state);
   if (state.slice_open) {
-    slices.back() = std::make_shared<const PortShares>(*slices.back() + shares);
+    PortShares sum = *slices.back() + shares;
+    analysis::thin_out(sum, kMostEntriesInSlice);
+    slices.back() = std::make_shared<const PortShares>(std::move(sum));
   } else {
     slices.push_back(std::make_shared<const PortShares>(std::move(shares)));
     state.slice_open = true;

@@ -48,6 +48,7 @@ class DiagnosisWatch {
     std::optional<TimeRange> diagnosed;
     std::vector<SharedSlice> slices;
     bool slice_open = false;
+    std::map<PortId, Time> crossings_noted;  ///< Up to when, for each faulty link.
     std::chrono::steady_clock::time_point overdue = std::chrono::steady_clock::time_point::max();
   };
 
@@ -60,6 +61,7 @@ class DiagnosisWatch {
   void diagnose(const std::stop_token& stop);
   void examine(const FabricView& view);
   void add_shares(const std::string& fabric, Case& state, PortShares shares);
+  void note_crossings(const std::string& fabric, Case& state, std::span<const Event> incidents);
   void close_slice(const std::string& fabric, Case& state);
   void lose_sight(const std::string& fabric, Case& state);
   void publish(const std::string& fabric, const Case& state);

@@ -9,6 +9,7 @@
 #include "storage/congestion_store.h"
 #include "storage/event_store.h"
 #include "storage/fabric_store.h"
+#include "storage/partitions.h"
 #include "storage/report_store.h"
 #include "storage/route_changes.h"
 
@@ -50,6 +51,16 @@ std::optional<FabricFile> read_fabric(Connection& sql, PastStructures& past,
   return fabric;
 }
 
+/// Once the samples are gone, a rollup's minute or hour holds other traffic beside a short job's.
+bool can_single_out(const Horizons& horizons, const JobFile& file) {
+  constexpr double kLeastPart = 0.9;
+  const auto finest = horizons.finest_at(file.job.start);
+  if (!finest || finest == Resolution::kRaw) return finest.has_value();
+  const TimeRange read{window_at(file.job.start, *finest).from,
+                       window_at(file.until() - Milliseconds{1}, *finest).to};
+  return file.life() >= kLeastPart * read.length();
+}
+
 void read_rails(web::HistorySource& history, const JobFile& file, FabricFile& fabric) try {
   const web::Ranking ports = history.top({fabric.name,
                                           web::HostsScope{file.job.hosts},
@@ -87,7 +98,7 @@ JobReport ReportDesk::report(const JobSelector& selector) {
   std::ranges::stable_sort(file.fabrics, std::greater{}, [&](const FabricFile& fabric) {
     return hosts_on(*fabric.layout, file.job);
   });
-  if (file.life() > Seconds{}) {
+  if (file.life() > Seconds{} && can_single_out(database_.transact(storage::horizons), file)) {
     for (FabricFile& fabric : file.fabrics) read_rails(history_, file, fabric);
   }
   return analysis::write_report(file, [&](const JobKey& key) {

@@ -19,7 +19,7 @@ std::optional<RootKind> parse_root_kind(std::string_view name);
 
 struct Culprit {
   JobKey job;
-  double share = 0;  ///< Of the bytes through a root; in a verdict, of the harm that others did.
+  double share = 0;  ///< Of the load offered to a root; in a verdict, of the harm by others.
   Basis basis = Basis::kEstimated;
   std::vector<JobKey> indistinguishable;  ///< Culprits that share its hosts and have no agent.
 

@@ -8,10 +8,11 @@ namespace {
 
 using Entry = PortShares::Entry;
 
-/// Both lists of jobs are in order of key, so the entries stay in order.
-std::vector<Entry> renumbered(const PortShares& part,
-                              const std::map<JobKey, std::uint32_t>& numbers,
-                              std::vector<PortShares::Sender>& jobs) {
+/// The new number of each of the part's jobs. Both lists are in order of key, so entries stay in
+/// order.
+std::vector<std::uint32_t> renumber(const PortShares& part,
+                                    const std::map<JobKey, std::uint32_t>& numbers,
+                                    std::vector<PortShares::Sender>& jobs) {
   std::vector<std::uint32_t> number;
   number.reserve(part.jobs.size());
   for (const auto& job : part.jobs) number.push_back(numbers.at(job.key));
@@ -23,11 +24,12 @@ std::vector<Entry> renumbered(const PortShares& part,
         lookalikes.insert(place, number[other]);
     }
   }
-  std::vector<Entry> entries = part.entries;
-  for (Entry& entry : entries) {
-    if (entry.job < number.size()) entry.job = number[entry.job];
-  }
-  return entries;
+  return number;
+}
+
+Entry renumbered(Entry entry, const std::vector<std::uint32_t>& numbers) {
+  if (entry.job < numbers.size()) entry.job = numbers[entry.job];
+  return entry;
 }
 
 }  // namespace
@@ -44,21 +46,27 @@ PortShares operator+(const PortShares& a, const PortShares& b) {
     sum.jobs.push_back({key});
   }
   const auto place = [](const Entry& entry) { return std::pair{entry.port, entry.job}; };
-  const std::vector<Entry> left = renumbered(a, numbers, sum.jobs);
-  const std::vector<Entry> right = renumbered(b, numbers, sum.jobs);
-  sum.entries.reserve(std::max(left.size(), right.size()));
-  auto next = right.begin();
-  for (Entry entry : left) {
-    while (next != right.end() && place(*next) < place(entry)) sum.entries.push_back(*next++);
-    if (next != right.end() && place(*next) == place(entry)) {
-      if (next->bytes > entry.bytes) entry.basis = next->basis;
-      entry.bytes += next->bytes;
-      entry.unreported += next->unreported;
-      ++next;
+  const auto left = renumber(a, numbers, sum.jobs);
+  const auto right = renumber(b, numbers, sum.jobs);
+  // Successive slices mostly have the same entries.
+  sum.entries.reserve(std::max(a.entries.size(), b.entries.size()) * 9 / 8);
+  auto next = b.entries.begin();
+  for (const Entry& own : a.entries) {
+    Entry entry = renumbered(own, left);
+    for (; next != b.entries.end(); ++next) {
+      const Entry other = renumbered(*next, right);
+      if (place(other) > place(entry)) break;
+      if (place(other) < place(entry)) {
+        sum.entries.push_back(other);
+        continue;
+      }
+      if (other.bytes > entry.bytes) entry.basis = other.basis;
+      entry.bytes += other.bytes;
+      entry.unreported += other.unreported;
     }
     sum.entries.push_back(entry);
   }
-  sum.entries.insert(sum.entries.end(), next, right.end());
+  for (; next != b.entries.end(); ++next) sum.entries.push_back(renumbered(*next, right));
   return sum;
 }
 

@@ -38,6 +38,7 @@ std::map<PortIndex, double> degraded_ports(const Topology& topology,
 PortShares shares_of(const Evidence& in, TimeRange interval) {
   const auto seconds = static_cast<float>(Seconds{interval.length()}.count());
   PortShares shares{.during = interval};
+  shares.entries.reserve(in.loads.size() + in.readings.size());
   for (const Tenant& tenant : in.tenants) shares.jobs.push_back({tenant.key, tenant.lookalikes});
   for (PortIndex port = 0; port < in.readings.size(); ++port) {
     const PortId id = in.graph.topology().id(port);

@@ -48,7 +48,7 @@ class Jam {
   std::vector<double> feeders_slowdown_;
   std::vector<State> states_;
   std::vector<std::vector<PortAmount>> roots_;
-  Tally mix_;
+  SparseSums mix_;
 };
 
 }  // namespace weft::analysis

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace weft::analysis {
@@ -25,19 +26,24 @@ class RoutingWatch {
       suspected_ = adaptive;
       dissent_ = 0;
     }
-    rest_ = dissent_ == 0 ? kPassesOfRest : 0;
+    // The longer a belief has stood, the less often it is doubted.
+    pause_ = dissent_ == 0 ? std::min(pause_ + kPassesOfRest, kLongestRest) : 0;
+    rest_ = pause_;
     return adaptive;
   }
 
  private:
-  static constexpr double kPoorFit = 0.08;
+  /// Where leaves have few uplinks, the tables can explain most of what went adaptively.
+  static constexpr double kPoorFit = 0.025;
   /// The onset of traffic, or a reroute, spoils a pass or two.
   static constexpr std::uint32_t kPassesToTurn = 3;
-  static constexpr std::uint32_t kPassesOfRest = 5;
+  static constexpr std::uint32_t kPassesOfRest = 3;
+  static constexpr std::uint32_t kLongestRest = 60;
 
   bool suspected_ = false;
   std::uint32_t dissent_ = 0;
-  std::uint32_t rest_ = 0;
+  std::uint32_t pause_ = 0;
+  std::uint32_t rest_ = 0;  ///< What is left of the pause.
 };
 
 }  // namespace weft::analysis

@@ -69,8 +69,9 @@ std::optional<Advice> off_fabric(const JobFile& file, const HostMatrix& traffic)
   }
   if (advice.hosts.empty()) return std::nullopt;
   advice.message = fmt::format(
-      "MPI sent {} from {} to other hosts, but their InfiniBand adapters sent {}. It has probably "
-      "fallen back to TCP: check which transport the library chose.",
+      "The job sent {} from {} to other hosts, but their InfiniBand adapters sent {}. It has "
+      "probably "
+      "fallen back to TCP: check which transport MPI or NCCL chose.",
       amount_of(by_mpi), counted(advice.hosts.size(), "host"), amount_of(by_adapters));
   return advice;
 }

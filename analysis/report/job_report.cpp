@@ -152,7 +152,7 @@ std::string state_verdict(const JobReport& report) {
 std::string summarize(const JobReport& report) {
   std::string text = state_verdict(report);
   if (std::ranges::count(report.advice, Advice::Kind::kOffFabric, &Advice::kind) > 0) {
-    text += " But its MPI traffic did not reach the fabric.";
+    text += " But its traffic did not reach the fabric.";
   }
   const Seconds caused = report.judgement.toll.caused;
   if (caused >= Seconds{1}) text += fmt::format(" It slowed other jobs for {}.", span_of(caused));

@@ -19,6 +19,9 @@ constexpr float kSmallestStep = 0.02F;
 /// Keeps amounts clear of subnormal numbers, which are slow.
 constexpr float kLeastAmount = 1e-3F;
 
+/// Across a fat tree of three levels.
+constexpr std::size_t kUsualHops = 6;
+
 struct Crossing {
   std::uint32_t flow;
   float fraction;
@@ -29,10 +32,22 @@ class Crossings {
  public:
   Crossings(std::span<Flow* const> flows, Paths& paths, std::size_t ports) : starts_(ports + 1) {
     std::vector<std::pair<PortIndex, Crossing>> found;
-    for (std::uint32_t flow = 0; flow < flows.size(); ++flow) {
-      for (const auto& [port, fraction] : paths.follow(flows[flow]->from, flows[flow]->to)) {
-        found.push_back({port, {flow, static_cast<float>(fraction)}});
-        ++starts_[port];
+    const auto note = [&](PortIndex port, std::size_t flow, double fraction) {
+      found.push_back({port, {static_cast<std::uint32_t>(flow), static_cast<float>(fraction)}});
+      ++starts_[port];
+    };
+    if (paths.adaptive()) {
+      for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+        for (const auto& [port, fraction] : paths.follow(flows[flow]->from, flows[flow]->to))
+          note(port, flow, fraction);
+      }
+    } else {
+      found.reserve(flows.size() * kUsualHops);
+      std::vector<Flow> some;
+      for (std::size_t begin = 0; begin < flows.size(); begin += some.size()) {
+        some.resize(std::min(Paths::kTracedAtOnce, flows.size() - begin));
+        for (std::size_t i = 0; i < some.size(); ++i) some[i] = *flows[begin + i];
+        for (const Paths::Hop& hop : paths.trace(some)) note(hop.port, begin + hop.flow, 1);
       }
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -44,6 +44,7 @@ double crossings_in(const Traffic& traffic, Paths& paths) {
 }
 
 void list_pairs(Traffic& traffic) {
+  traffic.flows.reserve(static_cast<std::size_t>(pairs_in(traffic)));
   for (const Mesh& mesh : std::exchange(traffic.meshes, {})) {
     for (const auto& [from, amount] : mesh.senders) {
       for (const auto& [to, fraction] : mesh.receivers) {
@@ -69,7 +70,8 @@ std::vector<bool> choose_fitted(std::span<const Traffic> all, Paths& paths) {
   return fitted;
 }
 
-std::vector<PortAmount> lay(const Traffic& traffic, Paths& paths, Tally& scratch, Turns& turns) {
+std::vector<PortAmount> lay(const Traffic& traffic, Paths& paths, SparseSums& scratch,
+                            Turns& turns) {
   paths.lay(traffic, scratch, &turns);
   std::vector<PortAmount> loads;
   loads.reserve(scratch.touched().size());
@@ -120,7 +122,7 @@ class RateList {
                        {job, basis_at(port), static_cast<float>(all_[port] * scale),
                         static_cast<float>(unreported_[port] * scale)}});
     }
-    for (Tally* tally : {&all_, &modelled_, &unreported_}) tally->clear();
+    for (SparseSums* tally : {&all_, &modelled_, &unreported_}) tally->clear();
   }
 
   std::vector<std::pair<PortIndex, JobRate>> rates;
@@ -136,9 +138,9 @@ class RateList {
   const Paths& paths_;
   const Readings& readings_;
   std::span<const double> totals_;
-  Tally all_;
-  Tally modelled_;
-  Tally unreported_;
+  SparseSums all_;
+  SparseSums modelled_;
+  SparseSums unreported_;
 };
 
 }  // namespace
@@ -148,7 +150,7 @@ Loads::Loads(std::vector<Traffic> traffic, Paths& paths, const Readings& reading
   std::ranges::stable_sort(traffic, {}, &Traffic::job);
   const std::vector<bool> fitted = choose_fitted(traffic, paths);
   std::vector<std::vector<PortAmount>> laid(traffic.size());
-  Tally scratch{readings.size()};
+  SparseSums scratch{readings.size()};
   std::vector<Flow*> flows;
   std::vector<double> explained(readings.size());
   for (std::size_t i = 0; i < traffic.size(); ++i) {
@@ -179,8 +181,10 @@ Loads::Loads(std::vector<Traffic> traffic, Paths& paths, const Readings& reading
   misfit_ = misfit_of(explained, paths.graph(), readings);
 
   RateList list{paths, readings, totals};
+  list.rates.reserve(std::transform_reduce(laid.begin(), laid.end(), std::size_t{}, std::plus{},
+                                           std::ranges::size));
   for (std::size_t i = 0; i < traffic.size(); ++i) {
-    list.add(traffic[i].basis, laid[i]);
+    list.add(traffic[i].basis, std::exchange(laid[i], {}));
     if (i + 1 == traffic.size() || traffic[i + 1].job != traffic[i].job)
       list.finish(traffic[i].job);
   }

@@ -28,6 +28,8 @@ class Loads {
     return std::span{rates_}.subspan(starts_[port], starts_[port + 1] - starts_[port]);
   }
 
+  std::size_t size() const { return rates_.size(); }
+
   /// How far the paths fail to explain the links between switches: 0 if they do exactly, and about
   /// 1 if the traffic went elsewhere. NaN if those links carried too little to tell.
   double misfit() const { return misfit_; }

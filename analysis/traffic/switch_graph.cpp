@@ -8,6 +8,7 @@ SwitchGraph::SwitchGraph(std::shared_ptr<const Topology> topology)
     : topology_(std::move(topology)), beyond_(topology_->port_count(), kNoSwitch) {
   for (NodeIndex index = 0; index < topology_->nodes().size(); ++index) {
     const Node& found = topology_->nodes()[index];
+    for (const Port& port : found.ports) lids_.push_back(port.lid);
     if (found.kind != NodeKind::kSwitch) continue;
     nodes_.push_back(index);
     for (const Port& port : found.ports) stride_ = std::max<std::size_t>(stride_, port.number + 1);

@@ -17,6 +17,9 @@ using SwitchIndex = std::uint32_t;
 inline constexpr SwitchIndex kNoSwitch = std::numeric_limits<SwitchIndex>::max();
 inline constexpr PortIndex kNoPort = std::numeric_limits<PortIndex>::max();
 
+/// Directed routes reach 63 hops, so a longer path is a loop.
+inline constexpr std::size_t kLongestPath = 64;
+
 /// A topology's switches in flat arrays, for walks of millions of hops. It remembers the ways
 /// that it has worked out, so it is for one thread at a time.
 class SwitchGraph {
@@ -31,6 +34,7 @@ class SwitchGraph {
   SwitchIndex beyond(PortIndex port) const { return beyond_[port]; }
   /// The switch that the port belongs to, if any.
   SwitchIndex owner(PortIndex port) const { return beyond_[topology_->peer(port)]; }
+  Lid lid(PortIndex port) const { return lids_[port]; }
   bool joins_switches(PortIndex port) const {
     return beyond(port) != kNoSwitch && owner(port) != kNoSwitch;
   }
@@ -68,6 +72,7 @@ class SwitchGraph {
   std::shared_ptr<const Topology> topology_;
   std::vector<NodeIndex> nodes_;
   std::vector<SwitchIndex> beyond_;
+  std::vector<Lid> lids_;
   std::size_t stride_ = 0;
   std::vector<PortIndex> numbered_;
   std::vector<Target> targets_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "model/node_report.h"
@@ -42,27 +43,30 @@ struct Traffic {
 };
 
 /// Sums by index, which takes no longer to read or clear than it took to fill.
-class Tally {
+class SparseSums {
  public:
-  explicit Tally(std::size_t size) : sums_(size) {}
+  explicit SparseSums(std::size_t size) : sums_(size), touched_(size + 1) {}
 
   void add(std::uint32_t index, double amount) {
     if (!(amount > 0)) return;
-    if (sums_[index] == 0) touched_.push_back(index);
+    // Whether it is new is hard to predict, so there is no branch on that.
+    touched_[count_] = index;
+    count_ += sums_[index] == 0 ? 1 : 0;
     sums_[index] += amount;
   }
 
   double operator[](std::uint32_t index) const { return sums_[index]; }
-  const std::vector<std::uint32_t>& touched() const { return touched_; }
+  std::span<const std::uint32_t> touched() const { return {touched_.data(), count_}; }
 
   void clear() {
-    for (const std::uint32_t index : touched_) sums_[index] = 0;
-    touched_.clear();
+    for (const std::uint32_t index : touched()) sums_[index] = 0;
+    count_ = 0;
   }
 
  private:
   std::vector<double> sums_;
   std::vector<std::uint32_t> touched_;
+  std::size_t count_ = 0;
 };
 
 /// Adds to `sent` and `received` what each port sends and receives of the traffic.

@@ -92,8 +92,8 @@ TEST_F(SharesTest, AMeshLoadsThePortsAsItsPairsDo) {
   std::vector<double> sent(topology.port_count(), 1e6);
   sent[*topology.index_of(up(0, 0))] = 3e6;
   for (Paths paths : {Paths{graph, *view_.routes}, Paths{graph, sent}}) {
-    Tally merged{sent.size()};
-    Tally one_by_one{sent.size()};
+    SparseSums merged{sent.size()};
+    SparseSums one_by_one{sent.size()};
     paths.lay({.meshes = {mesh}}, merged);
     paths.lay(pairs, one_by_one);
     for (PortIndex port = 0; port < sent.size(); ++port)
@@ -155,6 +155,27 @@ TEST_F(SharesTest, EstimatesGetOnlyWhatReportsLeaveOver) {
   EXPECT_EQ(use.jobs.at(0).share, 0.75);
   EXPECT_NEAR(*use.jobs.at(1).share, 0.25, 1e-9);
   EXPECT_EQ(use.jobs.at(1).basis, Basis::kEstimated);
+}
+
+TEST(ThinOut, KeepsEachPortsLargestEstimatesAndItsTotal) {
+  const PortId crowded{samples::kLeft, 3};
+  const PortId other{samples::kLeft, 4};
+  PortShares shares{.jobs = std::vector<PortShares::Sender>(20)};
+  for (std::uint32_t job = 0; job < 20; ++job)
+    shares.entries.push_back(
+        {crowded, job, job == 0 ? Basis::kMeasured : Basis::kEstimated, float(job + 1)});
+  shares.entries.push_back({crowded, PortShares::kUnexplained, Basis::kMeasured, 100});
+  shares.entries.push_back({crowded, PortShares::kUnread});
+  shares.entries.push_back({other, 1, Basis::kEstimated, 1});
+  const PortShares whole = shares;
+  thin_out(shares, whole.entries.size());
+  EXPECT_EQ(shares, whole);
+
+  thin_out(shares, 10);
+  std::vector<float> bytes;
+  for (const auto& entry : entries_of(shares, crowded)) bytes.push_back(entry.bytes);
+  EXPECT_THAT(bytes, ElementsAre(1, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 135, 0));
+  EXPECT_EQ(shares.entries.back(), whole.entries.back());
 }
 
 TEST(JobSeries, TellsIdleFromUnknown) {

@@ -3,6 +3,9 @@
 // weft-sim's traffic model lists every flow and so stops at an all-to-all of 1,024 hosts. Here the
 // counters come from a cruder one: a flow gets its part of the tightest link on its route, and the
 // ports before that link wait for the rest.
+//
+// For profiling, `weft-diagnosis-pass --quick` makes its counters from a sample of the all-to-all's
+// pairs, and so leaves out the peer, which takes most of the time.
 
 #include <fmt/core.h>
 
@@ -25,6 +28,7 @@ constexpr unsigned kLargeJob = 4'096;
 constexpr unsigned kSmallJob = 16;
 constexpr unsigned kServers = 64;
 constexpr unsigned kRanksPerHost = 8;
+constexpr unsigned kQuickStride = 32;
 constexpr int kPasses = 5;
 constexpr double kLink = 25e9;
 const Time kStart = from_unix_ms(1'800'000'000'000);
@@ -52,8 +56,11 @@ std::vector<Send> sends_of(unsigned job, unsigned place) {
 
 class Site {
  public:
-  Site(const sim::Fabric& fabric, bool scattered)
-      : routes_(fabric.routes()), topology_(std::make_shared<const Topology>(fabric.topology())) {
+  /// One in `stride` of the all-to-all's pairs carries its traffic.
+  Site(const sim::Fabric& fabric, bool scattered, unsigned stride)
+      : stride_(stride),
+        routes_(fabric.routes()),
+        topology_(std::make_shared<const Topology>(fabric.topology())) {
     const HostDirectory directory{*topology_};
     for (const auto& [key, host] : directory.all()) hosts_.push_back({host.name, host.rails[0]});
     if (scattered) std::ranges::shuffle(hosts_, std::mt19937{1});
@@ -118,8 +125,9 @@ class Site {
     // In the order of the fabric, which is kindest to the caches.
     std::vector<Host> large(hosts_of(0).begin(), hosts_of(0).end());
     std::ranges::sort(large, {}, &Host::name);
-    for (const Host& from : large) {
-      for (const Host& to : large) flow(from, to, 0.8 * kLink / kLargeJob);
+    for (unsigned from = 0; from < kLargeJob; ++from) {
+      for (unsigned to = from % stride_; to < kLargeJob; to += stride_)
+        flow(large[from], large[to], 0.8 * kLink * stride_ / kLargeJob);
     }
     for (unsigned job = 1; job < kJobs; ++job) {
       const auto hosts = hosts_of(job);
@@ -164,6 +172,7 @@ class Site {
     return made;
   }
 
+  unsigned stride_;
   const Routes& routes_;
   std::shared_ptr<const Topology> topology_;
   std::vector<Host> hosts_;
@@ -171,11 +180,13 @@ class Site {
   std::vector<double> lost_;
 };
 
-void measure(const sim::Fabric& fabric, bool scattered) {
-  const Site site{fabric, scattered};
+void measure(const sim::Fabric& fabric, bool scattered, bool quick) {
+  const Site site{fabric, scattered, quick ? kQuickStride : 1};
   const char* const placement = scattered ? "scattered" : "packed";
-  fmt::print("{:<11}{:<28}{:>7.2f} s\n", placement, "peer: walking every pair",
-             site.walking_pairs.count());
+  if (!quick) {
+    fmt::print("{:<11}{:<28}{:>7.2f} s\n", placement, "peer: walking every pair",
+               site.walking_pairs.count());
+  }
   for (const auto& [name, agents, adaptive] : {std::tuple{"with agents", true, false},
                                                {"counters and job list", false, false},
                                                {"adaptive, with agents", true, true},
@@ -190,7 +201,12 @@ void measure(const sim::Fabric& fabric, bool scattered) {
 }  // namespace
 }  // namespace weft
 
-int main() {
+int main(int count, char** arguments) {
+  const bool quick = count == 2 && std::string_view{arguments[1]} == "--quick";
+  if (count > 1 && !quick) {
+    fmt::print(stderr, "usage: weft-diagnosis-pass [--quick]\n");
+    return 2;
+  }
   const weft::sim::Fabric fabric{weft::sim::make_fat_tree(weft::kHosts, weft::kRadix)};
-  for (const bool scattered : {false, true}) weft::measure(fabric, scattered);
+  for (const bool scattered : {false, true}) weft::measure(fabric, scattered, quick);
 }

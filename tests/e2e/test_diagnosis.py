@@ -167,6 +167,24 @@ def test_sweeps_that_come_late_are_diagnosed_once(tmp_path):
         assert server.get("/episodes", to=start + 100)["episodes"] == [episode]
 
 
+def test_jobs_without_an_agent_on_a_shared_host_and_a_link_that_fails(tmp_path):
+    scenario = """job = [{id=1, hosts="n001,n005", pattern="ring", demand=0.3, agent=false},
+                         {id=2, hosts="n001,n005", pattern="ring", demand=0.2, agent=false},
+                         {id=3, hosts="n009,n013", pattern="ring", demand=0.2, agent=false}]"""
+    with Server(tmp_path) as server, FaultyFabric(
+            server, tmp_path, FAT_TREE, scenario=scenario, options=["--report-jobs"]) as fabric:
+        def jobs_to(host):
+            jobs = described(server.get(path_of(port_to(server, host))), "Port")["jobs"]
+            return {job["id"]: [other["id"] for other in job["indistinguishable"]] for job in jobs}
+        eventually(lambda: server.get("/fabrics/lab/congestion")["diagnosed"], timeout=60)
+        eventually(lambda: (jobs_to("n001"), jobs_to("n009")) == ({"1": ["2"], "2": ["1"]}, {"3": []}))
+
+        fabric.inject("link-down", node="leaf01", port=5)
+        [cable] = eventually(lambda: [each for each in server.get("/fabrics/lab/cables")["cables"] if each["jobs"]],
+                             timeout=60)
+        assert not cable["up"] and [job["id"] for job in cable["jobs"]] == ["1", "2"]
+
+
 def test_a_wrong_list_of_adaptive_fabrics_is_refused(tmp_path):
     result = run(BIN / "weftd", "--state-dir", tmp_path / "state", "--listen", "127.0.0.1:0",
                  "--adaptive-routing", "a b", status=1)

@@ -31,7 +31,7 @@ TEST(Advice, IsNotGivenToAJobThatIsFine) {
 TEST(Advice, SeesAFallBackToTcpOnlyWhereTheCountersAreKnown) {
   JobFile file = play_job(job("pattern = 'ring'\ndemand = 0.01\ntransport = 'tcp'"));
   EXPECT_THAT(kinds(file), ElementsAre("off_fabric"));
-  EXPECT_THAT(report_on(file).advice[0].message, HasSubstr("MPI sent 40 GB from 8 hosts"));
+  EXPECT_THAT(report_on(file).advice[0].message, HasSubstr("The job sent 40 GB from 8 hosts"));
   EXPECT_THAT(report_on(file).summary, HasSubstr("did not reach the fabric"));
   for (auto& [port, use] : file.fabrics[0].rails) use.coverage = 0.5;
   file.fabrics[0].rails[port_named(file, "n003", 1)].coverage = 1;

@@ -18,7 +18,7 @@ struct Options {
   std::string seeds = "tuning";
   std::uint64_t count = 800;
   std::vector<std::uint64_t> chosen;
-  std::vector<std::string> modes{"agents", "counters", "adaptive"};
+  std::vector<std::string> modes{"agents", "counters", "adaptive", "unannounced"};
   std::vector<std::string> only;
   std::optional<std::string> topologies;
   bool mistakes = false;
@@ -128,7 +128,7 @@ int main(int argc, char** argv) {
   std::vector<std::string> modes;
   modes.reserve(kModes.size());
   for (const Mode& mode : kModes) modes.emplace_back(mode.name);
-  app.add_option("--mode", options.modes, "By default all but unannounced")
+  app.add_option("--mode", options.modes, "By default all")
       ->delimiter(',')
       ->check(CLI::IsMember(modes));
   app.add_option("--only", options.only, "Pass over the seeds of other kinds")

@@ -11,6 +11,9 @@ namespace {
 /// What a root must cost, as a part of its link's rate, to be a tree, and to stay one.
 constexpr double kLeastLoss = 0.1;
 constexpr double kFaintLoss = 0.03;
+/// Parts of what a port, and of what a job, had to send.
+constexpr double kPlainSlowdown = 0.2;
+constexpr double kFeltLoss = 0.06;
 /// An all-to-all on a tapered fabric fills thousands of links. Tolls count them all.
 constexpr std::size_t kMostTrees = 256;
 constexpr std::size_t kMostVictimPorts = 1000;
@@ -47,8 +50,7 @@ class Finder {
       const double loss = tree.lost / readings_.capacity[port];
       if (!hurts && !(loss >= kFaintLoss)) continue;
       std::ranges::stable_sort(tree.victims, std::greater{}, &Victim::loss);
-      // The slight waits of many healthy ports can add up to as much.
-      const bool clear = loss >= kLeastLoss && harm_.roots[port].worst_slowdown >= kLeastSlowdown;
+      const bool clear = loss >= kLeastLoss && is_beyond_doubt(port);
       found_.sightings.push_back({std::move(tree), !hurts && !clear});
     }
     auto& sightings = found_.sightings;
@@ -65,6 +67,17 @@ class Finder {
     std::vector<double> shares;  ///< Of the blame, for each of the port's loads.
     JobIndex main = kNoJob;      ///< The largest culprit, unless more of the traffic is of no job.
   };
+
+  /// The slight waits of many healthy ports can add up to as much as a jam costs. So one port must
+  /// be
+  /// slowed badly, or noticeably while the job that fills the root feels it as a whole.
+  bool is_beyond_doubt(PortIndex root) const {
+    const double worst = harm_.roots.at(root).worst_slowdown;
+    const JobIndex main = roots_.at(root).main;
+    const bool felt =
+        main != kNoJob && harm_.jobs[main].lost >= kFeltLoss * harm_.jobs[main].wanted;
+    return worst >= (felt ? kLeastSlowdown : kPlainSlowdown);
+  }
 
   RootKind kind_of(PortIndex root) const {
     const bool faces_host = in_.graph.beyond(root) == kNoSwitch;

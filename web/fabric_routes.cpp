@@ -146,9 +146,14 @@ Response get_port(const Sources& sources, const Arguments& arguments) {
   const PortState state = up ? (*view.ports)[index] : PortState{(*view.ports)[index].last};
   const PortUse use =
       up || last_up > at - std::chrono::minutes{1} ? view.attribution->ports[index] : PortUse{};
+  auto lookalikes =
+      sources.fabrics.lookalikes(view.name, id, last_up ? last_up : arguments.time("at"));
   json::array jobs;
   for (const JobLoad& load : use.jobs) {
-    jobs.push_back(extended(to_json(view.attribution->jobs[load.job]), load_json(load)));
+    const JobKey& key = view.attribution->jobs[load.job];
+    json::object job = extended(to_json(key), load_json(load));
+    job["indistinguishable"] = to_json(lookalikes[key]);
+    jobs.push_back(std::move(job));
   }
   json::object reply = to_json(view.topology().id(index));
   reply["name"] = view.layout->name_of(index);

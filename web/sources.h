@@ -32,6 +32,14 @@ class FabricSource {
 
   /// The last moment up to `by` at which the port's link was up, if it ever was.
   virtual std::optional<Time> last_up(const std::string& fabric, PortId port, Time by) = 0;
+
+  /// For each job on the port in the minute up to `at`, or else now: those that it cannot be told
+  /// from.
+  virtual std::map<JobKey, std::vector<JobKey>> lookalikes(const std::string& /*fabric*/,
+                                                           PortId /*port*/,
+                                                           std::optional<Time> /*at*/) {
+    return {};
+  }
 };
 
 class JobSource {

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from harness.cli import WEFT, Weft
-from harness.paths import BIN
+from harness.paths import BIN, FIXTURES
 from harness.processes import Background, eventually, run
 from harness.server import Server
 
@@ -132,6 +132,42 @@ def test_a_recording_fills_the_past_in_virtual_time(server, tmp_path):
     assert (report["start"], report["end"], report["state"]) == (start, start + 20, "completed")
     assert report["measures"]["fabric_bytes"] == pytest.approx(2 * 12.5e9 * 20, rel=0.01)
     assert report["measures"]["mpi_bytes"] == pytest.approx(2 * 12.5e9 * 20, rel=0.01)
+
+
+def test_a_report_outlives_the_samples_that_it_came_from(tmp_path):
+    scenario = tmp_path / "scenario.toml"
+    scenario.write_text("""job = [{id=1, hosts="n[1-3],n[5-6]", pattern="incast", duration="2m"},
+                                  {id=2, hosts="n7,n1", pattern="ring", demand=0.6, duration="2m"},
+                                  {id=3, hosts="n9,n8", pattern="ring", demand=0.5, rails=1, agent=false}]""")
+    start = int(time.time()) // 3600 * 3600 - 90 * 86400
+
+    def reports(server):
+        return [server.get(f"/jobs/{job}/report") for job in (1, 2, 3)]
+
+    def shares(server):
+        root = server.get("/episodes", order="worst")["episodes"][0]["peak"]["root"]
+        return server.get(f"/fabrics/sim/ports/{root['guid']}/{root['port']}/jobs", from_=start, to=start + 120)["jobs"]
+
+    with Server(tmp_path, *(f"--keep-{tier}=100d" for tier in ("raw", "minute", "reports"))) as server:
+        run(BIN / "weft-sim", "record", "--topology", FIXTURES / "small.topo", "--scenario", scenario,
+            "--duration", "1h", "--interval", "1m", "--start", start, env=server.sender_environment())
+        eventually(lambda: server.get("/jobs/3/report")["coverage"] > 0.999, timeout=60)
+        fresh = reports(server)
+        assert [report["verdict"] for report in fresh[:2]] == ["own_pattern", "other_job"]
+        assert ("idle_rails", ["n9"]) in [(advice["kind"], advice["hosts"]) for advice in fresh[2]["advice"]]
+        assert {job["id"] for job in shares(server)} == {"1", "2"}
+    with Server(tmp_path) as server:
+        def expired():
+            tiers = {tier["name"]: tier["oldest"] for tier in server.get("/storage")["tiers"]}
+            return all((tiers[name] or time.time()) > start + 86400 for name in ("raw", "minute", "reports"))
+        eventually(expired, timeout=90)
+        assert shares(server) == []
+        assert server.get("/fabrics/sim/congestion", at=start + 30)["trees"]
+        for then, later in zip(fresh, reports(server)):
+            for part in "verdict", "summary", "culprits", "evidence", "coverage", "advice":
+                assert later[part] == then[part], part
+        # An hour's mean would make a short job seem to have sent next to nothing, and so to have used TCP.
+        assert fresh[1]["measures"]["fabric_bytes"] > 0 and reports(server)[1]["measures"]["fabric_bytes"] is None
 
 
 def test_a_job_on_no_known_fabric_is_not_cleared(server, tmp_path):

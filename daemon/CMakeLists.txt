@@ -3,3 +3,9 @@ weft_library(weft_daemon
   HIDES tomlplusplus::tomlplusplus)
 
 weft_program(weftd SOURCES main.cpp USES weft_daemon weft_command_line)
+
+# Batches are large and pass from thread to thread, which the C library's allocator handles slowly.
+pkg_check_modules(jemalloc IMPORTED_TARGET jemalloc)
+if(jemalloc_FOUND AND NOT WEFT_SANITIZE)
+  target_link_libraries(weftd PRIVATE PkgConfig::jemalloc)
+endif()

@@ -23,6 +23,21 @@ std::shared_ptr<const std::vector<T>> renumbered(
   return result;
 }
 
+/// Null for a port that the sweep did not read.
+std::vector<const PortSample*> by_port_index(const Sweep& sweep, const Topology& topology) {
+  std::vector<const PortSample*> samples(topology.port_count());
+  PortIndex next = 0;
+  for (const PortSample& sample : sweep.samples) {
+    // A sweep mostly follows the topology's order, which saves looking the port up.
+    const bool in_turn = next < samples.size() && topology.id(next) == sample.port;
+    const auto index = in_turn ? next : topology.index_of(sample.port);
+    if (!index) continue;
+    samples[*index] = &sample;
+    next = *index + 1;
+  }
+  return samples;
+}
+
 }  // namespace
 
 FabricTracker::FabricTracker(std::string name, std::shared_ptr<const Naming> naming)
@@ -75,19 +90,23 @@ void FabricTracker::apply(const RoutesRecord& record, Time now) {
 
 void FabricTracker::apply(const Sweep& sweep, Time now) {
   if (view_.last_sweep && !supersedes(sweep.started, view_.last_sweep->started, now)) return;
-  auto ports = std::make_shared<std::vector<PortState>>(*view_.ports);
-  auto sent = history_.empty() ? std::make_shared<std::vector<double>>(ports->size())
+  const std::vector<PortState>& earlier = *view_.ports;
+  auto sent = history_.empty() ? std::make_shared<std::vector<double>>(earlier.size())
                                : std::make_shared<std::vector<double>>(*history_.back().bytes);
-  for (PortState& state : *ports) state.rates = {};
-  for (const PortSample& sample : sweep.samples) {
-    const auto index = view_.topology().index_of(sample.port);
-    if (!index) continue;
-    PortState& state = (*ports)[*index];
-    if (state.last) {
-      state.rates = rates_between(*state.last, sample, view_.layout->scales[*index]);
-      (*sent)[*index] += increase(*state.last, sample, Counter::kXmitData).value_or(0);
+  // Tens of megabytes on a large fabric, so each state is written once and in order.
+  auto ports = std::make_shared<std::vector<PortState>>();
+  ports->reserve(earlier.size());
+  for (const PortSample* sample : by_port_index(sweep, view_.topology())) {
+    const std::size_t index = ports->size();
+    const std::optional<PortSample>& last = earlier[index].last;
+    if (sample == nullptr) {
+      ports->emplace_back(last);
+    } else if (!last) {
+      ports->emplace_back(*sample);
+    } else {
+      ports->emplace_back(*sample, rates_between(*last, *sample, view_.layout->scales[index]));
+      (*sent)[index] += increase(*last, *sample, Counter::kXmitData).value_or(0);
     }
-    state.last = sample;
   }
   view_.ports = std::move(ports);
   view_.last_sweep = summarize(sweep);

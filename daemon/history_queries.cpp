@@ -163,13 +163,13 @@ web::Spread HistoryQueries::spread(const web::HistoryQuery& query) {
   return inquire(query, [](Inquiry& inquiry) { return inquiry.spread(); });
 }
 
-web::Depth HistoryQueries::depth(const std::string& fabric) {
+web::Depth HistoryQueries::depth(const std::string& fabric, Time until) {
   fabrics_.view(fabric, std::nullopt, web::Detail::kStructure);
   return database_.transact([&](Connection& sql) {
-    constexpr TimeRange kAlways{Time{}, kLatestTime};
-    return web::Depth{storage::swept_part(sql, fabric, kAlways),
-                      storage::rolled_part(sql, fabric, Resolution::kMinute, kAlways),
-                      storage::rolled_part(sql, fabric, Resolution::kHour, kAlways)};
+    const TimeRange range{Time{}, until};
+    return web::Depth{storage::swept_part(sql, fabric, range),
+                      storage::rolled_part(sql, fabric, Resolution::kMinute, range),
+                      storage::rolled_part(sql, fabric, Resolution::kHour, range)};
   });
 }
 

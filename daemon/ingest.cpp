@@ -7,13 +7,16 @@
 #include "daemon/gpu_queries.h"
 #include "runtime/clock.h"
 #include "web/http.h"
+#include "wire/bundle.h"
 #include "wire/codec.h"
 
 namespace weft::daemon {
 namespace {
 
-Batch decode(std::string_view bytes) try {
-  return with_network_reports(wire::decode(bytes));
+std::vector<Batch> decode(std::string_view bytes) try {
+  std::vector<Batch> batches = wire::decode_all(bytes);
+  for (Batch& batch : batches) batch = with_network_reports(std::move(batch));
+  return batches;
 } catch (const wire::BadBatch& cause) {
   throw web::HttpError(422, std::string{"the batch is damaged: "} + cause.what());
 } catch (const wire::BatchFromNewerSender& cause) {
@@ -44,8 +47,17 @@ void refuse_import_over_collector(const LiveState& live, const Record& record) {
 }  // namespace
 
 void Ingest::ingest(std::string_view bytes) {
-  const auto batch = std::make_shared<const Batch>(terms_.screen(decode(bytes)));
-  for (const Record& record : batch->records) refuse_import_over_collector(live_, record);
+  const auto batches = std::make_shared<std::vector<Batch>>(decode(bytes));
+  for (Batch& batch : *batches) {
+    batch = terms_.screen(std::move(batch));
+    for (const Record& record : batch.records) refuse_import_over_collector(live_, record);
+  }
+  committer_.commit(batches, [&] {
+    for (const Batch& batch : *batches) show({batches, &batch});
+  });
+}
+
+void Ingest::show(const std::shared_ptr<const Batch>& batch) {
   for (const Record& record : batch->records) {
     live_.apply(record, now());
     if (const std::string* fabric = fabric_of(record)) health_.observe(*fabric);
@@ -57,7 +69,6 @@ void Ingest::ingest(std::string_view bytes) {
   if (const std::string* fabric = about_fabric ? fabric_of(batch->records.back()) : nullptr) {
     if (live_.view(*fabric)->imported) health_.audit(*fabric, now());
   }
-  committer_.commit(batch);
 }
 
 }  // namespace weft::daemon

@@ -10,7 +10,7 @@
 
 namespace weft::daemon {
 
-/// Puts each batch on the live view first and then commits it, so the view goes on working while
+/// Puts each batch on the live view while it is being committed, so the view goes on working while
 /// the database is down. The sender is then told to try again.
 class Ingest : public web::BatchSink {
  public:
@@ -28,6 +28,8 @@ class Ingest : public web::BatchSink {
   std::optional<std::string> outage() override { return committer_.outage(); }
 
  private:
+  void show(const std::shared_ptr<const Batch>& batch);
+
   LiveState& live_;
   HealthWatch& health_;
   DiagnosisWatch& diagnosis_;

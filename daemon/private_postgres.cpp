@@ -3,6 +3,10 @@
 #include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
 
 #include "daemon/postgres_programs.h"
 #include "runtime/failure.h"
@@ -37,6 +41,13 @@ fs::path find_programs(const fs::path& data) {
   throw Failure(
       fmt::format("{} needs PostgreSQL {}, which is not installed", data.string(), version),
       "install it, or convert the data with pg_upgrade");
+}
+
+/// PostgreSQL's defaults suit a far smaller flow of writes.
+std::string tuning() {
+  const std::int64_t memory_mb = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) >> 20;
+  return fmt::format("shared_buffers = {}MB\nmax_wal_size = 4GB\n",
+                     std::clamp<std::int64_t>(memory_mb / 16, 128, 4096));
 }
 
 /// PostgreSQL refuses to run as root. Data that exists stays with its owner.
@@ -96,6 +107,7 @@ void PrivatePostgres::initialize() {
               "--username=weft", "--auth-local=trust", "--auth-host=reject", "--encoding=UTF8",
               "--locale=C"})};
   if (!initdb.succeeded()) fail("cannot create the private database");
+  std::ofstream{directory_ / "draft/postgresql.conf", std::ios::app} << tuning();
   fs::rename(directory_ / "draft", directory_ / "data");
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/clock.h"
 #include "runtime/log.h"
 #include "runtime/pause.h"
+#include "wire/bundle.h"
 
 namespace weft::daemon {
 namespace {
@@ -53,9 +54,10 @@ void Reception::receive(std::string_view batch, bool from_backlog) {
   const Time began = now();
   const auto leave = [&](std::uint64_t& outcome) {
     const std::lock_guard lock{mutex_};
-    ++outcome;
     if (from_backlog) --backlog_batches_;
-    if (&outcome != &total_.figures.committed) return;
+    const bool committed = &outcome == &total_.figures.committed;
+    outcome += committed ? wire::batches_in(batch).size() : 1;
+    if (!committed) return;
     total_.figures.bytes += batch.size();
     total_.spent += now() - began;
   };

@@ -104,8 +104,8 @@ web::Spread StandbyHistory::spread(const web::HistoryQuery& query) {
   return ask([&](web::HistorySource& source) { return source.spread(query); });
 }
 
-web::Depth StandbyHistory::depth(const std::string& fabric) {
-  return ask([&](web::HistorySource& source) { return source.depth(fabric); });
+web::Depth StandbyHistory::depth(const std::string& fabric, Time until) {
+  return ask([&](web::HistorySource& source) { return source.depth(fabric, until); });
 }
 
 }  // namespace weft::daemon

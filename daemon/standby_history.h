@@ -19,7 +19,7 @@ class StandbyHistory : public web::HistorySource {
   web::Series series(const web::HistoryQuery& query, const web::StepChoice& choice) override;
   web::Ranking top(const web::HistoryQuery& query, const web::TopChoice& choice) override;
   web::Spread spread(const web::HistoryQuery& query) override;
-  web::Depth depth(const std::string& fabric) override;
+  web::Depth depth(const std::string& fabric, Time until) override;
 
  private:
   template <typename Question>

@@ -41,6 +41,7 @@ bool Cadence::is_long(TimeRange wait) const {
 CounterMask moving_counters(std::span<const PortSample> samples) {
   std::array<std::uint64_t, kCounterCount> changed{};
   for (const PortSample& sample : samples) {
+#pragma GCC unroll kCounterCount  // Which keeps `changed` in registers.
     for (std::size_t c = 0; c < kCounterCount; ++c) {
       changed[c] |= sample.values[c] ^ samples[0].values[c];
     }
@@ -53,12 +54,19 @@ CounterMask moving_counters(std::span<const PortSample> samples) {
 void append_rates(std::span<const PortSample> samples, const Cadence& cadence, CounterMask counters,
                   std::vector<Stretch>& rates) {
   for_each_interval(samples, cadence, [&](const PortSample& before, const PortSample& after) {
-    std::optional<double> sum;
-    for (CounterMask rest = counters; rest != 0; rest &= rest - 1) {
-      const auto rate = per_second(before, after, static_cast<Counter>(std::countr_zero(rest)));
-      if (rate) sum = sum.value_or(0) + *rate;
+    bool any = false;
+    double sum = 0;
+    for (CounterMask rest = counters & before.known & after.known & ~after.saturated; rest != 0;
+         rest &= rest - 1) {
+      const int c = std::countr_zero(rest);
+      if (after.values[c] < before.values[c]) continue;
+      sum += static_cast<double>(after.values[c] - before.values[c]) *
+             static_cast<double>(scale(static_cast<Counter>(c)));
+      any = true;
     }
-    if (sum) rates.push_back({.time = {before.at, after.at}, .mean = *sum, .peak = *sum});
+    if (!any) return;
+    const double rate = sum / Seconds{after.at - before.at}.count();
+    rates.emplace_back(TimeRange{before.at, after.at}, 1.0, rate, rate);
   });
 }
 

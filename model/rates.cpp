@@ -23,6 +23,18 @@ std::optional<std::uint8_t> tick_of_device(std::uint16_t device_id) {
   }
 }
 
+bool tells_increase(const PortSample& before, const PortSample& after, Counter counter) {
+  const auto c = std::size_t(counter);
+  return (before.known & after.known & ~after.saturated & mask_of(counter)) != 0 &&
+         after.values[c] >= before.values[c];
+}
+
+double difference(const PortSample& before, const PortSample& after, Counter counter) {
+  const auto c = std::size_t(counter);
+  return static_cast<double>(after.values[c] - before.values[c]) *
+         static_cast<double>(scale(counter));
+}
+
 }  // namespace
 
 WaitUnit wait_unit(const Node& node, LinkRate rate) {
@@ -40,10 +52,8 @@ PortScale port_scale(const Topology& topology, PortIndex port) {
 }
 
 std::optional<double> increase(const PortSample& before, const PortSample& after, Counter counter) {
-  const auto first = before.get(counter);
-  const auto last = after.get(counter);
-  if (!first || !last || *last < *first || after.is_saturated(counter)) return std::nullopt;
-  return static_cast<double>(*last - *first) * static_cast<double>(scale(counter));
+  if (!tells_increase(before, after, counter)) return std::nullopt;
+  return difference(before, after, counter);
 }
 
 bool was_reset(const PortSample& before, const PortSample& after) {
@@ -55,23 +65,25 @@ bool was_reset(const PortSample& before, const PortSample& after) {
 
 std::optional<double> per_second(const PortSample& before, const PortSample& after,
                                  Counter counter) {
-  const auto amount = increase(before, after, counter);
-  if (!amount || after.at <= before.at) return std::nullopt;
-  return *amount / Seconds{after.at - before.at}.count();
+  if (!tells_increase(before, after, counter) || after.at <= before.at) return std::nullopt;
+  return difference(before, after, counter) / Seconds{after.at - before.at}.count();
 }
 
 PortRates rates_between(const PortSample& before, const PortSample& after, const PortScale& scale) {
+  using enum Counter;
   PortRates rates;
-  if (const auto xmit = per_second(before, after, Counter::kXmitData)) rates.xmit = {*xmit};
-  if (const auto rcv = per_second(before, after, Counter::kRcvData)) rates.rcv = {*rcv};
+  if (after.at <= before.at) return rates;
+  const double seconds = Seconds{after.at - before.at}.count();
+  const auto rate = [&](Counter counter) { return difference(before, after, counter) / seconds; };
+  if (tells_increase(before, after, kXmitData)) rates.xmit = {rate(kXmitData)};
+  if (tells_increase(before, after, kRcvData)) rates.rcv = {rate(kRcvData)};
   if (!scale.capacity) return rates;
 
   // Reply times jitter, so a full link can appear a little more than full.
   const auto fraction = [&](double bytes) { return std::min(1.0, bytes / scale.capacity->value); };
   if (rates.xmit) rates.utilization = fraction(rates.xmit->value);
-  if (const auto ticks = per_second(before, after, Counter::kXmitWait)) {
-    rates.stall = fraction(*ticks * scale.wait.bytes);
-  }
+  if (tells_increase(before, after, kXmitWait))
+    rates.stall = fraction(rate(kXmitWait) * scale.wait.bytes);
   return rates;
 }
 

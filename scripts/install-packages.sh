@@ -7,7 +7,8 @@ declare -A groups=(
     libibumad-dev libibmad-dev libopensm-dev libboost1.81-dev libboost-json1.81-dev
     libboost-url1.81-dev libpqxx-dev prometheus-cpp-dev zlib1g-dev libcurl4-openssl-dev libssl-dev
     libzstd-dev libflatbuffers-dev flatbuffers-compiler libcli11-dev libtomlplusplus-dev
-    libspdlog-dev libfmt-dev libsqlite3-dev libopenmpi-dev openmpi-bin libmpich-dev mpich"
+    libspdlog-dev libfmt-dev libsqlite3-dev libjemalloc-dev
+    libopenmpi-dev openmpi-bin libmpich-dev mpich"
   [serve]="postgresql"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-pytest-xdist groff-base
     python3-jsonschema python3-websockets libfaketime

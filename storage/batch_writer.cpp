@@ -1,6 +1,7 @@
 #include "storage/batch_writer.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -16,6 +17,14 @@
 
 namespace weft::storage {
 namespace {
+
+std::vector<const Record*> records_of(std::span<const Batch* const> batches) {
+  std::vector<const Record*> records;
+  for (const Batch* batch : batches) {
+    for (const Record& record : batch->records) records.push_back(&record);
+  }
+  return records;
+}
 
 void add_partitions(Connection& sql, const Batch& batch) {
   std::set<std::pair<StorageTier, Time>> needed;
@@ -46,14 +55,14 @@ bool claim_number(Connection& sql, const Batch& batch) {
   return !claimed.empty();
 }
 
-/// Hosts' reports wait, so that all those of a job are written together.
+/// Sweeps and hosts' reports wait, so that all those of a fabric or a job are written together.
 class RecordWriter {
  public:
   explicit RecordWriter(Connection& sql) : sql_(sql) {}
 
   void operator()(const TopologyRecord& record) { store_topology(sql_, record); }
   void operator()(const RoutesRecord& record) { store_routes(sql_, record); }
-  void operator()(const Sweep& sweep) { store_sweep(sql_, sweep); }
+  void operator()(const Sweep& sweep) { sweeps_[sweep.fabric].push_back(&sweep); }
   void operator()(const JobRoster& roster) { close_missing_jobs(sql_, roster); }
   void operator()(const HostAdapters& record) { store_adapters(sql_, record); }
   void operator()(const GpuReport& report) { store_gpu_report(sql_, report); }
@@ -66,12 +75,14 @@ class RecordWriter {
 
   /// Must come between the records of different jobs, and last.
   void flush() {
+    for (const auto& [fabric, sweeps] : std::exchange(sweeps_, {})) store_sweeps(sql_, sweeps);
     store_reports(sql_, std::exchange(mpi_, {}));
     store_reports(sql_, std::exchange(usage_, {}));
   }
 
  private:
   Connection& sql_;
+  std::map<std::string_view, std::vector<const Sweep*>> sweeps_;
   std::vector<const NodeReport*> mpi_;
   std::vector<const UsageReport*> usage_;
 };
@@ -103,10 +114,8 @@ void take_continuing(Connection& sql, std::vector<const Record*>& records) {
   });
 }
 
-void store_records(Connection& sql, const Batch& batch) {
-  std::vector<const Record*> records;
-  records.reserve(batch.records.size());
-  for (const Record& record : batch.records) records.push_back(&record);
+void store_records(Connection& sql, std::span<const Batch* const> batches) {
+  std::vector<const Record*> records = records_of(batches);
   if (std::ranges::any_of(records, holds<NodeReport>) ||
       std::ranges::any_of(records, holds<UsageReport>)) {
     plan_for_lookups(sql);
@@ -122,22 +131,28 @@ void store_records(Connection& sql, const Batch& batch) {
   }
   writer.flush();
   // A running job's summary is made again in any case.
-  if (!records.empty()) note_news(sql, batch);
+  if (records.empty()) return;
+  for (const Batch* batch : batches) note_news(sql, *batch);
 }
 
 }  // namespace
 
-bool BatchWriter::commit(const Batch& batch) {
+bool BatchWriter::commit(std::span<const Batch> batches) {
   const auto write = [&](Connection& sql) {
-    if (!claim_number(sql, batch)) return false;
-    store_records(sql, batch);
-    return true;
+    std::vector<const Batch*> unseen;
+    for (const Batch& batch : batches) {
+      if (claim_number(sql, batch)) unseen.push_back(&batch);
+    }
+    store_records(sql, unseen);
+    return !unseen.empty();
   };
   try {
     return database_.transact(write);
   } catch (const CheckViolation&) {
     // Partitions are made ahead only for the present.
-    database_.transact([&](Connection& sql) { add_partitions(sql, batch); });
+    database_.transact([&](Connection& sql) {
+      for (const Batch& batch : batches) add_partitions(sql, batch);
+    });
     return database_.transact(write);
   }
 }

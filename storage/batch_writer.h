@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "model/records.h"
 #include "storage/database.h"
 
@@ -10,8 +12,9 @@ class BatchWriter {
  public:
   explicit BatchWriter(Database& database) : database_(database) {}
 
-  /// Stores all of the batch or none. False if it had been committed before.
-  bool commit(const Batch& batch);
+  /// Stores all of them or none. False if each had been committed before.
+  bool commit(std::span<const Batch> batches);
+  bool commit(const Batch& batch) { return commit({&batch, 1}); }
 
  private:
   Database& database_;

@@ -22,12 +22,9 @@ std::string select_blocks(Resolution resolution) {
 }
 
 /// From the filter's first node to its last, which for a single one saves merging all the others.
-std::span<const PortBlock::Entry> around_wanted(std::span<const PortBlock::Entry> entries,
-                                                const PortFilter& filter) {
-  if (!filter.nodes) return entries;
-  const auto guid = [](const PortBlock::Entry& entry) { return entry.port.guid; };
-  return {std::ranges::lower_bound(entries, *filter.nodes->begin(), {}, guid),
-          std::ranges::upper_bound(entries, *filter.nodes->rbegin(), {}, guid)};
+PortBlock around_wanted(std::string_view stored, const PortFilter& filter) {
+  return filter.nodes ? PortBlock{stored, *filter.nodes->begin(), *filter.nodes->rbegin()}
+                      : PortBlock{stored};
 }
 
 /// Some tens of megabytes.
@@ -82,7 +79,7 @@ BlockReader::Fetched BlockReader::fetch(Resolution resolution, std::span<const S
       [&](BinaryRow row) {
         const BlockPlace place{resolution, row[0].time(), static_cast<Shard>(row[1].integer())};
         try {
-          fetched.blocks[place.shard].emplace_back(row[2].bytes());
+          fetched.blocks[place.shard].push_back(around_wanted(row[2].bytes(), filter_));
           fetched.cadence.note(place.window, Milliseconds{row[3].integer()});
         } catch (const CorruptData& cause) {
           corrupt[place] = cause.what();
@@ -102,8 +99,7 @@ void BlockReader::for_each_port(Resolution resolution, TimeRange starts,
       std::vector<std::span<const PortBlock::Entry>> blocks;
       for (Shard stored = shard; stored > 0; stored /= 2) {
         for (const PortBlock& block : fetched.blocks[stored]) {
-          const auto entries = around_wanted(block.entries(), filter_);
-          if (!entries.empty()) blocks.push_back(entries);
+          if (!block.entries().empty()) blocks.push_back(block.entries());
         }
       }
       std::ranges::stable_sort(blocks, {}, [](const auto& entries) { return entries[0].start; });

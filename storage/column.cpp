@@ -10,8 +10,6 @@
 namespace weft::storage {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "groups are copied as they are stored");
-
 __extension__ using Wide = unsigned __int128;
 
 /// Errors are packed in groups, so that a burst widens only its neighbours.
@@ -122,34 +120,31 @@ void write_column(VarintWriter& out, Steps steps, Steps guide) {
   });
 }
 
-void read_column(VarintReader& in, std::span<std::uint64_t> steps, Steps guide) {
-  if (steps.empty()) return;
+void read_column(VarintReader& in, std::size_t count, std::span<std::uint64_t> steps, Steps guide) {
+  if (count == 0) return;
   const std::uint64_t kind = in.number();
-  const Prediction last_possible = guide.empty() ? Prediction::kSameStep : Prediction::kMultiple;
+  const Prediction last_possible =
+      guide.size() < steps.size() ? Prediction::kSameStep : Prediction::kMultiple;
   if (kind > std::uint64_t(last_possible)) throw CorruptData("a column's prediction is unknown");
   Predictor{static_cast<Prediction>(kind), in.number()}.with(steps, guide, [&](auto predict) {
-    GroupBytes bytes{};
-    for (std::size_t first = 0; first < steps.size(); first += kGroup) {
-      const std::size_t count = std::min(kGroup, steps.size() - first);
+    GroupBytes padded{};
+    for (std::size_t first = 0; first < count; first += kGroup) {
       const unsigned width = read_width(in);
-      in.take(packed_size(count, width)).copy(bytes.data(), bytes.size());
+      const std::string_view group = in.take(packed_size(std::min(kGroup, count - first), width));
+      const char* bytes = group.data();
+      if (in.bytes_left() < sizeof(std::uint64_t)) {
+        group.copy(padded.data(), padded.size());
+        bytes = padded.data();
+      }
       const auto mask = static_cast<std::uint64_t>((Wide{1} << width) - 1);
-      for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t end = std::min(first + kGroup, steps.size());
+      for (std::size_t i = first, bit = 0; i < end; ++i, bit += width) {
         std::uint64_t word = 0;
-        std::memcpy(&word, bytes.data() + i * width / 8, sizeof word);
-        steps[first + i] = predict(first + i) + unzigzag(word >> i * width % 8 & mask);
+        std::memcpy(&word, bytes + bit / 8, sizeof word);
+        steps[i] = predict(i) + unzigzag(word >> bit % 8 & mask);
       }
     }
   });
-}
-
-void skip_column(VarintReader& in, std::size_t count) {
-  if (count == 0) return;
-  in.number();
-  in.number();
-  for (std::size_t first = 0; first < count; first += kGroup) {
-    in.take(packed_size(std::min(kGroup, count - first), read_width(in)));
-  }
 }
 
 }  // namespace weft::storage

@@ -15,8 +15,8 @@ using Steps = std::span<const std::uint64_t>;
 /// `guide` is empty, or as many steps of a counter that this one may be a multiple of.
 void write_column(VarintWriter& out, Steps steps, Steps guide);
 
-/// These throw CorruptData.
-void read_column(VarintReader& in, std::span<std::uint64_t> steps, Steps guide);
-void skip_column(VarintReader& in, std::size_t count);
+/// The first of the column's `count` steps fill `steps`, and the rest are passed over. Throws
+/// CorruptData.
+void read_column(VarintReader& in, std::size_t count, std::span<std::uint64_t> steps, Steps guide);
 
 }  // namespace weft::storage

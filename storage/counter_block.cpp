@@ -81,7 +81,6 @@ void CounterBlockWriter::add(Samples samples) {
     body_.number(first.values[std::countr_zero(rest)]);
   }
   if (samples.size() > 1) {
-    has_columns_ = true;
     write_column(body_, take_steps(samples, steps_[0], time_column), {});
     const Steps mask_steps = take_steps(samples, steps_[0], mask_column);
     const bool masks_move = std::ranges::any_of(mask_steps, std::identity{});
@@ -96,11 +95,6 @@ void CounterBlockWriter::add(Samples samples) {
     }
   }
   block_.add(first.port, body_.written());
-}
-
-std::string CounterBlockWriter::finish() const {
-  // A single sweep's block is kept for a minute, so it is not worth entropy coding.
-  return block_.finish(has_columns_ ? 1 : -20);
 }
 
 SampleDecoder::SampleDecoder(TimeRange range, CounterMask wanted)
@@ -155,7 +149,7 @@ void SampleDecoder::add_columns(VarintReader& in, const PortBlock::Entry& entry,
   }
 
   other_steps_.resize(count - 1);
-  read_column(in, other_steps_, {});
+  read_column(in, count - 1, other_steps_, {});
   const std::size_t before = samples_.size();
   std::size_t skipped = 0;
   for (std::size_t i = 0; i < count; ++i) {
@@ -176,19 +170,15 @@ void SampleDecoder::add_columns(VarintReader& in, const PortBlock::Entry& entry,
     for (std::size_t i = 1; i < added.size(); ++i) set(added[i], value += steps[skipped + i - 1]);
   };
   if (in.number() != 0) {
-    read_column(in, other_steps_, {});
+    read_column(in, count - 1, other_steps_, {});
     fill(first_masks, other_steps_,
          [&](PortSample& sample, std::uint64_t masks) { set_masks(sample, masks, wanted_); });
   }
   const CounterMask moving = read_mask(in);
   for (CounterMask rest = moving; (rest & needed_) != 0; rest &= rest - 1) {
     const int c = std::countr_zero(rest);
-    if (!has(needed_, c)) {
-      skip_column(in, count - 1);
-      continue;
-    }
-    steps_[c].resize(count - 1);
-    read_column(in, steps_[c], guide_steps(c, moving, steps_));
+    steps_[c].resize(has(needed_, c) ? skipped + added.size() - 1 : 0);
+    read_column(in, count - 1, steps_[c], guide_steps(c, moving, steps_));
     if (!has(wanted_, c)) continue;
     fill(first.values[c], steps_[c],
          [c](PortSample& sample, std::uint64_t value) { sample.values[c] = value; });

@@ -20,13 +20,12 @@ class CounterBlockWriter {
   void add(std::span<const PortSample> samples);
 
   bool empty() const { return block_.empty(); }
-  std::string finish() const;
+  std::string finish(int compression_level = 1) const { return block_.finish(compression_level); }
 
  private:
   PortBlockWriter block_;
   VarintWriter body_;
   std::array<std::vector<std::uint64_t>, kCounterCount> steps_;
-  bool has_columns_ = false;
 };
 
 /// Keeps its buffers from one port to the next.

@@ -1,13 +1,12 @@
 #include "storage/counter_store.h"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
 #include "storage/block_reader.h"
 #include "storage/counter_block.h"
 #include "storage/partitions.h"
 #include "storage/pending_windows.h"
+#include "storage/staging.h"
 
 namespace weft::storage {
 namespace {
@@ -18,57 +17,14 @@ constexpr Milliseconds kLongestPeriod = 1h;
 /// For a sender that does not say how often it sweeps.
 constexpr Milliseconds kAssumedInterval = 10s;
 
-/// The times of the first and last sample of each minute.
-using Minutes = std::map<Time, TimeRange>;
-
 Time minute_of(Time time) { return std::chrono::floor<std::chrono::minutes>(time); }
 
-Minutes minutes_of(const Sweep& sweep) {
-  Minutes minutes;
-  for (const PortSample& sample : sweep.samples) {
-    TimeRange& times =
-        minutes.try_emplace(minute_of(sample.at), TimeRange{sample.at, sample.at}).first->second;
-    times = {std::min(times.from, sample.at), std::max(times.to, sample.at)};
-  }
-  return minutes;
-}
-
-/// Of one shard and minute. A sweep reads a port once, but nothing is lost if it has more.
-std::string encode(std::vector<const PortSample*>& samples) {
-  const auto key = [](const PortSample* sample) { return std::tie(sample->port, sample->at); };
-  if (!std::ranges::is_sorted(samples, {}, key)) std::ranges::sort(samples, {}, key);
-  CounterBlockWriter block{samples[0]->at};
-  std::vector<PortSample> repeated;
-  for (auto next = samples.begin(); next != samples.end();) {
-    const PortSample* first = *next++;
-    repeated.clear();
-    for (; next != samples.end() && (*next)->port == first->port; ++next) {
-      if (repeated.empty()) repeated.push_back(*first);
-      repeated.push_back(**next);
-    }
-    block.add(repeated.empty() ? std::span{first, 1} : std::span<const PortSample>{repeated});
-  }
-  return block.finish();
-}
-
-void stage(Connection& sql, const Sweep& sweep, const Sharding& sharding, Time minute,
-           Milliseconds period) {
-  std::vector<std::vector<const PortSample*>> by_shard(sharding.count());
-  for (const PortSample& sample : sweep.samples) {
-    if (sample.at < minute || sample.at >= minute + 1min) continue;
-    by_shard[sharding.shard_of(sample.port.guid) - sharding.count()].push_back(&sample);
-  }
-  std::vector<Shard> shards;
-  std::vector<std::string> blocks;
-  for (int i = 0; i < sharding.count(); ++i) {
-    if (by_shard[i].empty()) continue;
-    shards.push_back(sharding.count() + i);
-    blocks.push_back(encode(by_shard[i]));
-  }
+void stage(Connection& sql, const std::string& fabric, const StagedMinute& minute) {
   sql.prepared(
       "INSERT INTO staged_blocks SELECT $1, shard, $2, $3, block"
       " FROM unnest($4::integer[], $5::bytea[]) AS staged (shard, block)",
-      {minute, period.count(), sweep.fabric, shards, as_bytes(blocks)});
+      {minute_of(minute.times.from), minute.period.count(), fabric, minute.shards,
+       as_bytes(minute.blocks)});
 }
 
 void compact_shard(Connection& sql, const std::string& fabric, const BlockPlace& place) {
@@ -151,25 +107,29 @@ Milliseconds period_of(const SweepSummary& sweep) {
   return std::min(std::max(interval, sweep.ended() - sweep.started), kLongestPeriod);
 }
 
-void store_sweep(Connection& sql, const Sweep& sweep) {
-  const SweepSummary summary = summarize(sweep);
-  sql.prepared("INSERT INTO sweeps VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
-               {sweep.fabric, sweep.started, sweep.duration.count(), summary.ports, summary.failed,
-                sweep.interval.count()});
-  const Sharding sharding =
-      Sharding::for_ports(sql, sweep.fabric, std::size_t{summary.ports} + summary.failed);
-  const Milliseconds period = period_of(summary);
-  const Milliseconds reach = Cadence::reach(period);
+void store_sweeps(Connection& sql, std::span<const Sweep* const> sweeps) {
+  const std::string& fabric = sweeps.front()->fabric;
+  std::size_t ports = 0;
+  for (const Sweep* sweep : sweeps) {
+    sql.prepared("INSERT INTO sweeps VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+                 {fabric, sweep->started, sweep->duration.count(), sweep->samples.size(),
+                  sweep->failed, sweep->interval.count()});
+    ports = std::max(ports, sweep->samples.size() + sweep->failed);
+  }
   std::set<Time> touched;
-  for (const auto& [minute, times] : minutes_of(sweep)) {
-    stage(sql, sweep, sharding, minute, period);
+  Milliseconds longest_reach{};
+  for (const StagedMinute& minute :
+       encode_by_minute(sweeps, Sharding::for_ports(sql, fabric, ports))) {
+    stage(sql, fabric, minute);
     // A sample also settles the rates up to its neighbours.
-    for (Time near = minute_of(std::max(times.from - reach, Time{})); near <= times.to + reach;
-         near += 1min) {
+    const Milliseconds reach = Cadence::reach(minute.period);
+    for (Time near = minute_of(std::max(minute.times.from - reach, Time{}));
+         near <= minute.times.to + reach; near += 1min) {
       touched.insert(near);
     }
+    longest_reach = std::max(longest_reach, reach);
   }
-  mark_pending(sql, sweep.fabric, Resolution::kMinute, touched, reach);
+  mark_pending(sql, fabric, Resolution::kMinute, touched, longest_reach);
 }
 
 void compact(Database& database, const std::string& fabric, Time minute) {
@@ -198,7 +158,7 @@ bool has_staged(Connection& sql, const std::string& fabric, Time minute) {
 std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& fabric,
                                             TimeRange range) {
   const auto select = [&](const char* order, Time from, Time to) {
-    return sql.query(select_sweeps("$2", "$3", order), {fabric, from, to});
+    return sql.prepared(select_sweeps("$2", "$3", order), {fabric, from, to});
   };
   // Looking nearby first spares the server from planning for every partition.
   Rows rows = select("DESC LIMIT 2", std::max(range.from - 1h, Time{}), range.from - 1ms);
@@ -209,9 +169,9 @@ std::vector<SweepSummary> sweeps_leading_to(Connection& sql, const std::string& 
 
 std::vector<SweepSummary> outer_sweeps(Connection& sql, const std::string& fabric,
                                        TimeRange range) {
-  return sweeps_in(sql.query(select_sweeps("$2", "$3", "LIMIT 1") + " UNION ALL " +
-                                 select_sweeps("$2", "$3", "DESC LIMIT 1"),
-                             {fabric, range.from, range.to}));
+  return sweeps_in(sql.prepared(select_sweeps("$2", "$3", "LIMIT 1") + " UNION ALL " +
+                                    select_sweeps("$2", "$3", "DESC LIMIT 1"),
+                                {fabric, range.from, range.to}));
 }
 
 std::optional<TimeRange> swept_part(Connection& sql, const std::string& fabric, TimeRange range) {
@@ -224,9 +184,9 @@ TimeRange with_neighbours(Connection& sql, const std::string& fabric, TimeRange 
   const Milliseconds farthest = Cadence::reach(kLongestPeriod);
   Milliseconds reach{};
   for (const Time end : {range.from, range.to}) {
-    const Rows nearest = sql.query(select_sweeps("$2", "$3", "DESC LIMIT 1") + " UNION ALL " +
-                                       select_sweeps("$3", "$4", "LIMIT 1"),
-                                   {fabric, end - farthest, end, end + farthest});
+    const Rows nearest = sql.prepared(select_sweeps("$2", "$3", "DESC LIMIT 1") + " UNION ALL " +
+                                          select_sweeps("$3", "$4", "LIMIT 1"),
+                                      {fabric, end - farthest, end, end + farthest});
     for (const SweepSummary& sweep : sweeps_in(nearest)) {
       reach = std::max(reach, Cadence::reach(period_of(sweep)));
     }

@@ -17,8 +17,9 @@ namespace weft::storage {
 /// The time from a sweep to when the next is due.
 Milliseconds period_of(const SweepSummary& sweep);
 
-/// Throws CheckViolation if it needs a partition of the tier `raw`: see BatchWriter.
-void store_sweep(Connection& sql, const Sweep& sweep);
+/// They are of one fabric. Throws CheckViolation if a partition of the tier `raw` is missing: see
+/// BatchWriter.
+void store_sweeps(Connection& sql, std::span<const Sweep* const> sweeps);
 
 /// Merges the staged blocks of the minute that begins then, a shard in each transaction.
 void compact(Database& database, const std::string& fabric, Time minute);

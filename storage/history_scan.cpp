@@ -25,6 +25,20 @@ TimeRange overlap(TimeRange one, TimeRange other) {
   return {std::max(one.from, other.from), std::min(one.to, other.to)};
 }
 
+/// Most ports are idle most of the time, and one long stretch of that says as much as many.
+void join_idle(std::vector<Stretch>& stretches) {
+  std::size_t kept = 0;
+  for (const Stretch& stretch : stretches) {
+    if (kept > 0 && stretch.peak == 0 && stretches[kept - 1].peak == 0 &&
+        stretches[kept - 1].time.to == stretch.time.from) {
+      stretches[kept - 1].time.to = stretch.time.to;
+    } else {
+      stretches[kept++] = stretch;
+    }
+  }
+  stretches.resize(kept);
+}
+
 /// From the first to the last of what is stored of the range, at any resolution.
 TimeRange stored_part(Connection& sql, const std::string& fabric, TimeRange range,
                       std::span<const SweepSummary> sweeps, const Horizons& horizons) {
@@ -115,6 +129,7 @@ void HistoryScan::read_raw(TimeRange range, std::optional<TimeRange> cut_to, con
   reader_.read_samples(with_neighbours(sql_, fabric_, range), wanted,
                        [&](std::span<const PortSample> samples, const Cadence& cadence) {
                          append_rates(samples, cadence, metric_.counters, stretches_);
+                         if (cut_to) join_idle(stretches_);
                          hand_over(samples[0].port, cut_to, visit);
                        });
 }

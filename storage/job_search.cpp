@@ -112,8 +112,18 @@ Conditions plain_conditions(const JobSearch& search) {
   return all;
 }
 
+enum class Approach : std::uint8_t { kWalk, kGather };
+
+/// For EXISTS, PostgreSQL would first gather every job that fits, even on a short walk.
+std::string footprint_has(std::string_view condition, Approach approach) {
+  return approach == Approach::kWalk
+             ? fmt::format("(SELECT {} FROM job_footprints WHERE job = serial)", condition)
+             : fmt::format("EXISTS (SELECT FROM job_footprints WHERE job = serial AND {})",
+                           condition);
+}
+
 /// Those for which it cannot tell how many jobs fit, or where in the order they lie.
-Conditions loose_conditions(const JobSearch& search) {
+Conditions loose_conditions(const JobSearch& search, Approach approach) {
   Conditions all;
   if (search.name) all.push_back(name_holds("$6"));
   if (search.text) {
@@ -121,9 +131,8 @@ Conditions loose_conditions(const JobSearch& search) {
                   name_holds("$7") + ")");
   }
   if (!search.hosts.empty()) all.emplace_back("host_keys && $8");
-  const std::string has_footprint = "EXISTS (SELECT FROM job_footprints WHERE job = serial AND ";
-  if (!search.switches.empty()) all.push_back(has_footprint + "switches && $10)");
-  if (search.link) all.push_back(has_footprint + "links && $11)");
+  if (!search.switches.empty()) all.push_back(footprint_has("switches && $10", approach));
+  if (search.link) all.push_back(footprint_has("links && $11", approach));
   if (search.during != JobSearch{}.during) {
     all.emplace_back("job_span(started, ended) && tstzrange($12, $13, '[]')");
   }
@@ -142,7 +151,7 @@ std::string select_run(const JobSearch& search, const Order& order, const Run& r
     plain.push_back(fmt::format("({}, {}) {} ($15::{}, $16)", run.key, run.serial,
                                 search.descending ? '<' : '>', order.type));
   }
-  const Conditions loose = loose_conditions(search);
+  const Conditions loose = loose_conditions(search, Approach::kGather);
   const std::string_view form =
       loose.empty()
           ? "SELECT {key} AS key, {serial} AS serial FROM {tables} WHERE {plain}"
@@ -150,7 +159,7 @@ std::string select_run(const JobSearch& search, const Order& order, const Run& r
           : "WITH walked AS (SELECT key, serial FROM"
             "  (SELECT {key} AS key, {serial} AS place, jobs.* FROM {tables} WHERE {plain}"
             "   ORDER BY 1 {way}, 2 {way} LIMIT {steps}) AS jobs"
-            "  WHERE ({loose}) IS TRUE ORDER BY key {way}, place {way} LIMIT {rows})"
+            "  WHERE ({on_the_way}) IS TRUE ORDER BY key {way}, place {way} LIMIT {rows})"
             " SELECT * FROM walked WHERE (SELECT count(*) FROM walked) = {rows}"
             " UNION ALL (SELECT * FROM"
             "  (SELECT {key}, serial FROM {tables} WHERE {plain} AND {loose} OFFSET 0) AS gathered"
@@ -159,8 +168,9 @@ std::string select_run(const JobSearch& search, const Order& order, const Run& r
   using fmt::arg;
   return fmt::format(fmt::runtime(form), arg("key", run.key), arg("serial", run.serial),
                      arg("tables", run.tables), arg("plain", all_of(plain)),
-                     arg("loose", all_of(loose)), arg("way", direction_of(search)),
-                     arg("rows", search.limit + 1),
+                     arg("loose", all_of(loose)),
+                     arg("on_the_way", all_of(loose_conditions(search, Approach::kWalk))),
+                     arg("way", direction_of(search)), arg("rows", search.limit + 1),
                      arg("steps", kStepsPerRow * std::max(search.limit, JobSearch{}.limit)));
 }
 
@@ -216,8 +226,8 @@ JobPage search_jobs(Connection& sql, const JobSearch& search, Time now) {
   const std::string links = search.link ? links_at(sql, *search.link) : "{}";
   // Every condition has an index, and checking one row by row costs more than PostgreSQL thinks.
   sql.run_script(
-      "SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '32MB'; SET LOCAL "
-      "max_parallel_workers_per_gather = 0");
+      "SET LOCAL enable_seqscan = off; SET LOCAL random_page_cost = 1; SET LOCAL work_mem = '32MB';"
+      "SET LOCAL max_parallel_workers_per_gather = 0");
   const Rows rows = sql.query(
       fmt::format("{0} SELECT {1}, suffered, caused, lost, to_json(key) #>> '{{}}'"
                   " FROM ({2}) AS page JOIN jobs USING (serial) {3} ORDER BY key {4}, serial {4}",

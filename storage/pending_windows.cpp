@@ -30,8 +30,9 @@ std::optional<Window> next_pending(Connection& sql, Haste haste) {
   const Rows found = sql.prepared(
       "SELECT fabric, tier, unix_ms(window_start) FROM pending_windows"
       " GROUP BY fabric, tier, window_start"
-      " HAVING $1 OR min(due) <= now()"
-      "  AND (max(marked) < now() - interval '2 s' OR min(marked) < now() - interval '2 min')"
+      " HAVING $1 OR min(due) <= now() AND (min(marked) < now() - interval '2 min'"
+      "  OR max(marked) < now() - interval '2 s' AND NOT EXISTS (SELECT FROM pending_windows"
+      "   WHERE tier = 'minute' AND marked > greatest(due, now() - interval '1 s')))"
       " ORDER BY tier = 'hour', window_start LIMIT 1",
       {haste == Haste::kAtOnce});
   if (found.empty()) return std::nullopt;

@@ -27,8 +27,8 @@ void mark_pending(Connection& sql, const std::string& fabric, Resolution resolut
 
 enum class Haste : std::uint8_t { kWhenDue, kAtOnce };
 
-/// The oldest minute that is due, or else the oldest hour. A window that is still getting late data
-/// waits for a pause in it.
+/// The oldest minute that is due, or else the oldest hour. While late data is coming in, a
+/// window waits up to two minutes for a pause: a sender's spool may overflow, and rollups can wait.
 std::optional<Window> next_pending(Connection& sql, Haste haste);
 
 /// Call it before reading the window's data, in the transaction that stores its rollups.

@@ -23,21 +23,24 @@ std::string PortBlockWriter::finish(int compression_level) const {
   return pack(kVersion, out_, compression_level);
 }
 
-PortBlock::PortBlock(std::string_view stored)
+PortBlock::PortBlock(std::string_view stored, Guid first, Guid last)
     : bytes_(std::make_unique<const std::string>(unpack(kVersion, stored))) {
   constexpr std::size_t kUsualPorts = 256;
-  entries_.reserve(kUsualPorts);
+  if (first != last) entries_.reserve(kUsualPorts);
   VarintReader in{*bytes_};
   const std::uint64_t start = in.number();
   if (start > std::uint64_t(unix_ms(kLatestTime))) throw CorruptData("its time is absurd");
   PortId port;
   while (in.bytes_left() > 0) {
     port.guid.value += in.number();
+    if (port.guid > last) return;
     port.port = static_cast<PortNumber>(in.number());
+    const std::string_view body = in.bytes();
     if (!entries_.empty() && port <= entries_.back().port) {
       throw CorruptData("its ports are out of order");
     }
-    entries_.push_back({port, from_unix_ms(static_cast<std::int64_t>(start)), in.bytes()});
+    if (port.guid < first) continue;
+    entries_.push_back({port, from_unix_ms(static_cast<std::int64_t>(start)), body});
   }
 }
 

@@ -43,8 +43,8 @@ class PortBlock {
     std::string_view body;  ///< Lasts as long as the block, even if that is moved.
   };
 
-  /// Throws CorruptData.
-  explicit PortBlock(std::string_view stored);
+  /// Has only the nodes from `first` to `last`. Throws CorruptData.
+  explicit PortBlock(std::string_view stored, Guid first = {}, Guid last = {~std::uint64_t{0}});
 
   /// In order of port.
   std::span<const Entry> entries() const { return entries_; }

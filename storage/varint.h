@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -13,14 +15,33 @@ namespace weft::storage {
 constexpr std::uint64_t zigzag(std::uint64_t value) { return value << 1 ^ (0 - (value >> 63)); }
 constexpr std::uint64_t unzigzag(std::uint64_t value) { return value >> 1 ^ (0 - (value & 1)); }
 
+static_assert(std::endian::native == std::endian::little, "words are copied as they are stored");
+
+// A counter takes up to eight bytes, which are handled as one word and without a branch for each.
+inline constexpr std::uint64_t kHighBits = 0x8080808080808080;
+
+/// From 56 bits to seven in each byte.
+constexpr std::uint64_t spread_bits(std::uint64_t bits) {
+  bits = (bits & 0x000000000fffffff) | (bits & 0x00fffffff0000000) << 4;
+  bits = (bits & 0x00003fff00003fff) | (bits & 0x0fffc0000fffc000) << 2;
+  return (bits & 0x007f007f007f007f) | (bits & 0x3f803f803f803f80) << 1;
+}
+
+constexpr std::uint64_t gather_bits(std::uint64_t word) {
+  word = (word & 0x007f007f007f007f) | (word >> 1 & 0x3f803f803f803f80);
+  word = (word & 0x00003fff00003fff) | (word >> 2 & 0x0fffc0000fffc000);
+  return (word & 0x000000000fffffff) | (word >> 4 & 0x00fffffff0000000);
+}
+
 class VarintWriter {
  public:
   void number(std::uint64_t value) {
-    constexpr std::size_t kLongest = 10;
-    char* out = room_for(kLongest);
-    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-    *out++ = static_cast<char>(value);
-    size_ = out - buffer_.data();
+    if (value < 0x80) {
+      *room_for(1) = static_cast<char>(value);
+      ++size_;
+    } else {
+      long_number(value);
+    }
   }
 
   /// A two's-complement value, which stays short when it is near zero on either side.
@@ -38,8 +59,19 @@ class VarintWriter {
   void clear() { size_ = 0; }
 
  private:
+  void long_number(std::uint64_t value) {
+    constexpr std::size_t kLongest = 10;
+    char* out = room_for(kLongest);
+    for (; value >> 56 != 0; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    const std::size_t length = (std::bit_width(value) + 6) / 7;
+    const std::uint64_t word = spread_bits(value) | kHighBits >> (72 - 8 * length);
+    std::memcpy(out, &word, sizeof word);
+    size_ = out + length - buffer_.data();
+  }
+
   char* room_for(std::size_t more) {
-    if (size_ + more > buffer_.size()) buffer_.resize(2 * (size_ + more));
+    if (size_ + more > buffer_.size()) [[unlikely]]
+      buffer_.resize(2 * (size_ + more));
     return buffer_.data() + size_;
   }
 
@@ -53,14 +85,10 @@ class VarintReader {
   explicit VarintReader(std::string_view in) : in_(in) {}
 
   std::uint64_t number() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && !in_.empty(); shift += 7) {
-      const auto byte = static_cast<unsigned char>(in_.front());
-      in_.remove_prefix(1);
-      value |= std::uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return value;
-    }
-    throw CorruptData("a number is cut short");
+    if (in_.empty() || (in_.front() & 0x80) != 0) return long_number();
+    const auto value = static_cast<unsigned char>(in_.front());
+    in_.remove_prefix(1);
+    return value;
   }
 
   std::uint64_t signed_number() { return unzigzag(number()); }
@@ -84,6 +112,23 @@ class VarintReader {
   std::size_t bytes_left() const { return in_.size(); }
 
  private:
+  std::uint64_t long_number() {
+    std::uint64_t word = kHighBits;
+    if (in_.size() >= sizeof word) std::memcpy(&word, in_.data(), sizeof word);
+    if (const std::uint64_t ends = ~word & kHighBits; ends != 0) {
+      in_.remove_prefix(std::countr_zero(ends) / 8 + 1);
+      return gather_bits(word & (ends ^ (ends - 1)));
+    }
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && !in_.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(in_.front());
+      in_.remove_prefix(1);
+      value |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
+    throw CorruptData("a number is cut short");
+  }
+
   std::string_view in_;
 };
 

@@ -121,7 +121,8 @@ Response get_percentiles(HistorySource& history, const Arguments& arguments) {
 }
 
 Response get_depth(HistorySource& history, const Arguments& arguments) {
-  const Depth depth = history.depth(arguments.required("fabric"));
+  const Depth depth =
+      history.depth(arguments.required("fabric"), arguments.time("at").value_or(kLatestTime));
   std::optional<Time> from;
   std::optional<Time> to;
   json::object reply;

@@ -105,7 +105,7 @@ class HistorySource {
   virtual Ranking top(const HistoryQuery& query, const TopChoice& choice) = 0;
   /// From the finest data that can be read quickly.
   virtual Spread spread(const HistoryQuery& query) = 0;
-  virtual Depth depth(const std::string& fabric) = 0;
+  virtual Depth depth(const std::string& fabric, Time until) = 0;
 };
 
 RouteList history_routes(HistorySource& history);

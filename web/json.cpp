@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <cmath>
 
@@ -10,11 +11,23 @@ namespace {
 
 void write(std::string& out, const json::value& value);
 
+/// Setting up Boost's serializer takes far longer than writing a short value.
+void write(std::string& out, json::string_view text) {
+  const auto is_plain = [](unsigned char c) { return c >= ' ' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out += '"';
+    out += text;
+    out += '"';
+  } else {
+    out += json::serialize(text);
+  }
+}
+
 void write(std::string& out, const json::object& object) {
   out += '{';
   for (const auto& field : object) {
     if (out.back() != '{') out += ',';
-    out += json::serialize(field.key());
+    write(out, field.key());
     out += ':';
     write(out, field.value());
   }
@@ -33,8 +46,14 @@ void write(std::string& out, const json::value& value) {
     out += ']';
   } else if (const double* number = value.if_double()) {
     out += std::isfinite(*number) ? fmt::to_string(*number) : "null";
+  } else if (const auto* text = value.if_string()) {
+    write(out, json::string_view{*text});
+  } else if (const std::int64_t* integer = value.if_int64()) {
+    out += fmt::format_int{*integer}.c_str();
+  } else if (const std::uint64_t* count = value.if_uint64()) {
+    out += fmt::format_int{*count}.c_str();
   } else {
-    out += json::serialize(value);
+    out += value.is_null() ? "null" : value.get_bool() ? "true" : "false";
   }
 }
 

@@ -7,6 +7,6 @@ add_custom_command(
 weft_library(weft_wire
   GENERATED ${schema_header}
   USES weft_model weft_runtime
-  HIDES CURL::libcurl)
+  HIDES PkgConfig::zstd CURL::libcurl)
 target_include_directories(weft_wire SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_source_files_properties(sender.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")

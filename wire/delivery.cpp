@@ -10,6 +10,8 @@ namespace {
 
 using Outcome = Attempt::Outcome;
 
+constexpr const char* kBacklogPath = "/api/v1/ingest?backlog=1";
+
 Attempt judge(const Reply& reply, const std::string& url) {
   const std::string answer = fmt::format("{} answered {} {:.300}", url, reply.status, reply.body);
   switch (reply.status) {
@@ -60,8 +62,16 @@ std::string quoted(const std::string& text) {
 
 Attempt post_batch(HttpClient& client, std::string_view batch, Urgency urgency, Deadline deadline,
                    const std::stop_token& stop) {
-  const char* path = urgency == Urgency::kLive ? "/api/v1/ingest" : "/api/v1/ingest?backlog=1";
+  const char* path = urgency == Urgency::kLive ? "/api/v1/ingest" : kBacklogPath;
   return exchange(client, {"POST", path, kBatchType, batch}, deadline, stop, judge);
+}
+
+Attempt post_bundle(HttpClient& client, std::string_view bundle, Deadline deadline,
+                    const std::stop_token& stop) {
+  return exchange(client, {"POST", kBacklogPath, kBatchType, bundle}, deadline, stop,
+                  [](const Reply& reply, const std::string& url) {
+                    return reply.status == 422 ? Attempt{Outcome::kRefused} : judge(reply, url);
+                  });
 }
 
 std::string to_json(const SenderStatus& status) {

@@ -38,6 +38,10 @@ struct Attempt {
 Attempt post_batch(HttpClient& client, std::string_view batch, Urgency urgency, Deadline deadline,
                    const std::stop_token& stop = {});
 
+/// From a backlog. One that is refused or damaged should be tried batch by batch.
+Attempt post_bundle(HttpClient& client, std::string_view bundle, Deadline deadline,
+                    const std::stop_token& stop);
+
 Attempt report_status(HttpClient& client, const SenderStatus& status, Deadline deadline,
                       const std::stop_token& stop = {});
 std::string to_json(const SenderStatus& status);

@@ -212,7 +212,11 @@ std::string encode(const Batch& batch) {
   const auto records = tables(out, batch.records, write_record);
   schema::FinishBatchBuffer(
       out, schema::CreateBatch(out, text(out, batch.sender), batch.sequence, records));
-  return compress({reinterpret_cast<const char*>(out.GetBufferPointer()), out.GetSize()});
+  // Counters are close to random, so entropy coding would take time and save little.
+  const bool swept = std::ranges::any_of(
+      batch.records, [](const Record& record) { return std::holds_alternative<Sweep>(record); });
+  return compress({reinterpret_cast<const char*>(out.GetBufferPointer()), out.GetSize()},
+                  swept ? -1 : 1);
 }
 
 }  // namespace weft::wire

@@ -10,6 +10,7 @@
 #include "runtime/clock.h"
 #include "runtime/log.h"
 #include "runtime/pause.h"
+#include "wire/bundle.h"
 #include "wire/skew.h"
 
 namespace weft::wire {
@@ -24,6 +25,8 @@ constexpr auto kRetryPause = 1s;
 constexpr auto kPauseAfterRefusals = 10s;
 constexpr Milliseconds kShortestDeferral = 20ms;
 constexpr Milliseconds kLongestDeferral = 10s;
+/// A live batch waits for the bundle ahead of it.
+constexpr auto kQuickBundle = 250ms;
 constexpr auto kFarewell = 2s;
 constexpr std::size_t kMostFresh = 4;
 
@@ -124,24 +127,55 @@ std::optional<Sender::Parcel> Sender::next_of_backlog() {
   return std::nullopt;
 }
 
+std::vector<std::string> Sender::bundle_up(Parcel& parcel) {
+  std::vector<std::string> names{parcel.name};
+  Bundle bundle;
+  if (parcel.urgency == Urgency::kLive || parcel.name <= singly_until_ || !bundle.add(parcel.batch))
+    return names;
+  while (names.size() < bundle_size_) {
+    const std::lock_guard lock{mutex_};
+    const auto name = spool_.oldest(names.back());
+    if (!name || (!fresh_.empty() && *name >= fresh_.front().name)) break;
+    auto batch = spool_.read(*name);
+    if (!batch || !bundle.add(corrected(std::move(*batch), spool_.correction_for(*name)))) break;
+    names.push_back(*name);
+  }
+  parcel.batch = std::move(bundle).take();
+  return names;
+}
+
 void Sender::post(Parcel parcel, const std::stop_token& stop) {
   std::unique_lock lock{mutex_};
   const Milliseconds correction = spool_.correction_for(parcel.name);
   lock.unlock();
-  const Attempt attempt = post_batch(client_, corrected(std::move(parcel.batch), correction),
-                                     parcel.urgency, Clock::now() + kRequestTimeout, stop);
+  parcel.batch = corrected(std::move(parcel.batch), correction);
+  const std::vector<std::string> names = bundle_up(parcel);
+  const Deadline began = Clock::now();
+  const Deadline deadline = began + kRequestTimeout;
+  const Attempt attempt = names.size() > 1
+                              ? post_bundle(client_, parcel.batch, deadline, stop)
+                              : post_batch(client_, parcel.batch, parcel.urgency, deadline, stop);
   if (stop.stop_requested() && attempt.obstacle) return;
   const bool of_backlog = parcel.urgency == Urgency::kBacklog;
+  if (of_backlog) {
+    const bool quick = attempt.outcome == Outcome::kTaken && Clock::now() - began < kQuickBundle;
+    bundle_size_ =
+        quick ? std::min(2 * names.size(), Bundle::kMostBatches) : (names.size() + 1) / 2;
+  }
   switch (attempt.outcome) {
     case Outcome::kDamaged:
       ++damaged_;
       [[fallthrough]];
     case Outcome::kTaken:
       lock.lock();
-      spool_.remove(parcel.name);
+      for (const std::string& name : names) spool_.remove(name);
       if (of_backlog) deferral_ /= 2;
       break;
     case Outcome::kRefused:
+      if (names.size() > 1) {
+        singly_until_ = names.back();
+        return;
+      }
       if (of_backlog) last_refused_ = parcel.name;
       break;
     case Outcome::kDeferred:

@@ -40,6 +40,8 @@ class Sender {
   std::optional<Parcel> next_parcel(const std::stop_token& stop);
   std::optional<Parcel> next_of_backlog();
   void post(Parcel parcel, const std::stop_token& stop);
+  /// Adds the batches that follow to one from the backlog, and returns the names of all.
+  std::vector<std::string> bundle_up(Parcel& parcel);
   Obstacle report(bool leaving, Deadline deadline, const std::stop_token& stop);
   SenderStatus status();
   void compare_clocks(TimeRange exchange, Time server);
@@ -54,7 +56,9 @@ class Sender {
   SenderStatus reported_;
   Deadline reported_at_;
   Deadline backlog_due_;
-  std::string last_refused_;  ///< The backlog goes on after this one, and then starts over.
+  std::string last_refused_;     ///< The backlog goes on after this one, and then starts over.
+  std::size_t bundle_size_ = 1;  ///< In batches. It follows how fast the server is.
+  std::string singly_until_;     ///< The last batch of the last bundle that was refused.
   Milliseconds deferral_{};
   std::minstd_rand random_{std::random_device{}()};
 

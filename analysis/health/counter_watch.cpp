@@ -35,11 +35,6 @@ void CounterWatch::on_sweep(const FabricView& view, std::span<const Step> steps)
 }
 
 void CounterWatch::count_errors(const FabricView& view, const Step& step) {
-  const auto& before = step.before.values;
-  const auto& after = step.after.values;
-  const auto first = std::size_t(Counter::kSymbolErrors);
-  const auto last = std::size_t(Counter::kQp1Dropped);
-  if (std::equal(&before[first], &before[last + 1], &after[first])) return;
   // Errors from a long time without readings are no rate of now.
   if (step.after.at - step.before.at > kHour) return;
   if (links_.is_unsettled(view.topology(), step.port, step.after.at)) return;

@@ -27,7 +27,7 @@ void HealthMonitor::observe(const FabricView& view) {
   const bool swept = last_ && view.last_sweep && last_->layout->topology == view.layout->topology &&
                      (!last_->last_sweep || last_->last_sweep->started != view.last_sweep->started);
   if (swept) {
-    const std::vector<Step> steps = steps_between(*last_, view);
+    const std::vector<Step> steps = eventful_steps(*last_, view);
     links_.on_sweep(view, steps);
     counters_.on_sweep(view, steps);
     silence_.on_sweep(view, disturbed_);

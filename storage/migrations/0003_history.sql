@@ -85,6 +85,7 @@ ALTER TABLE minute_blocks ALTER block SET STORAGE EXTERNAL;
 CREATE INDEX ON minute_blocks (fabric, shard, window_start);
 
 CREATE TABLE hour_blocks (LIKE minute_blocks INCLUDING STORAGE) PARTITION BY RANGE (window_start);
+ALTER TABLE hour_blocks ALTER block SET STORAGE MAIN;  -- A port's month reads 720 of them.
 CREATE INDEX ON hour_blocks (fabric, shard, window_start);
 
 -- The windows of which there are rollups.
@@ -149,7 +150,8 @@ CREATE TABLE corrupt_blocks (
   PRIMARY KEY (fabric, tier, window_start, shard)
 );
 
-CREATE INDEX ON node_versions (fabric, since);
+-- Not a B-tree: PostgreSQL would walk that for a node's latest version, past every other node's.
+CREATE INDEX ON node_versions USING brin (since);
 
 INSERT INTO partitioned_tables VALUES
   ('sweeps', 'raw', '4 hours'),

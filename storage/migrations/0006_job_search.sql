@@ -15,6 +15,9 @@ CREATE INDEX ON jobs (cluster);
 CREATE INDEX ON jobs USING gist (job_span(started, ended));
 CREATE INDEX ON jobs USING gin ((pieces(name, 1) || pieces(name, 2))) WITH (fastupdate = off);
 
+-- Puts the jobs that used a switch or link in order, without reading their rows.
+CREATE INDEX ON jobs (serial, started);
+
 -- One for each order in storage/job_search.cpp.
 CREATE INDEX ON jobs (ended, serial);
 CREATE INDEX ON jobs ((ended - started), serial);

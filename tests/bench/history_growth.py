@@ -13,7 +13,7 @@ def measure(tree: Tree) -> dict[str, float]:
     start = whole_minutes_ago(SECONDS)
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch)) as server:
         rates = send_backlog(server, tree, start, SECONDS)
-        figures = {"ports": rates["ports"], "committing a sweep, ms": rates["ports"] / rates["committed"] * 1000}
+        figures = {"ports": rates["ports"], "committing a sweep, ms": rates["ports"] / rates["singly"] * 1000}
         client = Client(server)
         for name, ask in questions(server, start, start + SECONDS - 23).items():
             if "30 days" not in name:

@@ -21,8 +21,9 @@ def measure_ingest(server: Server, start: int, seconds: int) -> None:
     rates = send_backlog(server, MEDIUM, start, seconds)
     print(f"Port samples a second: {seconds:,} sweeps of {rates['ports']:,} ports")
     show("a binary COPY of a row for each sample", f"{peer:,.0f}")
-    for stage in "committed", "rolled up":
-        show(f"Weft through HTTP, until {stage}", f"{rates[stage]:,.0f}", f"{rates[stage] / peer:.1f}x; target 10x")
+    for key, what in (("spooled", "from a sender's spool, until committed"), ("singly", "a request for each sweep"),
+                      ("rolled up", "until merged and rolled up too")):
+        show(f"Weft through HTTP, {what}", f"{rates[key]:,.0f}", f"{rates[key] / peer:.1f}x; target 10x")
 
 
 def measure_queries(server: Server, asked: dict[str, Question], times: int) -> None:

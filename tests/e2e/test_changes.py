@@ -60,7 +60,8 @@ def test_diff_compares_any_two_times(story):
     assert differences(weft, "--from", mended, "--to", broken) == [("link_removed", SPINE1)]
     assert differences(weft, "--from", whole) == [("link_removed", N2), ("node_removed", N2)]
     assert "is the same at both times" in weft.text("diff", "--from", whole, "--to", whole)
-    assert re.search(r"routes_changed +leaf1 +- +\d+ entries differ", weft.text("diff", "--from", whole, status=1))
+    assert re.search(r"routes_changed +leaf1 +- +\d+ entries differ",
+                     weft.text("diff", "--from", whole, "--to", broken, status=1))
 
 
 def test_diff_compares_a_baseline_with_the_past(story):
@@ -81,12 +82,14 @@ def test_each_change_is_listed_once_at_its_time(story):
     def changes(**query):
         return sorted((one["kind"], one["name"], one["port"], one["peer_name"], one["before"], one["after"])
                       for one in server.get("/fabrics/lab/changes", **query)["changes"])
-    assert changes(to=whole) == []
+    assert changes(to=whole) == changes(at=whole) == []
     assert changes(from_=whole, to=broken) == [
         ("link_removed", "leaf1", 2, None, "4x EDR", None), ("link_removed", "spine1", 1, "leaf1", "4x EDR", None),
         ("node_removed", "n2 mlx5_0", None, None, "n2 mlx5_0", None)]
     assert changes(from_=broken, to=mended) == [("link_added", "spine1", 1, "leaf1", None, "4x EDR")]
     assert server.get("/fabrics/lab/changes", limit=3)["truncated"]
+    assert server.get("/fabrics/lab/reroutes", from_=whole, at=whole)["switches"] == []
+    assert server.get("/fabrics/lab/reroutes", from_=whole, at=broken)["switches"] != []
 
 
 def test_the_views_agree_with_the_api(story):

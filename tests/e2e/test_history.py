@@ -86,6 +86,11 @@ def test_a_series_adds_up_its_ports(weft, scope, ports, links_crossed):
     assert ports in (None, series["ports"])
 
 
+def test_the_depth_can_be_asked_as_of_a_past_moment(weft):
+    assert weft.get("/fabrics/lab/history")["to"] == pytest.approx(RECENT + 360, abs=2)
+    assert weft.get("/fabrics/lab/history", at=RECENT + 60)["to"] == pytest.approx(RECENT + 60, abs=2)
+
+
 def test_a_month_takes_a_step_that_fits(weft):
     series = weft.get(SHARED_PORT + "/series", from_=0, points=500)
     assert (series["resolution"], series["step"]) == ("hour", 3600)

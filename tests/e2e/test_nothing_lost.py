@@ -127,6 +127,21 @@ def test_backlogs_wait_for_live_batches(server, tmp_path):
             ledger.assert_nothing_lost()
 
 
+def test_a_backlog_goes_in_bundles_and_a_damaged_batch_in_one_costs_only_itself(server, tmp_path):
+    server.stop()
+    with Ledger(server, tmp_path, count=200, interval=2) as ledger:
+        eventually(lambda: "done" in ledger.output())
+        damaged = sorted(ledger.waiting())[100]
+        content = bytearray(damaged.read_bytes())
+        content[-1] ^= 1  # In the checksum, so that the batch still looks whole.
+        damaged.write_bytes(content)
+        server.start()
+        eventually(lambda: not ledger.waiting())
+        eventually(lambda: ledger.status()["damaged"] == 1)
+    sweeps, transactions = map(int, psql(server, "SELECT count(*), count(DISTINCT xmin::text) FROM sweeps").split("|"))
+    assert sweeps == len(ledger.kept()) - 1 and transactions < sweeps
+
+
 def test_a_full_spool_drops_the_oldest_and_says_so(server, tmp_path):
     server.stop()
     with Ledger(server, tmp_path, count=100, interval=2, env={"WEFT_SPOOL_LIMIT": "40K"}) as ledger:

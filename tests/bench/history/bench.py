@@ -47,13 +47,13 @@ def whole_minutes_ago(seconds: int) -> int:
 
 
 def send_backlog(server: Server, tree: Tree, start: int, seconds: int) -> dict[str, float]:
-    """Returns the ports, and the samples a second until they were committed, and until rolled up too."""
-    sent = json.loads(run(LOAD, *tree, "backlog", start, seconds, env=server.sender_environment(), timeout=900).stdout)
+    """Returns the ports, and samples a second: of the first minute's sweeps, posted singly; of the rest, sent from
+    a spool; and of all, until they were rolled up too."""
+    environment = server.sender_environment() | {"WEFT_BENCH_SPOOL": str(server.log.with_name("spool"))}
+    sent = json.loads(run(LOAD, *tree, "backlog", start, seconds, env=environment, timeout=900).stdout)
     eventually(lambda: sql(server, "SELECT count(*) FROM weft.pending_windows"
                            " WHERE tier = 'minute' OR due < now()") == "0", timeout=600, pause=0.5)
-    samples = sent["ports"] * seconds
-    return {"ports": sent["ports"], "committed": samples / (sent["committed"] - sent["began"]),
-            "rolled up": samples / (time.time() - sent["began"])}
+    return sent | {"rolled up": sent["ports"] * seconds / (time.time() - sent["began"])}
 
 
 class LiveLoad(Background):

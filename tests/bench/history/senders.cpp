@@ -9,7 +9,7 @@
 #include "runtime/clock.h"
 #include "tests/bench/history/tasks.h"
 #include "wire/codec.h"
-#include "wire/http_client.h"
+#include "wire/sender.h"
 
 namespace weft::bench {
 namespace {
@@ -21,6 +21,10 @@ constexpr auto kReportPeriod = 2s;
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+wire::ServerAddress server_address() {
+  return {variable("WEFT_SERVER"), variable("WEFT_TOKEN_FILE")};
 }
 
 class Poster {
@@ -46,7 +50,7 @@ class Poster {
  private:
   std::string sender_;
   std::uint64_t sequence_ = 0;
-  wire::HttpClient client_{{variable("WEFT_SERVER"), variable("WEFT_TOKEN_FILE")}};
+  wire::HttpClient client_{server_address()};
 };
 
 std::vector<Record> start_jobs(const Topology& topology, unsigned count, Time at) {
@@ -103,17 +107,29 @@ Seconds report_until(std::vector<NodeReport> reports, Time start, Time end) {
 }  // namespace
 
 void send_backlog(NoisyFabric& fabric, Sweeps sweeps) {
+  constexpr int kSingly = 60;
   Poster poster{"backlog"};
   poster.send(fabric.structure(sweeps.start - 1s));
-  std::vector<std::string> batches(sweeps.count);
-  for (int i = 0; i < sweeps.count; ++i)
-    batches[i] = poster.encode({fabric.next_sweep(sweeps.at(i))});
+  std::vector<std::string> first(kSingly);
+  for (int i = 0; i < kSingly; ++i) first[i] = poster.encode({fabric.next_sweep(sweeps.at(i))});
+  const std::filesystem::path directory = variable("WEFT_BENCH_SPOOL");
+  constexpr auto kNoLimit = std::numeric_limits<std::uint64_t>::max();
+  std::string last;
+  {
+    wire::Spool spool{directory, kNoLimit};
+    for (int i = kSingly; i < sweeps.count; ++i)
+      last = spool.append({fabric.next_sweep(sweeps.at(i))});
+  }
 
   const Time began = now();
-  for (const std::string& batch : batches) poster.post(batch);
-  const Topology& topology = fabric.topology();
-  fmt::print("{{\"began\": {}, \"committed\": {}, \"ports\": {}}}\n", unix_seconds(began),
-             unix_seconds(now()), topology.port_count());
+  for (const std::string& batch : first) poster.post(batch);
+  const Time draining = now();
+  const wire::Sender sender{server_address(), directory, kNoLimit};
+  while (std::filesystem::exists(directory / last)) std::this_thread::sleep_for(5ms);
+  const auto ports = static_cast<double>(fabric.topology().port_count());
+  fmt::print(R"({{"began": {}, "ports": {}, "singly": {}, "spooled": {}}})", unix_seconds(began),
+             ports, ports * kSingly / Seconds{draining - began}.count(),
+             ports * (sweeps.count - kSingly) / Seconds{now() - draining}.count());
 }
 
 void send_reports(const NoisyFabric& fabric, Sweeps during, unsigned jobs) {

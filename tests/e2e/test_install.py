@@ -176,7 +176,7 @@ def test_a_fresh_clone_builds_installs_and_can_be_deleted(tmp_path):
 
 @pytest.mark.long
 def test_weftd_builds_and_runs_with_libpqxx_7(tmp_path):
-    """Only one file includes libpqxx, so that is compiled again and weftd is linked with it."""
+    """Only one file includes libpqxx, so only that is compiled again, for weftd and the storage tests."""
     assert run("grep", "-rl", "include <pqxx", "--include=*.cpp", "--include=*.h", "--exclude-dir=build*", ".",
                cwd=ROOT).stdout == "./storage/sql.cpp\n"
     pqxx = conda.install("pqxx7", "libpqxx=7")
@@ -193,10 +193,12 @@ def test_weftd_builds_and_runs_with_libpqxx_7(tmp_path):
         "-o", tmp_path / "sql.cpp.o", cwd=BUILD, timeout=600)
     archive = shutil.copy(BUILD / "storage/libweft_storage.a", tmp_path)
     run("ar", "rs", archive, tmp_path / "sql.cpp.o")
-    swapped = {"bin/weftd": prefix / "bin/weftd", "storage/libweft_storage.a": archive}
-    linker = [pqxx / "lib/libpqxx.so" if "libpqxx" in word else swapped.get(word, word)
-              for word in command_for("bin/weftd")]
-    # conda-forge's build needs its own, later libstdc++, which is found only when weftd runs.
-    run(*linker, f"-Wl,-rpath,{pqxx}/lib", "-Wl,--allow-shlib-undefined", cwd=BUILD, timeout=600)
-    assert re.findall(r"libpqxx-(\d+)\S* =>", run("ldd", prefix / "bin/weftd").stdout) == ["7"]
+    for target, program in {"bin/weftd": prefix / "bin/weftd", "tests/daemon_test": tmp_path / "daemon_test"}.items():
+        swapped = {target: program, "storage/libweft_storage.a": archive}
+        linker = [pqxx / "lib/libpqxx.so" if "libpqxx" in word else swapped.get(word, word)
+                  for word in command_for(target)]
+        # conda-forge's build needs its own, later libstdc++, which is found only when the program runs.
+        run(*linker, f"-Wl,-rpath,{pqxx}/lib", "-Wl,--allow-shlib-undefined", cwd=BUILD, timeout=600)
+        assert re.findall(r"libpqxx-(\d+)\S* =>", run("ldd", program).stdout) == ["7"]
     assert_diagnoses(prefix, tmp_path)
+    run(tmp_path / "daemon_test", cwd=ROOT, timeout=1200)

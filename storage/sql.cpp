@@ -154,7 +154,12 @@ struct Connection::Values {
       } else if (parameter.form_ == Parameter::Form::kText) {
         add(*parameter.text_);
       } else {
+#if PQXX_VERSION_MAJOR >= 7
+        // It keeps only a view of bytes, so they must outlive this call.
+        add(pqxx::binary_cast(*parameter.text_));
+#else
         add(pqxx::binarystring{parameter.text_->data(), parameter.text_->size()});
+#endif
       }
     }
   }

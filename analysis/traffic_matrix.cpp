@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "analysis/collectives.h"
+#include "model/gpu_report.h"
 
 namespace weft::analysis {
 namespace {
@@ -187,7 +188,7 @@ std::optional<TrafficMatrix> traffic_matrix(std::span<const NodeReport> reports,
   TrafficMatrix matrix{.hosts = hosts_in(reports)};
   std::map<std::string_view, std::vector<const NodeReport*>> launches;
   for (const NodeReport& report : reports) {
-    if (!shape.by_host && report.step == kLaunchOfGpus) continue;
+    if (!shape.by_host && report.step == kGpuStep) continue;
     launches[report.step].push_back(&report);
     matrix.size = std::max(matrix.size, report.world_size);
   }

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "cli/binary_size.h"
 #include "cli/broadcast_inputs.h"
 #include "cli/command.h"
 #include "cli/job_options.h"
@@ -89,16 +90,6 @@ Json to_json(const Advice& advice) {
                        {"cautions", cautions(advice)}});
 }
 
-std::string binary_size(std::uint64_t bytes) {
-  const char* unit = "B";
-  for (const char* larger : {"KiB", "MiB", "GiB"}) {
-    if (bytes == 0 || bytes % 1024 != 0) break;
-    bytes /= 1024;
-    unit = larger;
-  }
-  return fmt::format("{} {}", bytes, unit);
-}
-
 std::string describe(const BroadcastMethod& method) {
   std::string text{to_string(method.algorithm)};
   if (method.chunk > 0) text += ", " + binary_size(method.chunk) + " chunks";
@@ -183,14 +174,14 @@ Command advise_command() {
           "as many ranks and hosts as the job had.",
       .examples = {"weft advise 4217 --sweep sweep.txt",
                    "weft advise 4217 --sweep sweep.txt --rules bcast.rules"},
-      .options = {{.name = "job", .value = "ID", .help = "The job", .required = true},
+      .options = {job_argument("job", "The job"),
                   {.name = "--sweep",
                    .value = "FILE",
                    .help = "Measured broadcasts",
                    .fallback = "sweep.txt"},
                   {.name = "--rules", .value = "FILE", .help = "Write a rules file for Open MPI"},
                   cluster_option("--cluster", "The job's cluster"),
-                  {.name = "--attempt", .value = "N", .help = "Which run of a requeued job"}},
+                  attempt_option("--attempt", "How often it had been requeued")},
       .run = run_advise,
       .takes_fabric = false,
       .takes_csv = true};

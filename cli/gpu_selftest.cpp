@@ -32,7 +32,7 @@ std::string check_nvml() {
   if (nvml.devices().empty()) throw Unavailable("NVML shows no GPU");
   const gpu::Device& first = nvml.devices()[0];
   const auto counters = nvml.counters(first.key);
-  const bool has_rate = nvml.pcie_rate(first.key, false).has_value();
+  const bool has_rate = nvml.pcie_rates(first.key).has_value();
   return fmt::format("{} ({}), {}; NVLink bytes {}; PCIe bytes {}",
                      counted(nvml.devices().size(), "GPU"), first.model,
                      counted(nvml.links().size(), "link"),

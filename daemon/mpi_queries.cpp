@@ -6,6 +6,7 @@
 
 #include "analysis/traffic_matrix.h"
 #include "daemon/job_queries.h"
+#include "model/gpu_report.h"
 #include "runtime/clock.h"
 #include "storage/mpi_store.h"
 
@@ -124,7 +125,7 @@ TrafficMatrix MpiQueries::matrix(const JobSelector& selector, const MpiScope& sc
     subject.each_total(keep_traffic);
     if (shape.by_host && !scope.launch)
       storage::each_total(sql, subject.stored.serial,
-                          {.launch = kLaunchOfGpus, .during = scope.during}, keep_traffic);
+                          {.launch = std::string{kGpuStep}, .during = scope.during}, keep_traffic);
     return found;
   });
   auto matrix = analysis::traffic_matrix(totals, shape, kMostEdges);

@@ -3,12 +3,9 @@
 #include <map>
 
 #include "model/gpu/activity.h"
-#include "model/job_profile.h"
 
 namespace weft {
 namespace {
-
-static_assert(kGpuStep == kLaunchOfGpus, "MPI profiles leave this step out");
 
 /// Each communicator takes a run of numbers from a start that every host works out alike.
 Rank number_of(gpu::CommunicatorId communicator, Rank rank) {

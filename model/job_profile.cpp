@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/gpu_report.h"
+
 namespace weft {
 namespace {
 
@@ -31,7 +33,7 @@ CallTotals MpiProfile::total() const {
 }
 
 void ProfileBuilder::add(const NodeReport& total) {
-  if (total.step == kLaunchOfGpus) return;
+  if (total.step == kGpuStep) return;
   if (!total.library.empty()) profile_.library = total.library;
   controls_.insert(total.controls.begin(), total.controls.end());
   const MpiLaunch seen{total.step, total.program, total.library, total.world_size, total.period};
@@ -83,7 +85,7 @@ std::optional<double> RankRow::seconds_outside_mpi() const {
 }
 
 void add_rows(std::vector<RankRow>& rows, const NodeReport& total) {
-  if (total.step == kLaunchOfGpus) return;
+  if (total.step == kGpuStep) return;
   for (const RankActivity& rank : total.ranks) {
     rows.push_back({rank.rank, total.step, total.host, 1, rank.state, load_of(rank)});
   }

@@ -13,10 +13,6 @@
 
 namespace weft {
 
-/// GPU libraries' bytes between hosts come as the reports of a launch with this name. It has no MPI
-/// ranks, so it is left out of all but the matrix of hosts.
-inline constexpr const char* kLaunchOfGpus = "gpu";
-
 /// Some of a job's ranks. What is left empty does not narrow it.
 struct MpiScope {
   std::optional<Rank> rank;

@@ -72,11 +72,13 @@ Ends ends_of(const Communicator& communicator) {
 std::optional<std::string> shortage(const Communicator& communicator, std::uint32_t usual) {
   // NCCL makes two channels of each ring that it finds, and a ring needs only one NVLink.
   constexpr std::uint32_t kOneRing = 2;
+  // NCCL reckons one link at 12 to 40 GB/s, by the GPU's generation.
+  constexpr std::uint64_t kOneLink = 40'000'000'000;
   const std::uint32_t channels = channel_count(communicator);
   if (channels == 0) return std::nullopt;
   if (2 * channels <= usual) return fmt::format("others of the same shape have {}", usual);
   const std::uint64_t nvlink = communicator.nvlink_bandwidth;
-  if (communicator.hosts != 1 || channels > kOneRing || nvlink == 0) return std::nullopt;
+  if (communicator.hosts != 1 || channels > kOneRing || nvlink <= kOneLink) return std::nullopt;
   return fmt::format("its GPUs are joined by NVLink, on which NCCL found {:.0f} GB/s",
                      static_cast<double>(nvlink) / 1e9);
 }

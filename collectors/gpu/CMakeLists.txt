@@ -22,7 +22,7 @@ function(weft_gpu_agent name)
   endif()
 endfunction()
 
-weft_gpu_agent(nccl-profiler-weft nccl/plugin.cpp)
+weft_gpu_agent(nccl-profiler-weft nccl/names.cpp nccl/plugin.cpp)
 install(TARGETS nccl-profiler-weft LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 # FindCUDAToolkit would insist on a compiler and a runtime, neither of which this needs.

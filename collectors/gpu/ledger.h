@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <type_traits>
@@ -65,20 +66,7 @@ class Ledger {
     if (const Offset found = probe<Record>(key, start).second) [[likely]] {
       return found;
     }
-    if (is_full_.load(std::memory_order_relaxed)) return drop();
-    Record record{.key = key};
-    fill(record);
-    const Exclusive exclusive{mutex_};
-    const auto [slot, found] = probe<Record>(key, start);
-    if (found != 0) return found;
-    if (records_ == kSlots / 2 || header().end > kSize - sizeof(SiteRecord)) {
-      is_full_.store(true, std::memory_order_relaxed);
-      return drop();
-    }
-    ++records_;
-    const Offset offset = writer_.append(record);
-    slots_[slot].store(offset, std::memory_order_release);
-    return offset;
+    return insert<Record>(key, start, fill);
   }
 
   template <typename Record>
@@ -108,14 +96,30 @@ class Ledger {
   segment::Header& header() const { return writer_.header(); }
   static void forget_in_child();
 
+  template <typename Key>
+  static std::uint64_t word_of(const Key& key, std::size_t index) {
+    static_assert(std::has_unique_object_representations_v<Key> && sizeof key % 8 == 0);
+    std::uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const char*>(&key) + 8 * index, sizeof word);
+    return word;
+  }
+
+  /// The words are mixed side by side, so that none waits for the one before.
   template <typename Record>
   static std::size_t home_of(const typename Record::Key& key) {
-    static_assert(std::has_unique_object_representations_v<typename Record::Key>);
-    std::array<std::uint64_t, sizeof key / 8> words{};
-    std::memcpy(words.data(), &key, sizeof key);
-    auto hash = static_cast<std::uint64_t>(Record::kKind);
-    for (const std::uint64_t word : words) hash = mix(hash, word);
-    return hash % kSlots;
+    auto sum = static_cast<std::uint64_t>(Record::kKind);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sizeof key / 8; ++i)
+      sum += std::rotl(mix(0, word_of(key, i)), static_cast<int>(9 * i));
+    return mix(0, sum) % kSlots;
+  }
+
+  template <typename Key>
+  static bool are_equal(const Key& a, const Key& b) {
+    std::uint64_t difference = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sizeof a / 8; ++i) difference |= word_of(a, i) ^ word_of(b, i);
+    return difference == 0;
   }
 
   /// The key's slot and its record, or else the free slot where it belongs and 0.
@@ -124,10 +128,28 @@ class Ledger {
     for (;; slot = (slot + 1) % kSlots) {
       const Offset offset = slots_[slot].load(std::memory_order_acquire);
       if (offset == 0 || (at<segment::RecordHead>(offset).kind == Record::kKind &&
-                          std::memcmp(&at<Record>(offset).key, &key, sizeof key) == 0)) {
+                          are_equal(at<Record>(offset).key, key))) {
         return {slot, offset};
       }
     }
+  }
+
+  template <typename Record>
+  [[gnu::noinline]] Offset insert(typename Record::Key key, std::size_t start, auto fill) {
+    if (is_full_.load(std::memory_order_relaxed)) return drop();
+    Record record{.key = key};
+    fill(record);
+    const Exclusive exclusive{mutex_};
+    const auto [slot, found] = probe<Record>(key, start);
+    if (found != 0) return found;
+    if (records_ == kSlots / 2 || header().end > kSize - sizeof(SiteRecord)) {
+      is_full_.store(true, std::memory_order_relaxed);
+      return drop();
+    }
+    ++records_;
+    const Offset offset = writer_.append(record);
+    slots_[slot].store(offset, std::memory_order_release);
+    return offset;
   }
 
   enum class State : std::uint8_t { kUnopened, kOpen, kOff };

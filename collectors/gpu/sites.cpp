@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "collectors/gpu/ledger.h"
+#include "collectors/gpu/short_name.h"
 
 #ifdef WEFT_HAS_LIBBACKTRACE
 #include <backtrace.h>
@@ -42,7 +43,21 @@ bool is_runtime(const Frame& frame) {
 bool is_library(std::string_view module) {
   return module.starts_with("libcuda.") || module.starts_with("libcudart") ||
          module.starts_with("libcupti") || module.starts_with("libnccl") ||
-         module.starts_with("libweft-");
+         module.starts_with("libweft-") || module.starts_with("libc.so") ||
+         module.starts_with("libpthread");
+}
+
+/// Null unless it is a C++ name; the caller frees it. A program with such names has the runtime
+/// that can spell them out, though an interpreter keeps that out of the global scope.
+char* demangled(const char* name) {
+  if (!std::string_view{name}.starts_with("_Z")) return nullptr;
+  using Demangle = char* (*)(const char*, char*, std::size_t*, int*);
+  void* runtime = ::dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+  const auto demangle = reinterpret_cast<Demangle>(
+      ::dlsym(runtime != nullptr ? runtime : RTLD_DEFAULT, "__cxa_demangle"));
+  char* spelled = demangle == nullptr ? nullptr : demangle(name, nullptr, nullptr, nullptr);
+  if (runtime != nullptr) ::dlclose(runtime);
+  return spelled;
 }
 
 /// Fills a site with the frames that it is given, the nearest first.
@@ -92,13 +107,9 @@ class Description {
 
   void add(Frame frame) {
     if (!has_site_ && is_runtime(frame)) return;
-    // A program with C++ names has the runtime that can spell them out.
-    using Demangle = char* (*)(const char*, char*, std::size_t*, int*);
-    const auto demangle = reinterpret_cast<Demangle>(::dlsym(RTLD_DEFAULT, "__cxa_demangle"));
-    const char* name = frame.function == nullptr ? "" : frame.function;
-    const bool is_mangled = demangle != nullptr && std::string_view{name}.starts_with("_Z");
-    char* spelled = is_mangled ? demangle(name, nullptr, nullptr, nullptr) : nullptr;
-    frame.function = spelled != nullptr ? spelled : name;
+    if (frame.function == nullptr) frame.function = "";
+    char* spelled = demangled(frame.function);
+    if (spelled != nullptr) frame.function = shorten_name(spelled);
     if (std::exchange(has_site_, true)) {
       add_caller(frame);
     } else {

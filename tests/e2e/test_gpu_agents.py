@@ -7,26 +7,17 @@ import sys
 
 import pytest
 
-from harness import mpi, watched
+from harness import watched
 from harness.cli import WEFT, Weft
-from harness.gpu import PLUGIN, PROGRAMS, Rank, check_reply, pairs
-from harness.paths import LIB, ROOT
+from harness.gpu import CUPTI_AGENT, PLUGIN, PROGRAMS, Rank, check_reply, final_picture, needs_cupti, pairs, start_node
+from harness.paths import ROOT
 from harness.processes import Background, eventually, run
 from harness.simulated import SHARED_PORT
 
 server = watched.server
 simulate = watched.simulate
 
-CUPTI_AGENT = LIB / "libweft-cupti.so"
 RING_BYTES = 6 << 20  # What each of four ranks sends for an all-reduce of 4 MiB.
-needs_cupti = pytest.mark.skipif(not CUPTI_AGENT.exists(), reason="it was built without the CUDA toolkit")
-
-
-def start_node(server, directory, host="n1", nvml=""):
-    node = mpi.Node(server, directory, host, sees_processes=True)
-    node.arguments += ("--nvml-library", nvml, "--usage-interval", "100ms" if nvml else "1h")
-    node.env |= {"STAND_IN_NVML": directory / "nvml"}
-    return node
 
 
 @pytest.fixture
@@ -50,11 +41,6 @@ def four_ranks(server, tmp_path, job):
                 yield [stack.enter_context(Rank(host.socket, job, rank, 4, 2, gpu=rank % 2, **options))
                        for rank, host in enumerate((n1, n1, n4, n4))]
         yield start
-
-
-def final_picture(server, job, hosts=1):
-    mpi.wait_for_end(server, job, hosts)
-    return check_reply("GpuPicture", server.get(f"/jobs/{job}/gpu"))
 
 
 def calls(picture):
@@ -239,6 +225,7 @@ def test_nvml_gives_each_job_its_gpus_counters_and_numbers(server, job, tmp_path
     assert [mine[0][name] for name in ("pcie_sent_bytes", "pcie_basis", "nvlink_errors", "pcie_errors", "shared")] == [
         7, "measured", 28, 7, False]
     assert (mine[2]["pcie_basis"], mine[2]["shared"], list(devices("neighbour"))) == ("estimated", True, [2])
+    assert mine[2]["nvlink_errors"] == 4 * 3 * 7
     assert mine[3]["nvlink_sent_bytes"] is mine[3]["pcie_sent_bytes"] is None
     assert {(link["a"], link["b"]): link["path"] for link in picture["links"] if link["path"] != "SYS"} == {
         ("gpu0", "gpu1"): "NV2", ("gpu2", "nvswitch"): "NV3", ("gpu2", "gpu3"): "PIX"}
@@ -255,7 +242,7 @@ def test_cupti_buffers_lead_to_lines_and_objects(server, node, job):
     picture = final_picture(server, job)
     assert pairs(picture, "copy", "measured") == {
         ("n1/host", "n1/gpu6"): (3, 600), ("n1/gpu6", "n1/host"): (1, 6400),
-        ("n1/gpu6", "n1/gpu7"): (1, 100), ("n1/gpu6", "n1/gpu6"): (1, 5)}
+        ("n1/gpu6", "n1/gpu7"): (1, 100), ("n1/gpu6", "n1/gpu6"): (2, 3205)}
     assert pairs(picture, "unified_memory") == {("n1/host", "n1/gpu6"): (1, 4096)}
 
     origins = server.get(f"/jobs/{job}/gpu/origins", sender="n1/host")
@@ -265,6 +252,8 @@ def test_cupti_buffers_lead_to_lines_and_objects(server, node, job):
     assert managed["cells"] == [0] * 4 + [1024] * 4 + [0] * 56
     assert (field["owner"], field["site"]["line"]) == ("n1/gpu6", line_of("cupti_driver.cpp", "&allocation)"))
     assert field["cells"] == [0, 150, 300, 150] + [0] * 60
+    [mapped] = server.get(f"/jobs/{job}/gpu/origins", sender="n1/gpu6", receiver="n1/gpu6")["objects"]
+    assert ([n for n, size in enumerate(mapped["cells"]) if size], sum(mapped["cells"])) == ([*range(10, 20)], 3200)
 
 
 @needs_cupti

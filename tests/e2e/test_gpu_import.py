@@ -93,6 +93,11 @@ def test_nccl_debug_log(imported, name, connections, bandwidth, warnings):
     assert kinds(picture) == warnings
 
 
+def test_a_single_nvlink_has_lost_no_channels(imported, tmp_path):
+    log = sample_data("gpu/nccl-debug/nccl-fault.log").read_text().replace("NVL[240.0]", "NVL[20.0]")
+    assert kinds(imported(written(tmp_path / "nccl.log", log))) == []
+
+
 def test_nccl_tests(server, job, imported):
     runs = {run["operation"]: run for run in imported(sample_data("gpu/nccl-tests"))["benchmarks"]}
     assert set(runs) == {"AllGather", "AllReduce", "AlltoAll", "Broadcast", "Reduce", "ReduceScatter"}

@@ -42,6 +42,11 @@ void on_pitched_allocation(const CUpti_CallbackData& call) {
     note_allocation(*parameters.dptr, *parameters.pPitch * parameters.Height, false);
 }
 
+void on_mapping(const CUpti_CallbackData& call) {
+  const auto& parameters = parameters_of<cuMemMap_params>(call);
+  if (has_succeeded(call)) note_allocation(parameters.ptr, parameters.size, false);
+}
+
 void on_free(const CUpti_CallbackData& call) {
   if (is_entering(call)) note_free(parameters_of<cuMemFree_v2_params>(call).dptr);
 }
@@ -49,17 +54,51 @@ void on_free(const CUpti_CallbackData& call) {
 void on_copy(const CUpti_CallbackData& call) {
   cuMemcpy_params parameters{};
   std::memcpy(&parameters, call.functionParams, sizeof parameters);
-  if (is_entering(call)) note_copy(call.correlationId, parameters.src, parameters.dst);
+  if (is_entering(call)) note_copy(call.correlationId, {parameters.src}, {parameters.dst});
 }
 
 void on_peer_copy(const CUpti_CallbackData& call) {
   const auto& parameters = parameters_of<cuMemcpyPeer_params>(call);
-  if (is_entering(call)) note_copy(call.correlationId, parameters.srcDevice, parameters.dstDevice);
+  if (is_entering(call))
+    note_copy(call.correlationId, {parameters.srcDevice}, {parameters.dstDevice});
 }
 
-/// Its bytes are not one run of addresses, so it gets a line but no object.
+/// Where a 2D or 3D copy begins at one of its ends. An array has no address.
+std::uint64_t address_of(CUmemorytype type, CUdeviceptr start, std::size_t offset) {
+  return type == CU_MEMORYTYPE_DEVICE || type == CU_MEMORYTYPE_UNIFIED ? start + offset : 0;
+}
+
+template <typename Shape>
 void on_shaped_copy(const CUpti_CallbackData& call) {
-  if (is_entering(call)) note_copy(call.correlationId, 0, 0);
+  const Shape* shape = parameters_of<const Shape*>(call);
+  if (!is_entering(call)) return;
+  if (shape == nullptr) return note_copy(call.correlationId, {}, {});
+  const auto end = [&](CUmemorytype type, CUdeviceptr start, std::size_t x, std::size_t first_row,
+                       std::size_t rows, std::size_t pitch) {
+    return Extent{address_of(type, start, first_row * pitch + x),
+                  (rows - 1) * pitch + shape->WidthInBytes};
+  };
+  // In rows, with those of the layers before and between.
+  std::size_t from = shape->srcY;
+  std::size_t to = shape->dstY;
+  std::size_t read = shape->Height;
+  std::size_t written = shape->Height;
+  if constexpr (requires { shape->Depth; }) {
+    from += shape->srcZ * shape->srcHeight;
+    to += shape->dstZ * shape->dstHeight;
+    read += (shape->Depth - 1) * shape->srcHeight;
+    written += (shape->Depth - 1) * shape->dstHeight;
+  }
+  note_copy(
+      call.correlationId,
+      end(shape->srcMemoryType, shape->srcDevice, shape->srcXInBytes, from, read, shape->srcPitch),
+      end(shape->dstMemoryType, shape->dstDevice, shape->dstXInBytes, to, written,
+          shape->dstPitch));
+}
+
+/// A batch, a graph or a copy of an array gets a line but no object.
+void on_other_copy(const CUpti_CallbackData& call) {
+  if (is_entering(call)) note_copy(call.correlationId, {}, {});
 }
 
 /// CUPTI takes this only between the driver's start and the first context.
@@ -96,6 +135,8 @@ constexpr std::array kListeners{
     WEFT_ON(cuMemAllocPitch_v2, on_pitched_allocation),
     WEFT_ON_BOTH(cuMemAllocAsync, ptsz, on_allocation<false>),
     WEFT_ON_BOTH(cuMemAllocFromPoolAsync, ptsz, on_allocation<false>),
+    WEFT_ON(cuMemMap, on_mapping),
+    WEFT_ON(cuMemUnmap, on_free),
     WEFT_ON(cuMemFree_v2, on_free),
     WEFT_ON_BOTH(cuMemFreeAsync, ptsz, on_free),
     WEFT_ON_BOTH(cuMemcpy, ptds, on_copy),
@@ -108,21 +149,33 @@ constexpr std::array kListeners{
     WEFT_ON_BOTH(cuMemcpyDtoDAsync_v2, ptsz, on_copy),
     WEFT_ON_BOTH(cuMemcpyPeer, ptds, on_peer_copy),
     WEFT_ON_BOTH(cuMemcpyPeerAsync, ptsz, on_peer_copy),
-    WEFT_ON_BOTH(cuMemcpy2D_v2, ptds, on_shaped_copy),
-    WEFT_ON_BOTH(cuMemcpy2DUnaligned_v2, ptds, on_shaped_copy),
-    WEFT_ON_BOTH(cuMemcpy2DAsync_v2, ptsz, on_shaped_copy),
-    WEFT_ON_BOTH(cuMemcpy3D_v2, ptds, on_shaped_copy),
-    WEFT_ON_BOTH(cuMemcpy3DAsync_v2, ptsz, on_shaped_copy),
-    WEFT_ON_BOTH(cuGraphLaunch, ptsz, on_shaped_copy),
+    WEFT_ON_BOTH(cuMemcpy2D_v2, ptds, on_shaped_copy<CUDA_MEMCPY2D>),
+    WEFT_ON_BOTH(cuMemcpy2DUnaligned_v2, ptds, on_shaped_copy<CUDA_MEMCPY2D>),
+    WEFT_ON_BOTH(cuMemcpy2DAsync_v2, ptsz, on_shaped_copy<CUDA_MEMCPY2D>),
+    WEFT_ON_BOTH(cuMemcpy3D_v2, ptds, on_shaped_copy<CUDA_MEMCPY3D>),
+    WEFT_ON_BOTH(cuMemcpy3DAsync_v2, ptsz, on_shaped_copy<CUDA_MEMCPY3D>),
+    WEFT_ON_BOTH(cuMemcpy3DPeer, ptds, on_shaped_copy<CUDA_MEMCPY3D_PEER>),
+    WEFT_ON_BOTH(cuMemcpy3DPeerAsync, ptsz, on_shaped_copy<CUDA_MEMCPY3D_PEER>),
+    WEFT_ON_BOTH(cuGraphLaunch, ptsz, on_other_copy),
 };
 #undef WEFT_ON_BOTH
 #undef WEFT_ON
 // clang-format on
 
 void on_call(void* /*own*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
   const auto* listener = std::ranges::find(kListeners, id, &Listener::call);
-  if (domain != CUPTI_CB_DOMAIN_DRIVER_API || listener == kListeners.end()) return;
-  listener->listen(*static_cast<const CUpti_CallbackData*>(data));
+  const auto listen = listener == kListeners.end() ? on_other_copy : listener->listen;
+  listen(*static_cast<const CUpti_CallbackData*>(data));
+}
+
+/// Every way to copy is heard. One that was not would have the correlation id of the last that
+/// was, and so its line.
+bool is_heard(CUpti_CallbackId id) {
+  const char* name = nullptr;
+  return std::ranges::count(kListeners, id, &Listener::call) > 0 ||
+         (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
+          name != nullptr && std::string_view{name}.starts_with("cuMemcpy"));
 }
 
 void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
@@ -154,8 +207,8 @@ void subscribe() {
     cuptiUnsubscribe(subscriber);
     return;
   }
-  for (const Listener& listener : kListeners) {
-    cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, listener.call);
+  for (CUpti_CallbackId id = 1; id < CUPTI_DRIVER_TRACE_CBID_SIZE; ++id) {
+    if (is_heard(id)) cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);
   cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY2);

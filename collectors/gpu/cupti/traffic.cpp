@@ -15,6 +15,7 @@ namespace {
 struct Touch {
   std::uint64_t offset = 0;
   Offset object = 0;
+  std::uint64_t length = 0;  ///< As in Extent.
 };
 
 /// Sorted by address. Freed ones stay until their place is taken, for migrations reported late.
@@ -74,36 +75,41 @@ constinit Allocations allocations;
 /// site.
 constinit std::array<AwaitedCopy, 1 << 18> awaited;
 
+/// The bytes are spread evenly over the length.
 void add_cells(TransfersRecord& record, Touch touch, std::uint64_t bytes) {
   const std::uint64_t size = ledger.at<ObjectRecord>(touch.object).key.size;
   const std::uint64_t width = (size - 1) / kCells + 1;
-  const std::uint64_t end = touch.offset + std::min(bytes, size - touch.offset);
+  const std::uint64_t length = std::max(touch.length, bytes);
+  const std::uint64_t end = touch.offset + std::min(length, size - touch.offset);
+  const auto bytes_before = [&](std::uint64_t at) {
+    return static_cast<std::uint64_t>(static_cast<__uint128_t>(at - touch.offset) * bytes / length);
+  };
   for (std::uint64_t at = touch.offset; at < end;) {
     const std::uint64_t next = std::min(end, (at / width + 1) * width);
-    add(record.cells[at / width], next - at);
+    add(record.cells[at / width], bytes_before(next) - bytes_before(at));
     at = next;
   }
 }
 
-void count(TransfersRecord::Key key, Touch touch, std::uint64_t bytes) {
+void count(TransfersRecord::Key key, Touch touch, Tally tally) {
   key.object = touch.object;
   const Offset offset = ledger.find_or_add<TransfersRecord>(key);
   if (offset == 0) return;
   auto& record = ledger.at<TransfersRecord>(offset);
-  if (touch.object != 0) add_cells(record, touch, bytes);
-  add(record.tally, {1, bytes});
+  if (touch.object != 0) add_cells(record, touch, tally.bytes);
+  add(record.tally, tally);
 }
 
 Offset device(std::uint32_t ordinal) { return device_numbered(static_cast<int>(ordinal)); }
 
-void count_copy(std::uint32_t correlation, Offset from, Offset to, std::uint64_t bytes) {
+void count_copy(std::uint32_t correlation, Offset from, Offset to, Tally tally) {
   AwaitedCopy call;
   {
     const Exclusive exclusive{mutex};
     call = awaited[correlation % awaited.size()];
   }
   if (call.correlation != correlation) call = {};
-  count({from, to, call.site}, call.touch, bytes);
+  count({from, to, call.site}, call.touch, tally);
 }
 
 // CUPTI numbers each revision of a record, and these are the ones that it writes.
@@ -120,7 +126,9 @@ void count(const Copy& copy) {
   const bool to_host =
       on_host || kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH;
   const Offset gpu = device(copy.deviceId);
-  count_copy(copy.correlationId, from_host ? 0 : gpu, to_host ? 0 : gpu, copy.bytes);
+  // A batch's copies may share a record.
+  count_copy(copy.correlationId, from_host ? 0 : gpu, to_host ? 0 : gpu,
+             {std::max<std::uint64_t>(copy.copyCount, 1), copy.bytes});
 }
 
 void count(const Migration& migration) {
@@ -142,7 +150,7 @@ void count(const Migration& migration) {
          .to = to_host ? 0 : device(migration.dstId),
          .site = site,
          .migrated = 1},
-        touch, migration.value);
+        touch, {1, migration.value});
 }
 
 }  // namespace
@@ -160,12 +168,17 @@ void note_free(std::uint64_t address) {
   allocations.free(address);
 }
 
-void note_copy(std::uint32_t correlation, std::uint64_t source, std::uint64_t destination) {
+void note_copy(std::uint32_t correlation, Extent source, Extent destination) {
   const Offset site = calling_site();
   const Exclusive exclusive{mutex};
-  const Touch written = allocations.find(destination, false);
-  awaited[correlation % awaited.size()] = {
-      written.object != 0 ? written : allocations.find(source, false), correlation, site};
+  const auto touch_of = [](Extent extent) {
+    Touch touch = allocations.find(extent.address, false);
+    touch.length = extent.length;
+    return touch;
+  };
+  const Touch written = touch_of(destination);
+  awaited[correlation % awaited.size()] = {written.object != 0 ? written : touch_of(source),
+                                           correlation, site};
 }
 
 void count_activity(std::span<std::uint8_t> buffer) {
@@ -179,7 +192,7 @@ void count_activity(std::span<std::uint8_t> buffer) {
     } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
       const auto& copy = *reinterpret_cast<const PeerCopy*>(record);
       count_copy(copy.correlationId, device(copy.srcDeviceId), device(copy.dstDeviceId),
-                 copy.bytes);
+                 {1, copy.bytes});
     }
   }
   ledger.keep_in_touch();

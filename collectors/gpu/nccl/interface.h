@@ -30,6 +30,16 @@ struct CollectiveCall {
   std::size_t count;
   const char* datatype;
   int root;
+  void* stream;
+  bool is_captured;  ///< Into a CUDA graph, each of whose launches then schedules it.
+};
+
+struct PointToPointCall {
+  const char* function;
+  std::size_t count;
+  const char* datatype;
+  void* stream;
+  bool is_captured;
 };
 
 struct Collective {
@@ -77,6 +87,7 @@ struct Event {
   int rank;
   union {
     CollectiveCall collective_call;
+    PointToPointCall point_to_point_call;
     Collective collective;
     PointToPoint point_to_point;
     ProxyOperation proxy_operation;

@@ -10,6 +10,7 @@
 
 #include "collectors/gpu/devices.h"
 #include "collectors/gpu/ledger.h"
+#include "collectors/gpu/nccl/call.h"
 #include "collectors/gpu/nccl/interface.h"
 #include "collectors/gpu/sites.h"
 
@@ -43,7 +44,15 @@ struct Context {
 };
 
 struct Handle {
-  enum Kind : std::uint32_t { kNone, kSite, kCalls, kOperation, kStep, kKernel };
+  enum Kind : std::uint32_t {
+    kNone,
+    kSampledSite,
+    kCapturedSite,
+    kCalls,
+    kOperation,
+    kStep,
+    kKernel
+  };
 
   static Handle from(void* handle) { return std::bit_cast<Handle>(handle); }
   void* pack() const { return value == 0 ? nullptr : std::bit_cast<void*>(*this); }
@@ -84,91 +93,46 @@ class Kernels {
 
 constinit Kernels kernels{};
 
-std::string_view text(const char* name) { return name == nullptr ? "" : name; }
-
-/// `ncclBfloat16` has 16 bits. NCCL calls its uint8 `Unknown`.
-std::uint64_t element_size(std::string_view type) {
-  for (const char c : type) {
-    if (c == '8') return 1;
-    if (c == '1') return 2;
-    if (c == '3') return 4;
-    if (c == '6') return 8;
-  }
-  return 1;
-}
-
-/// At random, because a training step repeats its calls in a fixed order.
-Offset sampled_site() {
+/// Every call in a graph has its stack taken, since that is done once for all its launches. Others
+/// are drawn at random, because a training step repeats its calls in a fixed order.
+Handle site_of_call(bool is_captured = false) {
   const std::uint32_t period = sampling_period.load(memory_order_relaxed);
-  if (period == 0) return 0;
+  if (period == 0) return {};
+  if (is_captured) return {calling_site(), Handle::kCapturedSite};
   const std::uint64_t draw = mix(mix(0, draws.fetch_add(1, memory_order_relaxed) + 1), 1);
-  return draw % period == 0 ? calling_site() : 0;
+  return {draw % period == 0 ? calling_site() : 0, Handle::kSampledSite};
 }
 
-/// One call, as the ledger counts it.
-class Call {
- public:
-  Call(Offset communicator, std::string_view operation, std::size_t count, const char* type,
-       int partner)
-      : key_{.communicator = communicator}, bytes_(count * element_size(text(type))) {
-    if (operation == "AllGather" || operation == "ReduceScatter") {
-      bytes_ *= ledger.at<CommunicatorRecord>(communicator).size;
-    } else if (operation != "AllReduce") {
-      key_.partner = partner;
-    }
-    key_.sizes = std::bit_width(bytes_);
-    segment::set_text(key_.operation, operation);
-    ledger.keep_in_touch();
-  }
-
-  void set_method(const char* algorithm, const char* protocol, std::uint8_t channels) {
-    segment::set_text(key_.algorithm, text(algorithm));
-    segment::set_text(key_.protocol, text(protocol));
-    key_.channels = channels;
-  }
-
-  Offset count(Stage stage, std::uint64_t times = 1) {
-    key_.stage = stage;
-    const Offset record = ledger.find_or_add<CallsRecord>(key_);
-    if (record != 0) add(ledger.at<CallsRecord>(record).tally, {times, times * bytes_});
-    return record;
-  }
-
-  void count_sample(Offset site) {
-    key_.site = site;
-    if (site != 0) count(Stage::kSampled, sampling_period.load(memory_order_relaxed));
-  }
-
- private:
-  CallsRecord::Key key_;
-  std::uint64_t bytes_;
-};
+void count_site(Call& call, Handle site) {
+  if (site.value == 0) return;
+  if (site.kind == Handle::kCapturedSite) call.count_at(site.value, 1);
+  if (site.kind == Handle::kSampledSite)
+    call.count_at(site.value, sampling_period.load(memory_order_relaxed));
+}
 
 Handle on_collective_call(Offset communicator, const CollectiveCall& event) {
-  const std::string_view operation = text(event.function);
-  // These become sends, which are counted with their peers.
-  if (operation == "AlltoAll" || operation == "Gather" || operation == "Scatter") {
-    return {sampled_site(), Handle::kSite};
-  }
+  const Handle site = site_of_call(event.is_captured);
+  const Name& operation = names[event.function];
+  if (operation.becomes_sends) return site;
   Call call{communicator, operation, event.count, event.datatype, event.root};
   call.count(Stage::kCalled);
-  call.count_sample(sampled_site());
+  if (event.is_captured) return site;
+  count_site(call, site);
   return {};
 }
 
-/// Without the events of calls, the stack is taken here, where a group of calls ends.
-Handle on_collective(Offset communicator, const Collective& event, bool takes_stack) {
-  Call call{communicator, text(event.function), event.count, event.datatype, event.root};
+Handle on_collective(Offset communicator, const Collective& event, Handle site) {
+  Call call{communicator, names[event.function], event.count, event.datatype, event.root};
   call.set_method(event.algorithm, event.protocol, event.channels);
   const Offset record = call.count(Stage::kScheduled);
-  if (takes_stack) call.count_sample(sampled_site());
+  count_site(call, site);
   return {record, Handle::kCalls};
 }
 
-Handle on_point_to_point(Offset communicator, const PointToPoint& event, Offset site) {
-  Call call{communicator, text(event.function), event.count, event.datatype, event.peer};
+Handle on_point_to_point(Offset communicator, const PointToPoint& event, Handle site) {
+  Call call{communicator, names[event.function], event.count, event.datatype, event.peer};
   const Offset record = call.count(Stage::kScheduled);
-  call.count_sample(site);
+  count_site(call, site);
   return {record, Handle::kCalls};
 }
 
@@ -184,21 +148,22 @@ template <typename Event>
 Handle on_event(Context context, const Event& event) {
   constexpr bool kHasCalls = std::is_same_v<Event, EventV5>;
   const Handle parent = Handle::from(event.parent);
-  const auto parents = [&](Handle::Kind kind) { return parent.kind == kind ? parent.value : 0; };
+
+  // Without the events of calls, the stack is taken where a group of calls ends.
+  const auto site = [&] { return kHasCalls ? parent : site_of_call(); };
   switch (std::uint64_t{event.type}) {
     case kProxyStep:
-      return {parents(Handle::kOperation), Handle::kStep};
+      return {parent.kind == Handle::kOperation ? parent.value : 0, Handle::kStep};
     case kProxyOperation:
       return on_proxy_operation(context.tag, event.rank, event.proxy_operation);
     case kCollective:
-      return on_collective(context.communicator, event.collective, !kHasCalls);
+      return on_collective(context.communicator, event.collective, site());
     case kPointToPoint:
-      return on_point_to_point(context.communicator, event.point_to_point,
-                               kHasCalls ? parents(Handle::kSite) : sampled_site());
+      return on_point_to_point(context.communicator, event.point_to_point, site());
     case kCollectiveCall:
       return on_collective_call(context.communicator, event.collective_call);
     case kPointToPointCall:
-      return {sampled_site(), Handle::kSite};
+      return site_of_call(event.point_to_point_call.is_captured);
     case kKernelChannel:
       if (parent.kind != Handle::kCalls) return {};
       return {kernels.start(parent.value, event.kernel_channel.started), Handle::kKernel};
@@ -244,6 +209,7 @@ int init(void** context, int* mask, const char* name, std::uint64_t id, int host
   std::snprintf(job.data(), job.size(), "nccl-%012" PRIx64, id >> 16);
   if (rank < 0 || rank >= size || !ledger.open(kNcclAgent, job.data())) return 0;
   sampling_period.store(number_in_environment("WEFT_GPU_STACKS"), memory_order_relaxed);
+  names.forget_addresses();
   is_counting.store(true, std::memory_order_release);
 
   const Offset record = ledger.find_or_add<CommunicatorRecord>(
@@ -252,7 +218,7 @@ int init(void** context, int* mask, const char* name, std::uint64_t id, int host
         communicator.hosts = std::max(hosts, 0);
         communicator.device = current_device();
         communicator.uses_sockets = hosts > 1 && is_left_with_sockets() ? 1 : 0;
-        segment::set_text(communicator.name, text(name));
+        segment::set_text(communicator.name, name == nullptr ? "" : name);
       });
   if (record == 0) return 0;
   *context = Context{tag_of(id), record}.pack();

@@ -1,3 +1,5 @@
+weft_test(gpu_agent_test SOURCES short_name_test.cpp)
+
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gpu)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gpu)
 
@@ -17,6 +19,17 @@ function(weft_gpu_driver name source)
 endfunction()
 
 weft_gpu_driver(nccl-driver nccl_driver.cpp)
+weft_gpu_driver(nccl-replay recording/nccl_replay.cpp)
+target_compile_options(nccl-replay PRIVATE -O0)
+
+function(weft_tape_library name source)
+  add_library(${name} MODULE recording/${source})
+  target_link_libraries(${name} PRIVATE weft_segment ${CMAKE_DL_LIBS} ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)
+endfunction()
+
+weft_tape_library(nccl-recorder nccl_recorder.cpp)
+weft_tape_library(nvml-replay nvml_replay.cpp)
 
 # The plugin and its driver again, under each sanitizer. Neither runtime comes with every compiler.
 foreach(sanitizer address thread)
@@ -26,7 +39,7 @@ foreach(sanitizer address thread)
   if(NOT WEFT_HAS_${sanitizer}_SANITIZER)
     continue()
   endif()
-  weft_gpu_agent(nccl-profiler-${sanitizer} nccl/plugin.cpp)
+  weft_gpu_agent(nccl-profiler-${sanitizer} nccl/names.cpp nccl/plugin.cpp)
   weft_gpu_driver(nccl-driver-${sanitizer} nccl_driver.cpp)
   foreach(target nccl-profiler-${sanitizer} nccl-driver-${sanitizer})
     target_compile_options(${target} PRIVATE -O0 -fsanitize=${sanitizer})
@@ -35,6 +48,7 @@ foreach(sanitizer address thread)
 endforeach()
 
 if(TARGET weft-cupti)
+  weft_tape_library(cupti-recorder cupti_recorder.cpp weft_cupti)
   weft_gpu_driver(cupti-driver cupti_driver.cpp)
   target_link_libraries(cupti-driver PRIVATE weft_cupti)
   target_compile_options(cupti-driver PRIVATE -O0)

@@ -1,12 +1,18 @@
-// cupti-driver AGENT: a CUDA program's calls and activity records, without a GPU. It takes the
-// place of the functions of CUPTI that need one; the real library still walks the buffers.
+// cupti-driver AGENT [TAPE]: a CUDA program's calls and activity records, made up or from a tape of
+// recording/cupti_recorder.cpp. It takes the place of the functions of CUPTI that need a GPU; the
+// real library still walks the buffers.
 
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <bit>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 #include <set>
+#include <sstream>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -68,6 +74,18 @@ void run_program() {
                                    .srcDeviceId = 1,
                                    .dstDeviceId = 2,
                                    .correlationId = correlation});
+  // Rows 10 to 19 of 640 bytes, half of each, into memory that was mapped.
+  const cuMemMap_params mapping{0x80000, 64 * 640};
+  const CUDA_MEMCPY2D shape{.dstY = 10,
+                            .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                            .dstDevice = mapping.ptr,
+                            .dstPitch = 640,
+                            .WidthInBytes = 320,
+                            .Height = 10};
+  const cuMemcpy2D_v2_params rows{&shape};
+  cudaCallDriver(CUPTI_DRIVER_TRACE_CBID_cuMemMap, &mapping);
+  cudaCallDriver(CUPTI_DRIVER_TRACE_CBID_cuMemcpy2D_v2, &rows);
+  record_copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOD, 3200, correlation);
   // One whose call was never seen, and a migration that is reported after its memory was freed.
   record_copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOD, 5, 4711);
   cudaCallDriver(CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2, &release);
@@ -77,6 +95,35 @@ void run_program() {
       .value = 4096,
       .address = managed + 4096,
       .dstId = 1});
+}
+
+std::vector<std::uint64_t> words_in(std::istream& line) {
+  return {std::istream_iterator<std::uint64_t>{line}, {}};
+}
+
+void replay_call(std::istream& line) {
+  std::string name;
+  CUpti_CallbackId id = 0;
+  bool is_exit = false;
+  int result = 0;
+  std::size_t pointed = 0;
+  line >> name >> id >> is_exit >> correlation >> result >> pointed;
+  std::vector<std::uint64_t> words = words_in(line);
+  if (pointed > 0) words[0] = std::bit_cast<std::uint64_t>(&words[words.size() - pointed]);
+  const CUpti_CallbackData call{.callbackSite = is_exit ? CUPTI_API_EXIT : CUPTI_API_ENTER,
+                                .functionParams = words.data(),
+                                .functionReturnValue = &result,
+                                .correlationId = correlation};
+  if (enabled_calls.contains(id)) listener(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+}
+
+void replay(std::ifstream tape) {
+  for (std::string kind, rest; tape >> kind && std::getline(tape, rest);) {
+    std::istringstream line{rest};
+    if (kind == "call") replay_call(line);
+    for (const std::uint64_t word : words_in(line))
+      records.append(reinterpret_cast<const char*>(&word), sizeof word);
+  }
 }
 
 }  // namespace
@@ -132,8 +179,8 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t) {
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 int main(int argc, char** argv) {
-  void* agent = argc == 2 && cuInit(0) == CUDA_SUCCESS ? ::dlopen(argv[1], RTLD_NOW) : nullptr;
+  void* agent = argc >= 2 && cuInit(0) == CUDA_SUCCESS ? ::dlopen(argv[1], RTLD_NOW) : nullptr;
   if (agent == nullptr || reinterpret_cast<int (*)()>(::dlsym(agent, "InitializeInjection"))() != 1)
     return 1;
-  run_program();
+  argc == 2 ? run_program() : replay(std::ifstream{argv[2]});
 }

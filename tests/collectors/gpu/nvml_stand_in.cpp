@@ -1,6 +1,7 @@
 // A libnvidia-ml.so.1 with four GPUs. Two NVLinks join GPUs 0 and 1; GPU 2 has three to a switch,
-// and counts PCIe bytes in 32 bits; GPU 3 has no counters. The file in STAND_IN_NVML says what they
-// are doing: a number that every counter equals, and then pairs of a GPU and a pid.
+// counts their errors by link, and counts PCIe bytes in 32 bits; GPU 3 has no counters. The file in
+// STAND_IN_NVML says what they are doing: a number that every counter equals, and then pairs of a
+// GPU and a pid.
 
 #include <cstdio>
 #include <cstdlib>
@@ -82,8 +83,11 @@ int nvmlDeviceGetFieldValues(Device device, int count, Field* fields) {
   state() >> total;
   for (Field& field : std::span{fields, static_cast<std::size_t>(count)}) {
     const bool is_traffic = field.id == kNvlinkSentKib || field.id == kNvlinkReceivedKib;
-    field.status =
-        number_of(device) == 3 || (is_traffic && field.scope != kAllLinks) ? kNotSupported : 0;
+    const bool is_absent =
+        number_of(device) == 2 && (field.id <= kRecoveries || field.id > kPcieReceived);
+    field.status = number_of(device) == 3 || is_absent || (is_traffic && field.scope != kAllLinks)
+                       ? kNotSupported
+                       : 0;
     field.type = number_of(device) == 2 && field.id >= kPcieSent ? kUnsignedInt : kUnsignedLongLong;
     field.wide = total;
   }

@@ -7,11 +7,14 @@ import subprocess
 import jsonschema
 import pytest
 
+from . import mpi
 from .paths import BUILD, LIB, ROOT
 from .processes import environment
 
 PLUGIN = LIB / "libnccl-profiler-weft.so"
 PROGRAMS = BUILD / "tests" / "gpu"
+CUPTI_AGENT = LIB / "libweft-cupti.so"
+needs_cupti = pytest.mark.skipif(not CUPTI_AGENT.exists(), reason="it was built without the CUDA toolkit")
 
 
 def check_reply(schema, reply):
@@ -20,6 +23,18 @@ def check_reply(schema, reply):
     jsonschema.validate(reply, {"$ref": f"#/components/schemas/{schema}", "components": components})
     assert set(reply) == set(components["schemas"][schema]["properties"])
     return reply
+
+
+def start_node(server, directory, host="n1", nvml=""):
+    node = mpi.Node(server, directory, host, sees_processes=True)
+    node.arguments += ("--nvml-library", nvml, "--usage-interval", "100ms" if nvml else "1h")
+    node.env |= {"STAND_IN_NVML": directory / "nvml"}
+    return node
+
+
+def final_picture(server, job, hosts=1):
+    mpi.wait_for_end(server, job, hosts)
+    return check_reply("GpuPicture", server.get(f"/jobs/{job}/gpu"))
 
 
 def pairs(picture, mechanism, basis=None):

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <thread>
 #include <tuple>
 
 #include "model/text.h"
@@ -23,6 +24,15 @@ std::optional<std::uint64_t> value_of(const Field& field, std::uint64_t unit = 1
 /// Bytes that are counted in 32 bits wrap several times a second.
 std::optional<std::uint64_t> wide_value_of(const Field& field) {
   return field.type == kUnsignedInt ? std::nullopt : value_of(field);
+}
+
+/// Of those that could be read.
+std::optional<std::uint64_t> sum_of(std::span<const Field> fields) {
+  std::optional<std::uint64_t> sum;
+  for (const Field& field : fields) {
+    if (const auto value = value_of(field)) sum = sum.value_or(0) + *value;
+  }
+  return sum;
 }
 
 std::string name_of(gpu::Memory gpu) { return fmt::format("gpu{}", gpu); }
@@ -109,6 +119,25 @@ std::vector<gpu::Link> Nvml::links() const {
   return links;
 }
 
+bool Nvml::read(gpu::Memory gpu, std::span<Field> fields) const {
+  return call("nvmlDeviceGetFieldValues", handles_[gpu], static_cast<int>(fields.size()),
+              fields.data());
+}
+
+/// For GPUs that keep no totals. Which of these one has depends on its generation.
+std::optional<std::uint64_t> Nvml::errors_by_link(gpu::Memory gpu) const {
+  std::vector<Field> fields;
+  for (unsigned link = 0; link < kMostLinks; ++link) {
+    int is_up = 0;
+    // One that has gone down still has its errors.
+    if (!call("nvmlDeviceGetNvLinkState", handles_[gpu], link, &is_up)) continue;
+    for (const FieldId id :
+         {kLinkReplays, kLinkRecoveries, kLinkCrcErrors, kLinkBadPackets, kLinkRecoveryEvents})
+      fields.push_back({id, link});
+  }
+  return !fields.empty() && read(gpu, fields) ? sum_of(fields) : std::nullopt;
+}
+
 Nvml::Counters Nvml::counters(gpu::Memory gpu) const {
   std::array<Field, 9> fields{{{kNvlinkSentKib, kAllLinks},
                                {kNvlinkReceivedKib, kAllLinks},
@@ -119,25 +148,35 @@ Nvml::Counters Nvml::counters(gpu::Memory gpu) const {
                                {kDataErrors},
                                {kReplays},
                                {kRecoveries}}};
-  if (!call("nvmlDeviceGetFieldValues", handles_[gpu], int{fields.size()}, fields.data()))
-    return {};
-  Counters counters{.nvlink_sent = value_of(fields[0], 1024),
-                    .nvlink_received = value_of(fields[1], 1024),
-                    .pcie_sent = wide_value_of(fields[2]),
-                    .pcie_received = wide_value_of(fields[3]),
-                    .pcie_errors = value_of(fields[4])};
-  for (const Field& field : std::span{fields}.subspan(5)) {
-    if (const auto errors = value_of(field))
-      counters.nvlink_errors = counters.nvlink_errors.value_or(0) + *errors;
-  }
-  return counters;
+  if (!read(gpu, fields)) return {};
+  const auto errors = sum_of(std::span{fields}.subspan(5));
+  return {.nvlink_sent = value_of(fields[0], 1024),
+          .nvlink_received = value_of(fields[1], 1024),
+          .nvlink_errors = errors ? errors : errors_by_link(gpu),
+          .pcie_sent = wide_value_of(fields[2]),
+          .pcie_received = wide_value_of(fields[3]),
+          .pcie_errors = value_of(fields[4])};
 }
 
-std::optional<double> Nvml::pcie_rate(gpu::Memory gpu, bool received) const {
-  unsigned kilobytes = 0;
-  if (!call("nvmlDeviceGetPcieThroughput", handles_[gpu], received ? 1 : 0, &kilobytes))
-    return std::nullopt;
-  return kilobytes * 1024.0;
+/// NVML's own rates are the last resort: on an H100 they were 7% above what its counters gave.
+std::optional<Nvml::PcieRates> Nvml::pcie_rates(gpu::Memory gpu) const {
+  std::array<Field, 2> before{{{kPcieSent}, {kPcieReceived}}};
+  std::array<Field, 2> after = before;
+  if (read(gpu, before) && sum_of(before)) {
+    const auto start = std::chrono::steady_clock::now();
+    std::this_thread::sleep_for(std::chrono::milliseconds{20});
+    if (!read(gpu, after) || !sum_of(after)) return std::nullopt;
+    const double seconds = Seconds{std::chrono::steady_clock::now() - start}.count();
+    // Right across one wrap.
+    return PcieRates{(after[0].narrow - before[0].narrow) / seconds,
+                     (after[1].narrow - before[1].narrow) / seconds};
+  }
+  std::array<unsigned, 2> kilobytes{};
+  for (const int way : {0, 1}) {
+    if (!call("nvmlDeviceGetPcieThroughput", handles_[gpu], way, &kilobytes[way]))
+      return std::nullopt;
+  }
+  return PcieRates{kilobytes[0] * 1024.0, kilobytes[1] * 1024.0};
 }
 
 std::vector<pid_t> Nvml::processes(gpu::Memory gpu) const {

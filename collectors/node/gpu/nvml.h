@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,12 @@ class Nvml {
     std::optional<std::uint64_t> pcie_errors;
   };
 
+  /// In bytes a second.
+  struct PcieRates {
+    double sent = 0;
+    double received = 0;
+  };
+
   /// Throws Unavailable if the library or its driver is absent.
   explicit Nvml(const std::string& library);
   Nvml(const Nvml&) = delete;
@@ -36,13 +43,15 @@ class Nvml {
   std::vector<gpu::Link> links() const;
 
   Counters counters(gpu::Memory gpu) const;
-  /// In bytes a second. It watches the GPU for 20 ms.
-  std::optional<double> pcie_rate(gpu::Memory gpu, bool received) const;
+  /// It watches the GPU for 20 ms, or for twice that.
+  std::optional<PcieRates> pcie_rates(gpu::Memory gpu) const;
   std::vector<pid_t> processes(gpu::Memory gpu) const;
 
  private:
   template <typename... Arguments>
   bool call(const char* function, Arguments... arguments) const;
+  bool read(gpu::Memory gpu, std::span<nvml::Field> fields) const;
+  std::optional<std::uint64_t> errors_by_link(gpu::Memory gpu) const;
   std::optional<std::string> path_by_pcie(gpu::Memory a, gpu::Memory b) const;
 
   void* library_;

@@ -22,8 +22,13 @@ enum FieldId : unsigned {  // NOLINT(performance-enum-size): NVML fixes the size
   kPcieReplays = 94,
   kNvlinkSentKib = 138,
   kNvlinkReceivedKib = 139,
+  kLinkReplays = 161,
+  kLinkRecoveries = 162,
+  kLinkCrcErrors = 163,
   kPcieSent = 197,
   kPcieReceived = 198,
+  kLinkBadPackets = 208,
+  kLinkRecoveryEvents = 215,
 };
 
 enum ValueType : int {

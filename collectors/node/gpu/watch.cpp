@@ -68,15 +68,13 @@ class GpuMeter {
     row.nvlink_received = increase(before.nvlink_received, after.nvlink_received);
     row.nvlink_errors = increase(before.nvlink_errors, after.nvlink_errors);
     row.pcie_errors = increase(before.pcie_errors, after.pcie_errors);
-    const auto pcie = [&](auto total, bool received) -> std::optional<std::uint64_t> {
-      if (after.*total) return increase(before.*total, after.*total);
-      const auto rate = nvml_.pcie_rate(row.key, received);
-      if (!rate) return std::nullopt;
+    row.pcie_sent = increase(before.pcie_sent, after.pcie_sent);
+    row.pcie_received = increase(before.pcie_received, after.pcie_received);
+    if (const auto rates = after.pcie_sent ? std::nullopt : nvml_.pcie_rates(row.key)) {
+      row.pcie_sent = static_cast<std::uint64_t>(rates->sent * elapsed.count());
+      row.pcie_received = static_cast<std::uint64_t>(rates->received * elapsed.count());
       row.pcie_estimated = true;
-      return static_cast<std::uint64_t>(*rate * elapsed.count());
-    };
-    row.pcie_sent = pcie(&Nvml::Counters::pcie_sent, false);
-    row.pcie_received = pcie(&Nvml::Counters::pcie_received, true);
+    }
     return row;
   }
 
@@ -120,7 +118,7 @@ void GpuWatch::watch(const std::stop_token& stop) {
   const ProcessTable processes{settings_.proc, settings_.node};
   GpuMeter meter{nvml, processes};
   meter.look({});
-  log::info("NVML shows {} GPUs", nvml.devices().size());
+  log::info("NVML shows {} GPU{}", nvml.devices().size(), nvml.devices().size() == 1 ? "" : "s");
   Time last_look = now();
   for (bool goes_on = true; goes_on;) {
     goes_on = pause_for(std::chrono::ceil<Milliseconds>(settings_.interval), stop);

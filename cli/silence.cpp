@@ -12,10 +12,11 @@ namespace {
 
 std::string describe_matchers(const Json& silence) {
   std::vector<std::string> parts;
-  for (const char* matcher : {"fabric", "kind", "host", "guid"}) {
+  for (const char* matcher : {"fabric", "rule", "kind", "host", "guid"}) {
     if (!silence[matcher].is_null()) parts.push_back(silence[matcher].text());
   }
   if (!silence["port"].is_null()) parts.back() += '/' + silence["port"].serialize();
+  if (!silence["job"].is_null()) parts.push_back("job " + silence["job"].text());
   return listed(parts);
 }
 
@@ -42,14 +43,17 @@ int list_silences(const Call& call) {
 }
 
 int add_silences(const Call& call) {
-  if (!call.has("--hosts") && !call.has("--node") && !call.has("--kind") && call.fabric.empty()) {
-    throw Misuse("say what to silence with --hosts, --node, --kind or --fabric");
+  if (!call.has("--hosts") && !call.has("--node") && !call.has("--kind") && !call.has("--rule") &&
+      !call.has("--job") && call.fabric.empty()) {
+    throw Misuse("say what to silence with --hosts, --node, --kind, --rule, --job or --fabric");
   }
   Api api{call.server};
   Json silence =
       Json::object({{"until", api.now() + Seconds{*parse_duration(call.text("--for"))}.count()},
                     {"fabric", call.fabric},
                     {"kind", call.text("--kind")},
+                    {"rule", call.text("--rule")},
+                    {"job", call.text("--job")},
                     {"comment", call.text("--comment")}});
   if (call.has("--node")) {
     const std::vector<Inventory> inventories = fetch_inventories(api, call.fabric);
@@ -85,10 +89,11 @@ Command silence_command() {
   id.required = id.many = true;
   const Command add{
       .name = "add",
-      .summary = "Silence the events that fit all that is given",
+      .summary = "Silence the events and alerts that fit all that is given",
       .details = kNodeHelp,
       .examples = {"weft silence add --hosts 'n[001-018]' --for 4h --comment 'rack 1 is off'",
-                   "weft silence add --node leaf3/17 --kind port_errors --for 7d"},
+                   "weft silence add --node leaf3/17 --kind port_errors --for 7d",
+                   "weft silence add --rule JobSlowed --job 4242 --for 12h"},
       .options = {{.name = "--for",
                    .value = "DURATION",
                    .help = "How long it lasts",
@@ -97,6 +102,8 @@ Command silence_command() {
                   hostlist_option("--hosts", "Events that affect these hosts"),
                   {"--node", "NODE", "Events at this node or port"},
                   {"--kind", "KIND", "Events of one kind, such as link_down"},
+                  {"--rule", "NAME", "Alerts of one rule"},
+                  {"--job", "ID", "Alerts about one job"},
                   {"--comment", "TEXT", "Why"}},
       .run = add_silences};
   const Command end{.name = "end",

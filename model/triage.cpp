@@ -4,7 +4,25 @@
 
 #include <algorithm>
 
+#include "model/alert.h"
+#include "model/naming.h"
+
 namespace weft {
+namespace {
+
+bool spans(const Silence& silence, std::optional<Time> ended, Time now) {
+  const Time last = std::min(ended.value_or(now), now);
+  return last >= silence.during.from && last < silence.during.to;
+}
+
+bool is_at(const Silence& silence, std::initializer_list<std::optional<PortId>> places) {
+  return !silence.node || std::ranges::any_of(places, [&](std::optional<PortId> place) {
+    return place && place->guid == silence.node &&
+           silence.port.value_or(place->port) == place->port;
+  });
+}
+
+}  // namespace
 
 std::string event_id(const Event& event) {
   return fmt::format("{:.3f}-{}-{:x}-{}", unix_seconds(event.at), to_string(event.kind),
@@ -16,13 +34,17 @@ std::optional<Time> event_start(const std::string& id) {
 }
 
 bool Silence::covers(const Event& event, Time now) const {
-  const Time last = std::min(event.ended.value_or(now), now);
-  const auto is_mine = [&](std::optional<PortId> end) {
-    return end && end->guid == node && port.value_or(end->port) == end->port;
-  };
-  return last >= during.from && last < during.to && fabric.value_or(event.fabric) == event.fabric &&
-         kind.value_or(event.kind) == event.kind && (!host || event.affects(*host)) &&
-         (!node || is_mine(event.subject) || is_mine(event.port) || is_mine(event.peer));
+  return spans(*this, event.ended, now) && !rule && !job &&
+         fabric.value_or(event.fabric) == event.fabric && kind.value_or(event.kind) == event.kind &&
+         (!host || event.affects(*host)) && is_at(*this, {event.subject, event.port, event.peer});
+}
+
+bool Silence::covers(const Alert& alert, Time now) const {
+  return spans(*this, alert.ended, now) && (!fabric || fabric == alert.fabric) &&
+         (!kind || to_string(*kind) == alert.rule) && (!rule || rule == alert.rule) &&
+         (!job || (alert.job && alert.job->id == job)) &&
+         (!host || std::ranges::count(alert.hosts, host_key(*host), host_key) > 0) &&
+         is_at(*this, {alert.port, alert.peer});
 }
 
 const Acknowledgement* Triage::acknowledgement(const Event& event) const {
@@ -33,6 +55,11 @@ const Acknowledgement* Triage::acknowledgement(const Event& event) const {
 bool Triage::is_silenced(const Event& event, Time now) const {
   return std::ranges::any_of(silences,
                              [&](const Silence& silence) { return silence.covers(event, now); });
+}
+
+bool Triage::is_silenced(const Alert& alert, Time now) const {
+  return std::ranges::any_of(silences,
+                             [&](const Silence& silence) { return silence.covers(alert, now); });
 }
 
 }  // namespace weft

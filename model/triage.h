@@ -9,9 +9,11 @@
 #include "model/counters.h"
 #include "model/event.h"
 
-// What admins have said about events.
+// What admins have said about events and alerts.
 
 namespace weft {
+
+struct Alert;
 
 /// Identifies an event within its fabric, and is safe in a URL.
 std::string event_id(const Event& event);
@@ -24,19 +26,22 @@ struct Acknowledgement {
   std::string comment;
 };
 
-/// For a while, events that fit every matcher that is set need no attention.
+/// For a while, events and alerts that fit every matcher that is set need no attention.
 struct Silence {
   std::int64_t id = 0;
   TimeRange during;
   std::optional<std::string> fabric;
   std::optional<EventKind> kind;
   std::optional<std::string> host;
-  std::optional<Guid> node;        ///< At either end of a link.
-  std::optional<PortNumber> port;  ///< Of that node.
+  std::optional<Guid> node;         ///< At either end of a link.
+  std::optional<PortNumber> port;   ///< Of that node.
+  std::optional<std::string> rule;  ///< No event fits this or the next.
+  std::optional<std::string> job;   ///< Its id.
   std::string comment;
 
   /// An incident that outlasts the silence needs attention again.
   bool covers(const Event& event, Time now) const;
+  bool covers(const Alert& alert, Time now) const;
 };
 
 /// Errors an hour.
@@ -45,6 +50,7 @@ using Thresholds = std::map<Counter, std::uint64_t>;
 struct Triage {
   const Acknowledgement* acknowledgement(const Event& event) const;
   bool is_silenced(const Event& event, Time now) const;
+  bool is_silenced(const Alert& alert, Time now) const;
 
   /// By fabric and event_id().
   std::map<std::pair<std::string, std::string>, Acknowledgement> acknowledgements;

@@ -1,6 +1,7 @@
 #include "storage/event_store.h"
 
 #include "model/naming.h"
+#include "storage/nullable.h"
 
 namespace weft::storage {
 namespace {
@@ -8,21 +9,6 @@ namespace {
 const std::string kSelectEvents =
     "SELECT fabric, kind, subject, unix_ms(at), unix_ms(last_seen), unix_ms(ended), severity, port,"
     " peer, to_json(hosts), message, value, held_against, cause FROM events ";
-
-std::optional<std::string> text_of(std::optional<PortId> port) {
-  return port ? std::optional{to_string(*port)} : std::nullopt;
-}
-
-std::optional<PortId> port_in(const Field& field) {
-  if (field.is_null()) return std::nullopt;
-  const auto slash = field.text().find('/');
-  return PortId{parse_guid(field.text().substr(0, slash)).value(),
-                static_cast<PortNumber>(std::stoi(field.text().substr(slash + 1)))};
-}
-
-std::optional<double> number_in(const Field& field) {
-  return field.is_null() ? std::nullopt : std::optional{std::stod(field.text())};
-}
 
 std::vector<Event> events_in(const Rows& rows) {
   std::vector<Event> events;

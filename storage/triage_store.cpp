@@ -1,13 +1,9 @@
 #include "storage/triage_store.h"
 
+#include "storage/nullable.h"
+
 namespace weft::storage {
 namespace {
-
-template <typename Value>
-std::optional<std::string> name_of(const std::optional<Value>& value) {
-  if (!value) return std::nullopt;
-  return std::string{to_string(*value)};
-}
 
 Silence silence_in(const Row& row) {
   Silence silence{
@@ -17,6 +13,8 @@ Silence silence_in(const Row& row) {
   if (!row[5].is_null()) silence.host = row[5].text();
   if (!row[6].is_null()) silence.node = parse_guid(row[6].text()).value();
   if (!row[7].is_null()) silence.port = static_cast<PortNumber>(row[7].integer());
+  if (!row[9].is_null()) silence.rule = row[9].text();
+  if (!row[10].is_null()) silence.job = row[10].text();
   return silence;
 }
 
@@ -30,7 +28,7 @@ Triage load_triage(Connection& sql) {
   }
   for (const Row& row :
        sql.query("SELECT id, unix_ms(since), unix_ms(until), fabric, kind, host, guid, port,"
-                 " comment FROM silences ORDER BY id")) {
+                 " comment, rule, job FROM silences ORDER BY id")) {
     triage.silences.push_back(silence_in(row));
   }
   for (const Row& row : sql.query("SELECT counter, per_hour FROM thresholds")) {
@@ -57,9 +55,10 @@ void store_threshold(Connection& sql, Counter counter, std::optional<std::uint64
 
 std::int64_t add_silence(Connection& sql, const Silence& silence) {
   const Rows added = sql.query(
-      "INSERT INTO silences VALUES (DEFAULT, $1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
-      {silence.during.from, silence.during.to, silence.fabric, name_of(silence.kind), silence.host,
-       name_of(silence.node), silence.port, silence.comment});
+      "INSERT INTO silences VALUES (DEFAULT, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10)"
+      " RETURNING id",
+      {silence.during.from, silence.during.to, silence.fabric, text_of(silence.kind), silence.host,
+       text_of(silence.node), silence.port, silence.comment, silence.rule, silence.job});
   return added[0][0].integer();
 }
 

@@ -3,12 +3,13 @@
 #include <memory>
 #include <string>
 
-#include "web/http.h"
-#include "web/sources.h"
+#include "model/time.h"
 
 namespace weft::web {
 
-/// /metrics, from memory alone. Any thread may use it.
+class SeriesSink;
+
+/// Counts the requests that weftd answers. Any thread may use it.
 class Metrics {
  public:
   Metrics();
@@ -17,7 +18,7 @@ class Metrics {
   /// `route` is a pattern, never a client's own text, so the number of series stays bounded.
   void count_request(const std::string& route, unsigned status, Seconds took);
 
-  Response scrape(const Sources& sources) const;
+  void write(SeriesSink& out) const;
 
  private:
   struct Families;

@@ -48,6 +48,8 @@ json::object silence_json(const Silence& silence) {
                       {"host", to_json(silence.host)},
                       {"guid", nullptr},
                       {"port", nullptr},
+                      {"rule", to_json(silence.rule)},
+                      {"job", to_json(silence.job)},
                       {"comment", silence.comment}};
   if (silence.kind) object["kind"] = to_string(*silence.kind);
   if (silence.node) object["guid"] = to_string(*silence.node);
@@ -66,19 +68,23 @@ Response list_silences(const Sources& sources, const Arguments& /*arguments*/) {
 
 Silence silence_in(std::string_view body) {
   constexpr std::size_t kLongestName = 255;
-  const auto fields =
-      Arguments::in_body(body, {"until", "comment", "fabric", "kind", "host", "guid", "port"});
+  const auto fields = Arguments::in_body(
+      body, {"until", "comment", "fabric", "kind", "host", "guid", "port", "rule", "job"});
   Silence silence{.during = {now(), fields.time("until").value_or(Time{})},
                   .fabric = fields.line("fabric", kLongestName),
                   .kind = fields.event_kind("kind"),
                   .host = fields.line("host", kLongestName),
                   .port = fields.port_number("port"),
+                  .rule = fields.line("rule", kLongestName),
+                  .job = fields.line("job", kLongestName),
                   .comment = fields.line("comment", kLongestComment).value_or("")};
   if (fields.text("guid") || silence.port) silence.node = fields.guid("guid");
   if (silence.during.to <= silence.during.from)
     throw HttpError(400, "'until' must be a time to come");
-  if (!silence.fabric && !silence.kind && !silence.host && !silence.node) {
-    throw HttpError(400, "say what to silence with 'fabric', 'kind', 'host' or 'guid'");
+  if (!silence.fabric && !silence.kind && !silence.host && !silence.node && !silence.rule &&
+      !silence.job) {
+    throw HttpError(400,
+                    "say what to silence with 'fabric', 'kind', 'host', 'guid', 'rule' or 'job'");
   }
   return silence;
 }

@@ -20,3 +20,8 @@ endif()
 if(TARGET weft_simulator)
   add_subdirectory(history)
 endif()
+
+add_executable(weft-registry-peer registry_peer.cpp)
+target_link_libraries(weft-registry-peer PRIVATE prometheus-cpp::core fmt::fmt)
+set_target_properties(weft-registry-peer PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

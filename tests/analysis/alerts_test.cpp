@@ -31,7 +31,8 @@ class AlertBookTest : public testing::Test {
     std::vector<std::string> said;
     for (const Alert& alert : book.take_changes()) {
       const std::string name = alert.job ? alert.job->id : alert.rule;
-      said.push_back(alert.ending ? "-" + name + " " + std::string{to_string(*alert.ending)} : "+" + name);
+      said.push_back(alert.ending ? "-" + name + " " + std::string{to_string(*alert.ending)}
+                                  : "+" + name);
     }
     return said;
   }
@@ -109,7 +110,8 @@ TEST_F(AlertBookTest, FollowsIncidentsAndASilentCollector) {
                         .last_sweep = SweepSummary{at(0)}};
   std::vector<Event> open{{.kind = EventKind::kPortErrors, .subject = {kLeft, 1}}};
   const auto look = [&](double seconds) {
-    book.judge(rule, "lab", *incident_subjects(rule, view, open, {at(0), at(seconds)}), at(seconds));
+    book.judge(rule, "lab", *incident_subjects(rule, view, open, {at(0), at(seconds)}),
+               at(seconds));
     return changes();
   };
   EXPECT_THAT(look(1), IsEmpty());

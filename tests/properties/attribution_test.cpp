@@ -72,7 +72,8 @@ struct Site {
       job.flows.push_back({std::uint32_t(from), std::uint32_t(to), {bytes, bytes}});
       std::vector<PortIndex> hops;
       const auto rail = [&](int host) { return topology.index_of({guid(host), 1}).value(); };
-      EXPECT_EQ(RouteTracer(topology, routes).trace(rail(from), rail(to), hops), TraceOutcome::kDelivered);
+      EXPECT_EQ(RouteTracer(topology, routes).trace(rail(from), rail(to), hops),
+                TraceOutcome::kDelivered);
       for (const PortIndex hop : hops) sent[hop][job.job.id] += bytes;
     }
     jobs.push_back(job);

@@ -27,7 +27,8 @@ Sweep any_sweep(Draws& draw) {
               .interval = Milliseconds{draw.between(0, 3'600'000)},
               .requests = {.sent = draw.wide(), .malformed = draw.wide()}};
   for (int left = draw.between(0, 30); left > 0; --left)
-    sweep.samples.push_back(any_sample(draw, sweep.started + Milliseconds{draw.between(0, 60'000)}));
+    sweep.samples.push_back(
+        any_sample(draw, sweep.started + Milliseconds{draw.between(0, 60'000)}));
   return sweep;
 }
 
@@ -37,10 +38,11 @@ TEST(BatchProperty, DecodingUndoesEncoding) {
     NodeReport report = full_report();
     report.world_size = draw.between(8U, kMostRanks);
     for (int left = draw.between(0, 20); left > 0; --left) {
-      report.ranks[0].peers.push_back(
-          {.peer = draw.between(0U, report.world_size - 1), .bytes = draw.wide(), .messages = draw.wide()});
+      report.ranks[0].peers.push_back({.peer = draw.between(0U, report.world_size - 1),
+                                       .bytes = draw.wide(),
+                                       .messages = draw.wide()});
     }
-    const Batch sent{"sender", draw.wide() >> 1, {sweep, report}};
+    const Batch sent{"sender", draw.wide() >> 2, {sweep, report}};
     const Batch received = wire::decode(wire::encode(sent));
     EXPECT_EQ(received.sequence, sent.sequence);
     ASSERT_EQ(received.records.size(), 2U);

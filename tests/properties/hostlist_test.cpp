@@ -34,7 +34,8 @@ TEST(HostlistProperty, ExpandingUndoesCompressing) {
 TEST(HostlistProperty, AnyTextIsRefusedOrGivesPlainNames) {
   int accepted = 0;
   for_all_seeds([&](Draws& draw) {
-    const std::array pieces{"n", "[", "]", ",", "-", "0", "12", "[1-3]", "[08-11,5]", "99999999999999999999"};
+    const std::array pieces{"n", "[",  "]",     ",",         "-",
+                            "0", "12", "[1-3]", "[08-11,5]", "99999999999999999999"};
     std::string text;
     for (int left = draw.between(1, 6); left > 0; --left) text += draw.among(pieces);
     std::vector<std::string> names;

@@ -175,6 +175,7 @@ def test_remote_write_catches_up_when_the_store_appears(site):
         assert outlet("dropped_total") == 0
 
 
+@pytest.mark.long
 def test_remote_write_marks_what_has_gone_as_stale(tmp_path):
     """Prometheus also refuses labels or samples that are out of order, which VictoriaMetrics forgives."""
     with (Prometheus(tmp_path) as store,
@@ -188,6 +189,7 @@ def test_remote_write_marks_what_has_gone_as_stale(tmp_path):
         assert scrape(server).one("weft_outlet_failures_total") == 0
 
 
+@pytest.mark.long
 def test_remote_write_backs_off_and_keeps_within_its_buffer(tmp_path):
     (tmp_path / "token").write_text("sesame\r\n")
     with Listener() as store:

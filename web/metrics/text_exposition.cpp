@@ -1,12 +1,23 @@
 #include "web/metrics/text_exposition.h"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 namespace weft::web {
+
+TextExposition::TextExposition(std::size_t expected_bytes) {
+  text_.reserve(expected_bytes);
+  // Faulting a large page of text in 4 kB at a time takes as long as writing it. Only advice.
+  constexpr std::size_t kHugePage = 2 << 20;
+  void* start = text_.data();
+  if (std::align(kHugePage, kHugePage, start, expected_bytes) != nullptr)
+    ::madvise(start, expected_bytes - expected_bytes % kHugePage, MADV_HUGEPAGE);
+}
 
 SeriesSink::LabelSet TextExposition::encode(std::span<const Tag> tags) {
   std::string& out = label_sets_.emplace_back();

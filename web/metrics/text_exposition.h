@@ -11,7 +11,7 @@ namespace weft::web {
 class TextExposition : public SeriesSink {
  public:
   /// Guess generously: room that is never written to costs nothing, and growing means copying.
-  explicit TextExposition(std::size_t expected_bytes) { text_.reserve(expected_bytes); }
+  explicit TextExposition(std::size_t expected_bytes);
 
   LabelSet encode(std::span<const Tag> tags) override;
   void begin(std::string_view name, Type type, std::string_view help) override;

@@ -18,7 +18,7 @@ from harness.paths import BUILD  # noqa: E402
 from harness.processes import eventually  # noqa: E402
 from harness.server import Server  # noqa: E402
 
-HOSTS = int(sys.argv[1]) if sys.argv[1:] else 6400
+HOSTS = int(sys.argv[1]) if sys.argv[1:] else 6440
 RADIX, SWEEPS, INTERVAL = 40, 12, 1
 # So that scrapes fall in every phase of a sweep.
 SCRAPE_PERIOD = 1.17

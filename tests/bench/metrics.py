@@ -18,7 +18,7 @@ from harness.paths import BUILD  # noqa: E402
 from harness.processes import eventually  # noqa: E402
 from harness.server import Server  # noqa: E402
 
-HOSTS = int(sys.argv[1]) if sys.argv[1:] else 6440
+HOSTS = int(sys.argv[1]) if sys.argv[1:] else 6400
 RADIX, SWEEPS, INTERVAL = 40, 12, 1
 # So that scrapes fall in every phase of a sweep.
 SCRAPE_PERIOD = 1.17
@@ -92,7 +92,8 @@ def measure_weft(directory):
             print(f"{path:<30}{count_series(page):>10,} series{len(page) / 1e6:>7.1f} MB{seconds:>8.3f} s")
         page, median = fetch(server, "/metrics")[0], statistics.median(times)
         print(f"{'/metrics':<30}{count_series(page):>10,} series{len(page) / 1e6:>7.1f} MB{median:>8.3f} s",
-              f"(median of {len(times)}; slowest {max(times):.3f} s); under 0.5 s:", "met" if max(times) < 0.5 else "MISSED")
+              f"(median of {len(times)}; slowest {max(times):.3f} s); under 0.5 s:",
+              "met" if max(times) < 0.5 else "MISSED")
         return page, median
 
 

@@ -107,8 +107,8 @@ def test_every_query_of_the_dashboard_finds_data(site):
 
 def test_the_rules_pass_their_tests_and_fit_the_real_series(site):
     run("promtool", "test", "rules", "weft.rules.test.yml", cwd=RULES.parent)
-    expressions = " ".join(rule["query"] for group in json.loads(site.prometheus.fetch("/api/v1/rules"))["data"]["groups"]
-                           for rule in group["rules"])
+    groups = json.loads(site.prometheus.fetch("/api/v1/rules"))["data"]["groups"]
+    expressions = " ".join(rule["query"] for group in groups for rule in group["rules"])
     eventually(lambda: set(re.findall(r"(?<![:\w])weft_\w+", expressions)) <= scrape(site.server).names())
     eventually(lambda: site.prometheus.query('ALERTS{alertname="FabricLinkErrors",node=~"n002.*"}'), timeout=60)
     eventually(lambda: [labels["user"] for labels, _ in site.prometheus.query(
@@ -124,14 +124,14 @@ def test_the_exporters_page_has_its_names_and_the_devices_values(site):
         own |= {f"collect_{name}": {"guid", "collector"} for name in ("duration_seconds", "error", "timeout")}
         own |= {f"{rate}{raw}rate_bytes_per_second": of_rate for raw in ("", "raw_")}
         own["info"] = {"guid", "lid", kind}
-        own["uplink_info"] = {"guid", "port", kind, "uplink"} | {f"uplink_{of}" for of in ("guid", "type", "port", "lid")}
+        own["uplink_info"] = {"guid", "port", kind, "uplink", "uplink_guid", "uplink_type", "uplink_port", "uplink_lid"}
         expected |= {f"infiniband_{kind}_{name}": labels for name, labels in own.items()}
     assert {name: set(dict(labels)) for name, labels in series} == expected
 
     idle = port_of(series, "n003", "infiniband_hca_uplink_info", "hca")
     assert series.one("infiniband_hca_rate_bytes_per_second", guid=idle["guid"]) == HDR
-    for number, (ours, theirs) in enumerate([("xmit_bytes", "transmit_data_bytes"), ("rcv_errors", "receive_errors"),
-                                             ("xmit_discards", "transmit_discards"), ("qp1_dropped", "qp1_dropped")], 5):
+    for number, ours, theirs in [(5, "xmit_bytes", "transmit_data_bytes"), (6, "rcv_errors", "receive_errors"),
+                                 (7, "xmit_discards", "transmit_discards"), (8, "qp1_dropped", "qp1_dropped")]:
         site.fabric.inject("counter-set", node="n003", counter=ours, value=number)
         eventually(lambda: scrape(site.server, EXPORTER).one(f"infiniband_hca_port_{theirs}_total", **idle)
                    == number * (4 if ours == "xmit_bytes" else 1))
@@ -201,7 +201,8 @@ def test_remote_write_backs_off_and_keeps_within_its_buffer(tmp_path):
             tries = store.posts[:4]
             assert len({post["body"] for post in tries}) == 1
             assert tries[3]["at"] - tries[2]["at"] >= 0.75
-            assert (tries[0]["headers"]["Authorization"], tries[0]["headers"]["X-Scope-OrgID"]) == ("Bearer sesame", "hpc")
+            assert tries[0]["headers"]["Authorization"] == "Bearer sesame"
+            assert tries[0]["headers"]["X-Scope-OrgID"] == "hpc"
 
             store.status = 400
             eventually(lambda: sum(post["status"] == 400 for post in store.posts) >= 2)

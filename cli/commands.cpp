@@ -10,6 +10,7 @@ Command top_command();
 Command events_command();
 Command jobs_command();
 Command cables_command();
+Command alerts_command();
 Command silence_command();
 Command check_command();
 Command route_command();
@@ -43,6 +44,7 @@ std::vector<Command> commands() {
       events_command(),
       jobs_command(),
       cables_command(),
+      alerts_command(),
       silence_command(),
       check_command(),
       route_command(),

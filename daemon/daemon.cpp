@@ -16,6 +16,7 @@
 #include "daemon/maintenance.h"
 #include "daemon/mpi_queries.h"
 #include "daemon/node_news.h"
+#include "daemon/outlets/outlets.h"
 #include "daemon/private_postgres.h"
 #include "daemon/reception.h"
 #include "daemon/replay.h"
@@ -121,6 +122,8 @@ void serve(Reloader& reloader) {
   api.add(web::storage_routes(disk));
   GpuQueries gpus{database};
   api.add(web::gpu_routes(gpus));
+  Outlets outlets{settings, {live, health, diagnosis, triage, reception, api.metrics(), database}};
+  api.add(outlets.routes());
   const std::jthread archivist = start_archivist(database, retention);
   const std::jthread maintenance = start_maintenance(database, health);
 
@@ -130,6 +133,7 @@ void serve(Reloader& reloader) {
     health.set_times(changed.quiet_time, changed.forget_after);
     triage.configure(changed.errors_per_hour);
     retention.set(retention_from(fresh));
+    outlets.reload(fresh);
   });
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

@@ -104,6 +104,12 @@ Congestion DiagnosisWatch::congestion(const std::string& fabric) const {
   return {.adaptive_routing = is_adaptive(fabric) ? AdaptiveRouting::kOn : AdaptiveRouting::kOff};
 }
 
+std::shared_ptr<const JobCensus> DiagnosisWatch::census(const std::string& fabric) const {
+  const std::lock_guard lock{mutex_};
+  const auto found = published_.find(fabric);
+  return found == published_.end() ? nullptr : found->second.census;
+}
+
 std::vector<SharedSlice> DiagnosisWatch::recent_shares(const std::string& fabric) const {
   const std::lock_guard lock{mutex_};
   const auto found = published_.find(fabric);
@@ -142,10 +148,11 @@ void DiagnosisWatch::diagnose(const std::stop_token& stop) {
 void DiagnosisWatch::examine(const FabricView& view) {
   Case& state = cases_.try_emplace(view.name, view.name, is_adaptive(view.name)).first->second;
   const std::vector<Event> incidents = health_.incidents(view.name);
-  auto pass = state.diagnostician.examine(view, board_.workload(view.last_sweep->started),
-                                          degraded_links(incidents, kLatestTime));
+  const analysis::Workload workload = board_.workload(view.last_sweep->started);
+  auto pass = state.diagnostician.examine(view, workload, degraded_links(incidents, kLatestTime));
   state.overdue = Clock::now() + std::max(kPatience, 3 * view.last_sweep->interval);
   if (!pass) return;
+  state.meter.add(view.topology(), workload, *pass);
 
   const bool diagnosed = state.diagnostician.congestion().at.has_value();
   if (diagnosed) {
@@ -214,6 +221,7 @@ void DiagnosisWatch::lose_sight(const std::string& fabric, Case& state) {
 
 void DiagnosisWatch::publish(const std::string& fabric, const Case& state) {
   Published latest{state.diagnostician.congestion(), state.slices};
+  if (latest.congestion.at) latest.census = state.meter.census();
   const std::lock_guard lock{mutex_};
   std::swap(published_[fabric], latest);
 }

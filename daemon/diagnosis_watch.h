@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "analysis/job_meter.h"
 #include "daemon/diagnosis_hindsight.h"
 #include "daemon/diagnosis_log.h"
 #include "daemon/health_watch.h"
@@ -33,6 +34,8 @@ class DiagnosisWatch {
   void observe(const std::shared_ptr<const Batch>& batch);
 
   Congestion congestion(const std::string& fabric) const;
+  /// The running jobs. Null while the fabric is not being diagnosed.
+  std::shared_ptr<const JobCensus> census(const std::string& fabric) const;
   /// The slices of about the last minute, oldest first. The last one is still growing.
   std::vector<SharedSlice> recent_shares(const std::string& fabric) const;
 
@@ -45,6 +48,7 @@ class DiagnosisWatch {
     Case(const std::string& fabric, bool adaptive) : diagnostician(fabric, adaptive) {}
 
     analysis::Diagnostician diagnostician;
+    analysis::JobMeter meter;
     std::optional<TimeRange> diagnosed;
     std::vector<SharedSlice> slices;
     bool slice_open = false;
@@ -55,6 +59,7 @@ class DiagnosisWatch {
   struct Published {
     Congestion congestion;
     std::vector<SharedSlice> slices;
+    std::shared_ptr<const JobCensus> census;
   };
 
   bool is_adaptive(const std::string& fabric) const;

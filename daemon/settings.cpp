@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "daemon/outlets/alert_settings.h"
+#include "daemon/outlets/metrics_settings.h"
 #include "daemon/retention_settings.h"
 #include "formats/error_thresholds.h"
 #include "formats/format_error.h"
@@ -73,9 +75,8 @@ SettingGroup fabric_settings() {
 
 std::vector<SettingGroup> setting_groups() {
   return {
-      server_settings(),
-      fabric_settings(),
-      retention_settings(),
+      server_settings(),  fabric_settings(), retention_settings(),
+      metrics_settings(), alert_settings(),
   };
 }
 

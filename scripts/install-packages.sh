@@ -7,13 +7,14 @@ declare -A groups=(
     libibumad-dev libibmad-dev libopensm-dev libboost1.81-dev libboost-json1.81-dev
     libboost-url1.81-dev libpqxx-dev prometheus-cpp-dev zlib1g-dev libcurl4-openssl-dev libssl-dev
     libzstd-dev libflatbuffers-dev flatbuffers-compiler libcli11-dev libtomlplusplus-dev
-    libspdlog-dev libfmt-dev libsqlite3-dev libjemalloc-dev
+    libspdlog-dev libfmt-dev libsqlite3-dev libjemalloc-dev libsnappy-dev libprotozero-dev
     libopenmpi-dev openmpi-bin libmpich-dev mpich"
   [serve]="postgresql"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-pytest-xdist groff-base
     python3-jsonschema python3-websockets libfaketime
     g++-aarch64-linux-gnu qemu-user linux-perf
-    python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples prometheus
+    python3-mpi4py gfortran ibsim-utils opensm infiniband-diags lammps lammps-examples
+    prometheus prometheus-alertmanager victoria-metrics
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
     systemd graphviz iproute2 procps chromium fonts-dejavu-core"
   [package]="debhelper rpm"
@@ -26,7 +27,8 @@ declare -A groups=(
 # subnet manager could take over a real fabric.
 declare -A services=([postgresql]=postgresql [opensm]=opensm [prometheus]=prometheus
   [slurmctld]=slurmctld [slurmd]=slurmd [slurmrestd]=slurmrestd [munge]=munge [slurmdbd]=slurmdbd
-  [mariadb-server]=mariadb [victoria-metrics]=victoria-metrics)
+  [mariadb-server]=mariadb [victoria-metrics]=victoria-metrics
+  [prometheus-alertmanager]=prometheus-alertmanager)
 policy=/usr/sbin/policy-rc.d
 
 is_present() {

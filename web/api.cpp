@@ -71,8 +71,6 @@ void Api::add_service_routes() {
   };
   add("GET", "/healthz", Permission::kNone,
       [](auto&&...) { return Response{.content_type = "text/plain", .body = "ok\n"}; });
-  add("GET", "/metrics", Permission::kRead,
-      [this](auto&&...) { return metrics_.scrape(sources_); });
   add("GET", kApiPrefix + "/openapi.json", Permission::kRead, [](auto&&...) {
     return Response{.content_type = "application/json",
                     .body = std::string{api_files()[0].contents}};

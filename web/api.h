@@ -18,6 +18,7 @@ class Api : public Handler {
 
   /// Before the first request only.
   void add(const RouteList& routes);
+  const Metrics& metrics() const { return metrics_; }
 
   std::optional<Response> screen(const Request& request) override;
   Response handle(const Request& request) override;

@@ -6,6 +6,7 @@
 #include "storage/counter_block.h"
 #include "storage/partitions.h"
 #include "storage/pending_windows.h"
+#include "storage/row_set.h"
 #include "storage/staging.h"
 
 namespace weft::storage {
@@ -16,6 +17,13 @@ using namespace std::chrono_literals;
 constexpr Milliseconds kLongestPeriod = 1h;
 /// For a sender that does not say how often it sweeps.
 constexpr Milliseconds kAssumedInterval = 10s;
+
+constexpr auto kSweepColumns = std::to_array<ColumnSpec>({{"fabric", "text"},
+                                                          {"started", "timestamptz"},
+                                                          {"microseconds", "bigint"},
+                                                          {"ports", "bigint"},
+                                                          {"failed", "bigint"},
+                                                          {"interval_ms", "bigint"}});
 
 Time minute_of(Time time) { return std::chrono::floor<std::chrono::minutes>(time); }
 
@@ -110,12 +118,13 @@ Milliseconds period_of(const SweepSummary& sweep) {
 void store_sweeps(Connection& sql, std::span<const Sweep* const> sweeps) {
   const std::string& fabric = sweeps.front()->fabric;
   std::size_t ports = 0;
+  RowSet<kSweepColumns.size()> rows;
   for (const Sweep* sweep : sweeps) {
-    sql.prepared("INSERT INTO sweeps VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
-                 {fabric, sweep->started, sweep->duration.count(), sweep->samples.size(),
-                  sweep->failed, sweep->interval.count()});
+    rows.add(fabric, sweep->started, sweep->duration.count(), sweep->samples.size(), sweep->failed,
+             sweep->interval.count());
     ports = std::max(ports, sweep->samples.size() + sweep->failed);
   }
+  rows.run(sql, insert_rows("sweeps", kSweepColumns) + " ON CONFLICT DO NOTHING");
   std::set<Time> touched;
   Milliseconds longest_reach{};
   for (const StagedMinute& minute :

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "runtime/in_parallel.h"
 #include "storage/counter_block.h"
 #include "storage/counter_store.h"
 
@@ -57,14 +58,16 @@ void prefetch(const PortSample& sample) {
     __builtin_prefetch(&sample.values[c]);
 }
 
-/// A sweep reads a port once, but nothing is lost if it has more.
-void add_ports(std::vector<Run>& runs, CounterBlockWriter& block) {
+/// Empty if the runs are. A sweep reads a port once, but nothing is lost if it has more.
+std::string encode(std::vector<Run>& runs, Time start) {
   std::vector<std::span<const Placed>> rests;
   for (Run& run : runs) {
     if (!std::ranges::is_sorted(run, {}, &Placed::port))
       std::ranges::stable_sort(run, {}, &Placed::port);
     if (!run.empty()) rests.emplace_back(run);
   }
+  if (rests.empty()) return {};
+  CounterBlockWriter block{start};
   std::vector<PortSample> samples;
   while (!rests.empty()) {
     const PortId port = std::ranges::min(rests, {}, [](auto rest) { return rest[0].port; })[0].port;
@@ -79,6 +82,7 @@ void add_ports(std::vector<Run>& runs, CounterBlockWriter& block) {
       std::ranges::stable_sort(samples, {}, &PortSample::at);
     block.add(samples);
   }
+  return block.finish(kFastestLevel);
 }
 
 }  // namespace
@@ -88,14 +92,16 @@ std::vector<StagedMinute> encode_by_minute(std::span<const Sweep* const> sweeps,
   std::map<Time, Minute> minutes;
   for (const Sweep* sweep : sweeps) deal(*sweep, sharding, minutes);
   std::vector<StagedMinute> encoded;
-  for (auto& [start, minute] : minutes) {
+  for (auto& entry : minutes) {
+    Minute& minute = entry.second;
+    std::vector<std::string> blocks(minute.shards.size());
+    for_each_index(blocks.size(), sweeps.size() > 1,
+                   [&](std::size_t i) { blocks[i] = encode(minute.shards[i], minute.times.from); });
     StagedMinute& staged = encoded.emplace_back(minute.times, minute.period);
     for (int i = 0; i < sharding.count(); ++i) {
-      CounterBlockWriter block{minute.times.from};
-      add_ports(minute.shards[i], block);
-      if (block.empty()) continue;
+      if (blocks[i].empty()) continue;
       staged.shards.push_back(sharding.count() + i);
-      staged.blocks.push_back(block.finish(kFastestLevel));
+      staged.blocks.push_back(std::move(blocks[i]));
     }
   }
   return encoded;

@@ -1,5 +1,6 @@
 #include "web/json.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -45,7 +46,11 @@ void write(std::string& out, const json::value& value) {
     }
     out += ']';
   } else if (const double* number = value.if_double()) {
-    out += std::isfinite(*number) ? fmt::to_string(*number) : "null";
+    std::array<char, 32> digits{};
+    out += std::isfinite(*number)
+               ? std::string_view{digits.data(),
+                                  fmt::format_to(digits.data(), FMT_COMPILE("{}"), *number)}
+               : "null";
   } else if (const auto* text = value.if_string()) {
     write(out, json::string_view{*text});
   } else if (const std::int64_t* integer = value.if_int64()) {

@@ -4,8 +4,8 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <future>
 
+#include "runtime/in_parallel.h"
 #include "wire/codec.h"
 
 namespace weft::wire {
@@ -58,16 +58,9 @@ std::vector<std::string_view> batches_in(std::string_view body) {
 std::vector<Batch> decode_all(std::string_view body) {
   const std::vector<std::string_view> packed = batches_in(body);
   std::vector<Batch> batches(packed.size());
-  const auto decode_every_other = [&](std::size_t first) {
-    for (std::size_t i = first; i < packed.size(); i += 2) batches[i] = decode(packed[i]);
-  };
-  std::future<void> helper;
-  if (packed.size() > 1) {
-    require_bundle_size(packed);
-    helper = std::async(std::launch::async, decode_every_other, 1);
-  }
-  decode_every_other(0);
-  if (helper.valid()) helper.get();
+  if (packed.size() > 1) require_bundle_size(packed);
+  for_each_index(packed.size(), packed.size() > 1,
+                 [&](std::size_t i) { batches[i] = decode(packed[i]); });
   return batches;
 }
 

@@ -34,21 +34,29 @@ def measure_queries(server: Server, asked: dict[str, Question], times: int) -> N
         show(name, f"{median * 1000:.0f} ms", f"at most {longest * 1000:.0f} ms{target}")
 
 
-def measure_crowd(server: Server, asked: dict[str, Question], skipped: int) -> None:
-    """Each client asks again as soon as it has an answer, and all kinds equally often."""
+def crowd_percentile(server: Server, asked: list[Question]) -> tuple[float, int]:
+    """The 95th, and of how many. Each client asks again as soon as it has an answer, and all kinds equally often."""
     def ask_on(seed: int) -> list[float]:
         client, pick, taken = Client(server), random.Random(seed), []
         while time.time() < end:
-            taken.append(client.seconds_for(*pick.choice(list(asked.values()))()))
+            taken.append(client.seconds_for(*pick.choice(asked)()))
         return taken
 
-    with LiveLoad(server, MEDIUM, CROWD_SECONDS, skipped, jobs=100, agents=0) as load, \
-            ThreadPoolExecutor(CLIENTS) as pool:
-        end = time.time() + CROWD_SECONDS
+    end = time.time() + CROWD_SECONDS
+    with ThreadPoolExecutor(CLIENTS) as pool:
         taken = sorted(seconds for some in pool.map(ask_on, range(CLIENTS)) for seconds in some)
+    return taken[len(taken) * 95 // 100], len(taken)
+
+
+def measure_crowd(server: Server, asked: dict[str, Question], skipped: int) -> None:
+    mixes = {"all of the first eight kinds": list(asked.values()),
+             "without the top ten": [ask for name, ask in asked.items() if "top ten" not in name]}
+    print(f"{CLIENTS} clients: the 95th percentile")
+    with LiveLoad(server, MEDIUM, len(mixes) * (CROWD_SECONDS + 2), skipped, jobs=100, agents=0) as load:
+        for name, mix in mixes.items():
+            seconds, count = crowd_percentile(server, mix)
+            show(name, f"{seconds * 1000:.0f} ms", f"of {count:,} queries; target 1000 ms")
         delays = load.finish()["delays"]
-    show(f"{CLIENTS} clients, the 95th percentile of {len(taken):,} queries",
-         f"{taken[len(taken) * 95 // 100] * 1000:.0f} ms", "target 1000 ms")
     show("sweeps meanwhile that took over a second to commit", f"{sum(delay > 1 for delay in delays)}",
          f"the slowest took {max(delays) * 1000:.0f} ms; target 0")
 

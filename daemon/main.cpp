@@ -6,6 +6,10 @@
 #include "runtime/command_line.h"
 #include "runtime/configuration.h"
 
+// Read by jemalloc. Every sweep takes and frees megabytes, which must not be faulted in each time.
+// NOLINTNEXTLINE(misc-use-internal-linkage,cppcoreguidelines-avoid-non-const-global-variables)
+const char* malloc_conf = "narenas:2,oversize_threshold:0,thp:always";
+
 int main(int argc, char** argv) {
   using namespace weft;
   using namespace weft::daemon;

@@ -225,9 +225,11 @@ JobPage search_jobs(Connection& sql, const JobSearch& search, Time now) {
   const JobCursor after = search.after.value_or(JobCursor{now});
   const std::string links = search.link ? links_at(sql, *search.link) : "{}";
   // Every condition has an index, and checking one row by row costs more than PostgreSQL thinks.
+  // Nor is a join ever worth reading a whole index for.
   sql.run_script(
-      "SET LOCAL enable_seqscan = off; SET LOCAL random_page_cost = 1; SET LOCAL work_mem = '32MB';"
-      "SET LOCAL max_parallel_workers_per_gather = 0");
+      "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off;"
+      "SET LOCAL enable_mergejoin = off; SET LOCAL random_page_cost = 1;"
+      "SET LOCAL work_mem = '32MB'; SET LOCAL max_parallel_workers_per_gather = 0");
   const Rows rows = sql.query(
       fmt::format("{0} SELECT {1}, suffered, caused, lost, to_json(key) #>> '{{}}'"
                   " FROM ({2}) AS page JOIN jobs USING (serial) {3} ORDER BY key {4}, serial {4}",

@@ -17,6 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from harness import mpi  # noqa: E402
+from harness.faults import FaultyFabric  # noqa: E402
 from harness.processes import Background, eventually, run  # noqa: E402
 from harness.server import Server  # noqa: E402
 
@@ -175,21 +176,37 @@ def node(directory, ranks=128, seconds=30):
     row(f"weft-node, {ranks} ranks that all send to all, every 2 s", f"{share:.2%}", "of a core", "under 1%")
 
 
-def server(directory):
-    seconds = 40
+def server(directory, nodes=2000, seconds=40):
+    """A collector sweeps the same hosts' simulated fabric every second, so the reports are diagnosed too."""
+    def sweeps():
+        return int(run("psql", "-h", weftd.state_dir / "postgres", "-U", "weft", "-Atc",
+                       "SELECT count(*) FROM weft.sweeps", "postgres").stdout)
+
+    def cores_during(work):
+        started, before = time.time(), own_and_descendants_seconds(pid)
+        result = work()
+        spent = zip(own_and_descendants_seconds(pid), before)
+        return " ".join(f"{(after - first) / (time.time() - started):.0%}" for after, first in spent), result
+
     for jobs, described in ((1, "one job"), (100, "100 jobs")):
-        (directory / str(jobs)).mkdir()
-        with Server(directory / str(jobs)) as weftd:
+        own = directory / str(jobs)
+        own.mkdir()
+        with Server(own) as weftd, FaultyFabric(weftd, own, ("--fat-tree", nodes, "--radix", 40), interval="1s"):
             pid = weftd.background.process.pid
-            before = own_and_descendants_seconds(pid)
-            stored, refused, median, most_but_few, most = run(
-                mpi.PROGRAMS / "node-swarm", weftd.url, weftd.state_dir / "ingest.token", 2000, jobs, seconds,
-                timeout=900).stdout.split()
-            own, database = (spent - start for spent, start in zip(own_and_descendants_seconds(pid), before))
-            print(f"weftd, 2,000 nodes of 64 ranks in {described}, every 10 s: {stored} reports, {refused} refusals")
-            row("  from due to stored: median, 99%, most",
-                "{:.2f} {:.2f} {:.2f}".format(*map(float, (median, most_but_few, most))), "s", "under 10")
-            row("  CPU: weftd, PostgreSQL", f"{own / seconds:.0%} {database / seconds:.0%}", "of a core")
+            eventually(lambda: sweeps() > 2, pause=1)
+            alone, _ = cores_during(lambda: time.sleep(4))
+            started, earlier = time.time(), sweeps()
+            cores, swarm = cores_during(lambda: run(
+                mpi.PROGRAMS / "node-swarm", weftd.url, weftd.state_dir / "ingest.token", nodes, jobs, seconds,
+                timeout=900))
+            stored, refused, *delays = swarm.stdout.split()
+            print(f"weftd, {nodes:,} nodes of 64 ranks in {described}, MPI and usage every 10 s: {stored} of each, "
+                  f"{refused} refusals, {sweeps() - earlier} sweeps in {time.time() - started:.0f} s")
+            row("  from due to stored: median, 99%, most", " ".join(f"{float(d):.2f}" for d in delays), "s", "under 10")
+            row("  CPU of weftd and of PostgreSQL", cores, "of a core")
+            row("  with the sweeps alone", alone, "of a core")
+            peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
+            row("  weftd's memory at its highest", int(peak) // 1024, "MiB")
             for route, query in (("mpi", {}), ("mpi/ranks", {}), ("mpi/series", {}), ("matrix", {"most": 256})):
                 start = time.perf_counter()
                 weftd.get(f"/jobs/1/{route}", **query)

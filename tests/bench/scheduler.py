@@ -1,4 +1,4 @@
-"""What the scheduler's side costs: hooks, a backfill, and usage reports on a node and in weftd."""
+"""What the scheduler's side costs: hooks, a backfill, and usage reports on a node."""
 
 import contextlib
 import os
@@ -48,13 +48,8 @@ def seconds_of(*command, env, times=1):
 
 
 def cpu_seconds(pid):
-    """Of a process and all its descendants, living or not."""
-    try:
-        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
-        children = " ".join(task.read_text() for task in Path(f"/proc/{pid}/task").glob("*/children"))
-    except OSError:
-        return 0
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children.split()))
+    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13])) / os.sysconf(
+        "SC_CLK_TCK")
 
 
 def hooks(server, directory):
@@ -83,17 +78,10 @@ def backfill(server, directory):
 
 
 def usage(server, directory):
-    def spent(*pids, seconds):
-        before = [cpu_seconds(pid) for pid in pids]
-        time.sleep(seconds)
-        return [cpu_seconds(pid) - start for pid, start in zip(pids, before)]
-
     def reports():
         return int(run("psql", "-h", server.state_dir / "postgres", "-U", "weft", "-Atc",
                        "SELECT count(*) FROM weft.usage_reports", "postgres").stdout)
 
-    weftd = server.background.process.pid
-    [idle] = spent(weftd, seconds=SECONDS / 3)
     with contextlib.ExitStack() as stack:
         node = mpi.Node(server, directory, interval="1h", sees_processes=True)
         node.arguments += ("--usage-interval", "100ms")
@@ -102,13 +90,13 @@ def usage(server, directory):
                                        log=directory / "ranks.log", cwd=ROOT / "tests/e2e"))
         eventually(lambda: len(server.get("/jobs/usage/usage", by="rank")["ranks"]) == RANKS)
         count = reports()
-        on_node, on_server = spent(node.background.process.pid, weftd, seconds=SECONDS)
+        before = cpu_seconds(node.background.process.pid)
+        time.sleep(SECONDS)
+        on_node = cpu_seconds(node.background.process.pid) - before
         count = reports() - count
     processes = sum(name.isdigit() for name in os.listdir("/proc"))
     show(f"weft-node, a look at {RANKS} ranks and {processes - RANKS} other processes",
          f"{on_node / count * 1e3:.1f} ms, {on_node / count / 10:.3%} of a core every 10 s")
-    each = (on_server - 3 * idle) / count
-    show("weftd and PostgreSQL, storing that report", f"{each * 1e3:.1f} ms, {each * 200:.0%} of a core for 2,000")
 
 
 if __name__ == "__main__":

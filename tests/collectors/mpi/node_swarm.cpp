@@ -85,6 +85,25 @@ UsageReport usage_beside(const NodeReport& report, std::mt19937_64& random) {
   return usage;
 }
 
+std::string host_of(std::uint32_t node) { return fmt::format("n{:04}", node + 1); }
+
+/// What the scheduler's prolog would have sent.
+std::vector<Record> job_starts(std::uint32_t jobs, std::uint32_t nodes_in_job, Time at) {
+  std::vector<Record> events;
+  for (std::uint32_t job = 0; job < jobs; ++job) {
+    JobEvent event{.kind = JobEvent::Kind::kStarted,
+                   .at = at,
+                   .key = {"", fmt::format("{}", job + 1)},
+                   .user = "ada",
+                   .uid = 1000,
+                   .simulated = true};
+    for (std::uint32_t i = 0; i < nodes_in_job; ++i)
+      event.hosts.push_back(host_of(job * nodes_in_job + i));
+    events.emplace_back(std::move(event));
+  }
+  return events;
+}
+
 int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jobs,
         std::chrono::seconds length) {
   const std::uint32_t nodes_in_job = nodes / jobs;
@@ -94,12 +113,16 @@ int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jo
   std::atomic<std::size_t> refused = 0;
   const Time start = now() + 1s;
 
+  const Batch starts{fmt::format("swarm-{}", unix_ms(start)), 1,
+                     job_starts(jobs, nodes_in_job, start - kInterval)};
+  if (clients[0].post("/api/v1/ingest", wire::encode(starts), 60s).status >= 300) return 1;
+
   const auto send = [&](std::size_t turn, std::mt19937_64& random) {
     const auto node = static_cast<std::uint32_t>(turn % nodes);
     const Time due = start + kInterval * (turn / nodes) + kInterval * node / nodes;
     NodeReport report{.job = {"", fmt::format("{}", node / nodes_in_job + 1)},
                       .step = "0",
-                      .host = fmt::format("n{:04}", node),
+                      .host = host_of(node),
                       .uid = 1000,
                       .user = "ada",
                       .library = "Open MPI v4.1.4",

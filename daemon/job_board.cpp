@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/job_history.h"
+#include "model/report_traffic.h"
 
 namespace weft::daemon {
 namespace {
@@ -26,7 +27,8 @@ void JobBoard::note(const std::shared_ptr<const Batch>& batch) {
     const auto* report = std::get_if<NodeReport>(&record);
     if (report == nullptr) continue;
     analysis::SharedReport& latest = reports_[{report->job, report->step, report->host}];
-    if (!latest || latest->period.to < report->period.to) latest = {batch, report};
+    if (!latest || latest->period.to < report->period.to)
+      latest = std::make_shared<const NodeReport>(traffic_only(*report));
   }
 }
 

@@ -15,7 +15,7 @@ namespace weft::daemon {
 /// the database, and news may repeat or come out of order. Any thread may use it.
 class JobBoard {
  public:
-  /// Keeps the batch alive for as long as it has a report that is the latest.
+  /// Of a report it keeps only the traffic: see traffic_only().
   void note(const std::shared_ptr<const Batch>& batch);
 
   /// Takes the database's word on which jobs were running at `as_of`. It knows of those from before

@@ -6,6 +6,7 @@
 #include "analysis/footprint.h"
 #include "analysis/traffic_matrix.h"
 #include "daemon/job_traffic.h"
+#include "model/report_traffic.h"
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/log.h"
@@ -30,8 +31,7 @@ constexpr auto kSameRoutes = 1min;
 constexpr auto kSettling = 30s;
 constexpr auto kAfterFailure = 1h;
 
-std::optional<JobSummary::Mpi> mpi_of(std::span<const NodeReport> totals) {
-  const MpiProfile profile = profile_of(totals, std::nullopt).value_or(MpiProfile{});
+std::optional<JobSummary::Mpi> mpi_of(const MpiProfile& profile) {
   if (profile.ranks == 0) return std::nullopt;
   JobSummary::Mpi mpi{.ranks = profile.ranks};
   for (const CallTotals& call : profile.calls) {
@@ -53,9 +53,11 @@ Basis basis_of(std::span<const NodeReport> totals, const std::optional<HostMatri
   return basis;
 }
 
-/// Often while a job is young, and then ever more seldom.
-Time next_look(const Job& running, Time now) {
-  return now + std::clamp<Milliseconds>((now - running.start) / 4, 2s, 5min);
+/// Often while a job is young, and then ever more seldom. One of 100,000 ranks takes seconds to
+/// read, and may have only a fiftieth of the time.
+Time next_look(const Job& running, Time now, Milliseconds reading_took) {
+  return now +
+         std::clamp<Milliseconds>(std::max((now - running.start) / 4, 50 * reading_took), 2s, 5min);
 }
 
 }  // namespace
@@ -118,12 +120,20 @@ void Summarizer::summarize(Connection& sql, storage::JobSerial serial) {
   const auto job = storage::take_job_news(sql, serial);
   if (!job) return;
   const JobSummary earlier = storage::load_summary(sql, serial);
-  const std::vector<NodeReport> totals = storage::job_totals(sql, serial);
-  JobSummary summary{.updated = now(), .final = job->end.has_value(), .mpi = mpi_of(totals)};
+  const Time began = now();
+  ProfileBuilder profile{std::nullopt};
+  std::vector<NodeReport> totals;
+  storage::each_job_total(sql, serial, [&](const NodeReport& total) {
+    profile.add(total);
+    totals.push_back(traffic_only(total));
+  });
+  JobSummary summary{.updated = now(),
+                     .final = job->end.has_value(),
+                     .mpi = mpi_of(std::move(profile).finish().value_or(MpiProfile{}))};
   if (job->end) summary.traffic = traffic_of(history_, live_.views(), *job);
   std::optional<Time> due;
   if (!job->end) {
-    due = next_look(*job, now());
+    due = next_look(*job, now(), now() - began);
   } else if (earlier.updated && !earlier.final) {
     due = now() + kSettling;
   }

@@ -1,5 +1,6 @@
 #include "model/text.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -26,6 +27,8 @@ std::size_t character_length(std::string_view bytes) {
 }  // namespace
 
 std::string valid_text(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](unsigned char c) { return c > 0 && c < 0x80; }))
+    return std::string{bytes};
   std::string text;
   text.reserve(bytes.size());
   while (!bytes.empty()) {

@@ -8,6 +8,14 @@
 namespace weft::storage {
 namespace {
 
+std::string columns_with(std::string_view hosts) {
+  return fmt::format(
+      "serial, cluster, id, attempt, name, user_name, uid, account, partition, to_json({}),"
+      " unix_ms(started), unix_ms(ended), state, state_confirmed, scheduled, simulated,"
+      " to_json(aliases)",
+      hosts);
+}
+
 const std::string kSelectJobs = "SELECT " + job_columns() + " FROM jobs ";
 
 /// Inserts the job, or overwrites the row with that serial.
@@ -81,9 +89,43 @@ StoredJob update_with(Namesakes namesakes, const auto& news) {
   return std::move(std::move(namesakes).save_changes()[subject]);
 }
 
+/// A large job's hosts all send their first reports at once, and their last, and the scheduler has
+/// mostly told all that those do. They then share the job's lock, and leave its list of hosts
+/// unread. Empty unless the reports are one host's and change nothing.
+template <typename Report>
+std::vector<PlacedReport<Report>> place_if_known(Connection& sql,
+                                                 std::span<const Report* const> reports) {
+  const Report& first = *reports[0];
+  const auto is_alike = [&](const Report* report) {
+    if constexpr (requires { report->imported; }) {
+      if (report->imported) return false;
+    }
+    return report->host == first.host;
+  };
+  if (!std::ranges::all_of(reports, is_alike)) return {};
+  static const std::string kSelect =
+      "SELECT " +
+      columns_with("CASE WHEN $2 = ANY (host_keys) THEN ARRAY[$3::text] ELSE '{}' END") +
+      " FROM jobs WHERE id = $1 OR aliases @> ARRAY[$1] ORDER BY serial";
+  const auto stored =
+      jobs_in(sql.prepared(kSelect, {first.job.id, host_key(first.host), first.host}));
+  const std::vector<Job> before = bare(stored);
+  std::vector<Job> jobs = before;
+  std::vector<PlacedReport<Report>> placed;
+  for (const Report* report : reports) {
+    const std::size_t subject = apply(jobs, *report);
+    if (jobs != before || !jobs[subject].scheduled) return {};
+    placed.push_back({report, stored[subject].serial, true});
+  }
+  sql.prepared("SELECT pg_advisory_xact_lock_shared(hashtext('weft job'), hashtext($1))",
+               {first.job.id});
+  return placed;
+}
+
 template <typename Report>
 std::vector<PlacedReport<Report>> place(Connection& sql, std::span<const Report* const> reports) {
   if (reports.empty()) return {};
+  if (auto known = place_if_known(sql, reports); !known.empty()) return known;
   Namesakes namesakes{sql, reports[0]->job.id};
   std::vector<std::size_t> subjects;
   subjects.reserve(reports.size());
@@ -98,11 +140,7 @@ std::vector<PlacedReport<Report>> place(Connection& sql, std::span<const Report*
 
 }  // namespace
 
-std::string job_columns() {
-  return "serial, cluster, id, attempt, name, user_name, uid, account, partition, to_json(hosts),"
-         " unix_ms(started), unix_ms(ended), state, state_confirmed, scheduled, simulated,"
-         " to_json(aliases)";
-}
+std::string job_columns() { return columns_with("hosts"); }
 
 StoredJob job_in(const Row& row) {
   Job job{.key = {row[1].text(), row[2].text(), static_cast<std::uint32_t>(row[3].integer())},

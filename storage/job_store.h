@@ -33,7 +33,7 @@ struct PlacedReport {
 StoredJob update_job(Connection& sql, const JobEvent& event);
 
 StoredJob update_job(Connection& sql, const UsageReport& report);
-/// The reports all name the same job id.
+/// The reports all name the same job id. Those that change nothing let other hosts' go on too.
 std::vector<PlacedReport<NodeReport>> place_reports(Connection& sql, NodeReports reports);
 std::vector<PlacedReport<UsageReport>> place_reports(Connection& sql, UsageReports reports);
 void close_missing_jobs(Connection& sql, const JobRoster& roster);

@@ -346,9 +346,17 @@ void close_silent_jobs(Connection& sql, Time silent_since) {
       {silent_since});
 }
 
+void each_job_total(Connection& sql, JobSerial job, const std::function<void(NodeReport)>& visit) {
+  sql.stream("SELECT report FROM node_totals WHERE job = $1 ORDER BY step, host", {job},
+             [&](BinaryRow row) {
+               if (auto total = decode_or_log(row[0].bytes())) visit(std::move(*total));
+             });
+}
+
 std::vector<NodeReport> job_totals(Connection& sql, JobSerial job) {
-  return reports_in(
-      sql.query("SELECT report FROM node_totals WHERE job = $1 ORDER BY step, host", {job}));
+  std::vector<NodeReport> totals;
+  each_job_total(sql, job, [&](NodeReport total) { totals.push_back(std::move(total)); });
+  return totals;
 }
 
 std::vector<NodeReport> reports_during(Connection& sql, TimeRange range) {

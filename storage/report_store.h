@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/node_report.h"
@@ -29,6 +30,8 @@ void close_silent_jobs(Connection& sql, Time silent_since);
 
 /// One sum for each launch and host.
 std::vector<NodeReport> job_totals(Connection& sql, JobSerial job);
+/// The same one at a time. `visit` must not use the connection.
+void each_job_total(Connection& sql, JobSerial job, const std::function<void(NodeReport)>& visit);
 
 /// Every job's reports that cover some part of `range`.
 std::vector<NodeReport> reports_during(Connection& sql, TimeRange range);

@@ -79,7 +79,7 @@ void note_news(Connection& sql, const Batch& batch) {
   for (const Record& record : batch.records) std::visit(news, record);
   // A running job's summary is made again in any case.
   if (!news.job_ids.empty()) {
-    sql.query(
+    sql.prepared(
         "INSERT INTO job_news (job) SELECT serial FROM jobs WHERE (id = ANY($1) OR aliases && $1)"
         " AND (SELECT final FROM job_summaries WHERE job = serial) IS NOT false",
         {news.job_ids});

@@ -70,6 +70,23 @@ TEST_F(BatchWriterTest, AddsUpReportsThatComeOneByOne) {
   expect_three_seconds();
 }
 
+TEST_F(BatchWriterTest, TakesAKnownHostsFirstReportWhileAnotherIsBeingStored) {
+  store(JobEvent{
+      .kind = JobEvent::Kind::kStarted, .at = at(0), .key = {.id = "7"}, .hosts = {"a", "b.lab"}});
+  store(report("7", "c", 2, 0, 1));
+  ask([&](storage::Connection& sql) {
+    const NodeReport first = report("7", "a", 0, 0, 1);
+    storage::store_reports(sql, std::array{&first});
+    ask([&](storage::Connection& other) {
+      other.query("SET LOCAL lock_timeout = '1s'");
+      const NodeReport second = report("7", "b", 1, 0, 1);
+      storage::store_reports(other, std::array{&second});
+    });
+  });
+  EXPECT_EQ(rows("node_totals"), 3);
+  EXPECT_EQ(rows("jobs WHERE hosts = '{a,b.lab,c}'"), 1);
+}
+
 TEST_F(BatchWriterTest, AddsUpABatchForEachPeriod) {
   for (const Records& second : three_seconds()) store_all(second);
   expect_three_seconds();

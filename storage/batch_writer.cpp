@@ -130,9 +130,8 @@ void store_records(Connection& sql, std::span<const Batch* const> batches) {
     std::visit(writer, *record);
   }
   writer.flush();
-  // A running job's summary is made again in any case.
-  if (records.empty()) return;
-  for (const Batch* batch : batches) note_news(sql, *batch);
+  // The continuing reports need no note: a running job's summary is made again in any case.
+  note_news(sql, records);
 }
 
 }  // namespace

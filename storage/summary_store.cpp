@@ -74,9 +74,9 @@ void number_links(Connection& sql, const std::string& fabric,
 
 }  // namespace
 
-void note_news(Connection& sql, const Batch& batch) {
+void note_news(Connection& sql, std::span<const Record* const> records) {
   News news;
-  for (const Record& record : batch.records) std::visit(news, record);
+  for (const Record* record : records) std::visit(news, *record);
   // A running job's summary is made again in any case.
   if (!news.job_ids.empty()) {
     sql.prepared(
@@ -85,8 +85,8 @@ void note_news(Connection& sql, const Batch& batch) {
         {news.job_ids});
   }
   if (news.during) {
-    sql.query("INSERT INTO fabric_news VALUES (tstzrange($1, $2, '[]'))",
-              {news.during->from, news.during->to});
+    sql.prepared("INSERT INTO fabric_news VALUES (tstzrange($1, $2, '[]'))",
+                 {news.during->from, news.during->to});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,8 +15,8 @@
 
 namespace weft::storage {
 
-/// After the batch's records are written, in the same transaction.
-void note_news(Connection& sql, const Batch& batch);
+/// After the records are written, in the same transaction.
+void note_news(Connection& sql, std::span<const Record* const> records);
 
 /// Some of the jobs whose summaries are missing or out of date, those with news first. This and the
 /// next three are for one thread of one weftd.

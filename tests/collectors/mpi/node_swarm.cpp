@@ -68,6 +68,13 @@ RankActivity activity_of(Rank rank, std::uint32_t world_size, std::mt19937_64& r
   return activity;
 }
 
+/// Its neighbours move with it.
+void renumber(RankActivity& activity, Rank rank, std::uint32_t world_size) {
+  for (PeerTraffic& edge : activity.peers)
+    edge.peer = (edge.peer + world_size - activity.rank + rank) % world_size;
+  activity.rank = rank;
+}
+
 UsageReport usage_beside(const NodeReport& report, std::mt19937_64& random) {
   UsageReport usage{.job = report.job,
                     .host = report.host,
@@ -117,7 +124,8 @@ int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jo
                      job_starts(jobs, nodes_in_job, start - kInterval)};
   if (clients[0].post("/api/v1/ingest", wire::encode(starts), 60s).status >= 300) return 1;
 
-  const auto send = [&](std::size_t turn, std::mt19937_64& random) {
+  const auto send = [&](std::size_t turn, std::vector<RankActivity>& ranks,
+                        std::mt19937_64& random) {
     const auto node = static_cast<std::uint32_t>(turn % nodes);
     const Time due = start + kInterval * (turn / nodes) + kInterval * node / nodes;
     NodeReport report{.job = {"", fmt::format("{}", node / nodes_in_job + 1)},
@@ -129,13 +137,16 @@ int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jo
                       .world_size = nodes_in_job * kRanksOnNode,
                       .period = {due - kInterval, due},
                       .simulated = true};
-    for (std::uint32_t i = 0; i < kRanksOnNode; ++i)
-      report.ranks.push_back(
-          activity_of(node % nodes_in_job * kRanksOnNode + i, report.world_size, random));
+    report.ranks = std::move(ranks);
+    for (Rank next = node % nodes_in_job * kRanksOnNode; RankActivity & activity : report.ranks)
+      renumber(activity, next++, report.world_size);
     const std::string sender = fmt::format("swarm-{}-{}", unix_ms(start), node);
-    const std::array batches{
-        wire::encode({sender, turn / nodes * 2 + 1, {usage_beside(report, random)}}),
-        wire::encode({sender, turn / nodes * 2 + 2, {std::move(report)}})};
+    const std::string usage =
+        wire::encode({sender, turn / nodes * 2 + 1, {usage_beside(report, random)}});
+    Batch calls{sender, turn / nodes * 2 + 2};
+    calls.records.emplace_back(std::move(report));
+    const std::array batches{usage, wire::encode(calls)};
+    ranks = std::move(std::get<NodeReport>(calls.records[0]).ranks);
     std::this_thread::sleep_until(due);
     for (const std::string& batch : batches) {
       for (; clients[node].post("/api/v1/ingest", batch, 60s).status >= 300;
@@ -150,8 +161,12 @@ int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jo
     for (std::size_t sender = 0; sender < kSenders; ++sender) {
       senders.emplace_back([&, sender] {
         std::mt19937_64 random{sender};
+        // Made once, since the nodes of a real cluster do not take the server's processors.
+        std::vector<RankActivity> ranks;
+        for (Rank rank = 0; rank < kRanksOnNode; ++rank)
+          ranks.push_back(activity_of(rank, nodes_in_job * kRanksOnNode, random));
         for (std::size_t turn = 0; turn < delays.size(); ++turn) {
-          if (turn % nodes % kSenders == sender) send(turn, random);
+          if (turn % nodes % kSenders == sender) send(turn, ranks, random);
         }
       });
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/attribution.h"
+#include "model/report_traffic.h"
 
 namespace weft::daemon {
 namespace {
@@ -57,11 +58,7 @@ void LiveState::apply(const Record& record, Time now) {
 
 void LiveState::keep(const NodeReport& report, Time now) {
   if (report.period.from > now + analysis::kRecent) return;
-  auto traffic = std::make_shared<NodeReport>(report);
-  for (RankActivity& rank : traffic->ranks) {
-    rank.calls = decltype(rank.calls){};
-    rank.variables = decltype(rank.variables){};
-  }
+  const auto traffic = std::make_shared<const NodeReport>(traffic_only(report));
   reports_[{report.period.to, report.job, report.step, report.host, report.period.from}] = traffic;
 }
 

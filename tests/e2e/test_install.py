@@ -97,6 +97,13 @@ def test_debian_packages_are_split_by_role_and_work(debs, tmp_path):
     assert_diagnoses(tmp_path / "root/usr", tmp_path)
 
 
+def manual(language, words):
+    """The one example in docs/install.md that has these words."""
+    examples = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)
+    example, = (example for example in examples if words in example)
+    return example
+
+
 @pytest.mark.long
 def test_the_manuals_steps_under_systemd(debs, tmp_path):
     """The units' sandboxes are in force. The collector's gets a simulator, for want of a device."""
@@ -106,14 +113,18 @@ def test_the_manuals_steps_under_systemd(debs, tmp_path):
 
         host.shell("dpkg --install /packages/*.deb")
         assert "=active" not in state()
+        top, client = manual("toml", "tls_key").split("[client]\n")
+        shipped = host.shell("cat /etc/weft/weft.toml")
+        settings = top + re.sub("^server = .*", client, shipped, flags=re.M)
+        host.shell(f"echo {shlex.quote(settings)} >/etc/weft/weft.toml; echo 127.0.0.1 monitor >>/etc/hosts")
+        host.shell(manual("sh", "openssl req"))
         host.shell(f"""
-            systemctl enable --now weftd
-            install -m 640 -g weft-ingest /var/lib/weft/ingest.token /etc/weft/
             echo {shlex.quote(SCENARIO)} >/etc/weft/scenario.toml
             unit=/etc/systemd/system/weft-collector@.service.d; mkdir $unit
             printf '[Service]\\nNotifyAccess=all\\nExecStart=\\n' >$unit/sim.conf
             sed -n 's|^ExecStart=|&weft-sim run {" ".join(map(str, FABRIC))} --scenario /etc/weft/scenario.toml \
-                --report-jobs --server 127.0.0.1:9810 --token-file /etc/weft/ingest.token -- |p' \
+                --report-jobs --server https://monitor:9810 --ca-file /etc/weft/weftd.pem \
+                --token-file /etc/weft/ingest.token -- |p' \
                 /lib/systemd/system/weft-collector@.service >>$unit/sim.conf
             systemctl daemon-reload
             systemctl enable --now weft-collector@lab weft-node""")

@@ -49,6 +49,21 @@ void add(Involvement& sum, const Episode& episode, const EpisodeJob& own, Eviden
   }
 }
 
+/// Whether another of the episode's culprits is one to whom the job lost much of its time. A root's
+/// largest sender is never listed as its victim, so nothing else would say where that was.
+bool shared_with_own_culprit(const JobFile& file, const Episode& episode) {
+  constexpr double kLeastLoss = 0.05;
+  for (const Toll& toll : file.tolls) {
+    for (const EpisodeJob& other : episode.jobs) {
+      const auto blame = toll.culprits.find(other.job);
+      if (other.caused > Seconds{} && blame != toll.culprits.end() &&
+          blame->second.lost > kLeastLoss * toll.watched)
+        return true;
+    }
+  }
+  return false;
+}
+
 std::string describe_root(const Involvement& part) {
   const CongestionTree& tree = part.worst->peak;
   const std::string link =
@@ -114,7 +129,8 @@ std::vector<Evidence> congestion_evidence(const JobFile& file) {
     const bool is_fault = episode.peak.kind == RootKind::kDegradedLink ||
                           episode.peak.kind == RootKind::kSlowReceiver;
     const bool filled = own->caused > Seconds{};
-    if (own->suffered > Seconds{} || (filled && is_fault)) add_as(Kind::kSuffered);
+    const bool held_back = filled && (is_fault || shared_with_own_culprit(file, episode));
+    if (own->suffered > Seconds{} || held_back) add_as(Kind::kSuffered);
     if (filled && !is_fault) add_as(Kind::kCaused);
   }
   std::vector<std::pair<std::pair<Seconds, double>, Evidence>> weighed;

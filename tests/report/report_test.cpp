@@ -55,11 +55,27 @@ TEST(Report, SaysWhenWhereAndBecauseOfWhom) {
 TEST(Report, TellsACulpritWhomItSlowed) {
   JobFile file = victim();
   file.job.key = kNoisy;
+  file.tolls[0].culprits.clear();
   const Evidence item = report_on(file).evidence.at(0);
   EXPECT_EQ(item.kind, Evidence::Kind::kCaused);
   EXPECT_THAT(item.message, HasSubstr("90% of the traffic was this job's, which slowed job 1."));
   for (Episode& episode : file.episodes) episode.peak.kind = RootKind::kDegradedLink;
   EXPECT_EQ(report_on(file).evidence.at(0).kind, Evidence::Kind::kSuffered);
+}
+
+TEST(Report, SaysWhereTheLargestSenderLostToAnother) {
+  JobFile file = victim();
+  file.episodes.resize(1);
+  auto& jobs = file.episodes[0].jobs;
+  jobs[0].carried = 1600ms;
+  jobs[1] = {.job = file.job.key, .during = jobs[0].during, .caused = 4s, .carried = 2400ms};
+  const auto evidence = report_on(file).evidence;
+  ASSERT_EQ(evidence.size(), 2);
+  EXPECT_THAT(evidence[0].message, HasSubstr("The traffic was from job 7 (40%)"));
+  EXPECT_EQ(evidence[1].kind, Evidence::Kind::kCaused);
+
+  file.tolls[0].culprits[kNoisy] = {100ms};
+  EXPECT_EQ(report_on(file).evidence.size(), 1);
 }
 
 TEST(Report, LeavesOutACulpritThatCameAfterTheJobHadGone) {

@@ -2,7 +2,7 @@ find_package(ZLIB REQUIRED)
 
 weft_library(weft_cli
   USES weft_formats weft_wire
-  HIDES weft_analysis weft_node weft_scheduler weft_segment_reader Boost::json
+  HIDES weft_analysis weft_munge weft_node weft_scheduler weft_segment_reader Boost::json
     OpenSSL::Crypto PkgConfig::zstd ZLIB::ZLIB)
 
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -6,14 +6,16 @@
 
 #include "cli/progress.h"
 #include "cli/terminal.h"
+#include "runtime/client_options.h"
 #include "runtime/failure.h"
+#include "runtime/munge.h"
 
 namespace weft::cli {
 namespace {
 
 std::string explain(const std::string& url, const wire::Reply& reply) try {
-  if (reply.status == 401) return url + " refused the token; use a copy of its admin.token";
-  return Json::parse(reply.body)["error"].text();
+  const std::string error = Json::parse(reply.body)["error"].text();
+  return reply.status == 401 ? fmt::format("{} refused you: {}", url, error) : error;
 } catch (const BadJson&) {
   return fmt::format("{} answered {}; check that it is weftd's address", url, reply.status);
 }
@@ -24,8 +26,17 @@ std::string list_names(const Json& status) {
   return listed(names);
 }
 
-wire::ServerAddress for_admin(wire::ServerAddress server) {
+std::string munge_authorization() try {
+  return "Munge " + munge::credential(client_options().munge_socket);
+} catch (const munge::Absent& cause) {
+  throw Failure(
+      fmt::format("no token is set, and munged cannot say who you are ({})", cause.what()),
+      "give --token-file or WEFT_TOKEN_FILE a token, such as weftd's admin.token");
+}
+
+wire::ServerAddress for_person(wire::ServerAddress server) {
   server.usual_token = "admin.token";
+  server.vouch = munge_authorization;
   return server;
 }
 
@@ -40,7 +51,7 @@ std::string percent_encoded(std::string_view text) {
 }
 
 Api::Api(wire::ServerAddress server, std::chrono::milliseconds patience)
-    : client_(for_admin(std::move(server))), patience_(patience) {}
+    : client_(for_person(std::move(server))), patience_(patience) {}
 
 std::string Api::send(wire::Request request) try {
   const std::string path = fmt::format("/api/v1{}", request.path);

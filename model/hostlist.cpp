@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <stdexcept>
@@ -10,6 +11,16 @@ namespace weft {
 namespace {
 
 using Names = std::vector<std::string>;
+
+// With these, neither the memory nor the time that a list takes can dwarf that of its hosts.
+constexpr std::size_t kLongestName = 255;
+constexpr std::ptrdiff_t kMostRangesInName = 8;
+
+void check_length(std::size_t bytes) {
+  if (bytes > kLongestName) {
+    throw std::invalid_argument(fmt::format("a name is longer than {} bytes", kLongestName));
+  }
+}
 
 void check_size(std::uint64_t hosts) {
   if (hosts > kMostHostsInList) {
@@ -54,6 +65,7 @@ Names expand_ranges(std::string_view ranges) {
     const std::uint64_t first = parse_index(low);
     const auto last = dash == std::string_view::npos ? first : parse_index(range.substr(dash + 1));
     if (last < first) throw std::invalid_argument(fmt::format("'{}' runs backwards", range));
+    check_length(low.size());
     check_size(numbers.size() + (last - first + 1));
     for (auto n = first; n <= last; ++n) numbers.push_back(fmt::format("{:0{}}", n, low.size()));
   }
@@ -62,6 +74,9 @@ Names expand_ranges(std::string_view ranges) {
 }
 
 Names expand_item(std::string_view item) {
+  if (std::ranges::count(item, '[') > kMostRangesInName) {
+    throw std::invalid_argument(fmt::format("a name has more than {} ranges", kMostRangesInName));
+  }
   Names names{""};
   for (auto open = item.find('['); open != std::string_view::npos; open = item.find('[')) {
     const auto close = item.find(']');
@@ -70,13 +85,17 @@ Names expand_item(std::string_view item) {
     Names longer;
     for (const auto& name : names) {
       for (const auto& number : numbers) {
+        check_length(name.size() + open + number.size());
         longer.push_back(fmt::format("{}{}{}", name, item.substr(0, open), number));
       }
     }
     names = std::move(longer);
     item.remove_prefix(close + 1);
   }
-  for (auto& name : names) name += item;
+  for (auto& name : names) {
+    check_length(name.size() + item.size());
+    name += item;
+  }
   return names;
 }
 

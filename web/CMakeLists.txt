@@ -11,5 +11,5 @@ weft_library(weft_web
   GENERATED ${CMAKE_CURRENT_BINARY_DIR}/api_files.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/dashboard_files.cpp
   USES weft_model weft_runtime
-  HIDES Boost::json Boost::url OpenSSL::Crypto prometheus-cpp::core)
+  HIDES weft_munge Boost::json Boost::url OpenSSL::SSL prometheus-cpp::core)
 target_compile_definitions(weft_web PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

@@ -5,32 +5,53 @@
 #include "runtime/clock.h"
 #include "runtime/failure.h"
 #include "runtime/log.h"
+#include "web/access_routes.h"
 #include "web/dashboard.h"
+#include "web/secrets.h"
 #include "web/triage_routes.h"
+#include "web/user_routes.h"
 
 namespace weft::web {
 namespace {
 
-/// The query's parameters and, over them, the path's. Empty if the path does not fit.
-std::optional<Fields> match(std::string_view pattern, const Request& request) {
-  Fields arguments;
-  for (const std::string& segment : request.path) {
-    if (pattern.empty() || segment.empty()) return std::nullopt;
-    const std::string_view wanted = pattern.substr(1, pattern.find('/', 1) - 1);
-    pattern.remove_prefix(1 + wanted.size());
-    if (wanted.starts_with('{')) {
-      arguments.emplace(wanted.substr(1, wanted.size() - 2), segment);
-    } else if (wanted != segment) {
-      return std::nullopt;
-    }
-  }
-  if (!pattern.empty()) return std::nullopt;
-  arguments.insert(request.query.begin(), request.query.end());
-  return arguments;
+/// For all but a batch, which has the server's own limit.
+constexpr std::size_t kLargestBody = 1 << 20;
+
+/// Nothing inline, nothing from elsewhere, and in nobody's frame.
+constexpr const char* kPagePolicy =
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'";
+
+const Route& dashboard_route() {
+  static const Route kRoute{"GET", "/", Permission::kNone, [](const Request& request, auto&&) {
+                              Response file = get_dashboard_file(request);
+                              file.headers.emplace_back("Content-Security-Policy", kPagePolicy);
+                              return file;
+                            }};
+  return kRoute;
 }
 
-Response no_content(std::vector<std::pair<std::string, std::string>> headers = {}) {
-  return {.status = 204, .headers = std::move(headers)};
+const Route& missing_route() {
+  static const Route kRoute{
+      "", "none", Permission::kRead, [](auto&&...) -> Response {
+        throw HttpError(404, "there is no such route; " + kApiPrefix + "/openapi.json lists them");
+      }};
+  return kRoute;
+}
+
+/// Puts the path's parameters in `arguments`, unless that is null.
+bool match(std::string_view pattern, const Request& request, Fields* arguments = nullptr) {
+  for (const std::string& segment : request.path) {
+    if (pattern.empty() || segment.empty()) return false;
+    const std::string_view wanted = pattern.substr(1, pattern.find('/', 1) - 1);
+    pattern.remove_prefix(1 + wanted.size());
+    if (!wanted.starts_with('{')) {
+      if (wanted != segment) return false;
+    } else if (arguments != nullptr) {
+      (*arguments)[std::string{wanted.substr(1, wanted.size() - 2)}] = segment;
+    }
+  }
+  return pattern.empty();
 }
 
 /// Call it inside a catch block.
@@ -41,22 +62,37 @@ Response response_to_exception(const Request& request) try {
 } catch (const Unavailable& error) {
   return error_response(503, error.what());
 } catch (const std::exception& error) {
-  log::error("{} /{} failed: {}", request.method, fmt::join(request.path, "/"), error.what());
+  log::write(log::Level::kError,
+             without_secrets(fmt::format("{} /{} failed: {}", request.method,
+                                         fmt::join(request.path, "/"), error.what())));
   return error_response(500, "the request failed; weftd's log says why");
 }
 
+/// Ends with the token or the session that opened it.
+class RevocableStream : public Stream {
+ public:
+  RevocableStream(std::shared_ptr<Stream> stream, const Access& access, Caller caller)
+      : stream_(std::move(stream)), access_(access), caller_(std::move(caller)) {}
+
+  std::shared_ptr<const std::string> next() override {
+    if (!access_.still_admits(caller_, now())) throw HttpError(401, "the caller is signed out");
+    return stream_->next();
+  }
+
+ private:
+  std::shared_ptr<Stream> stream_;
+  const Access& access_;
+  Caller caller_;
+};
+
 }  // namespace
 
-Api::Api(Sources sources, Tokens tokens)
-    : sources_(sources),
-      access_(std::move(tokens)),
-      feed_(sources.fabrics),
-      dashboard_{"GET", "/", Permission::kNone, [](const Request& request, const Arguments&) {
-                   return get_dashboard_file(request);
-                 }} {
+Api::Api(Sources sources, Access& access, JobOwners& owners)
+    : sources_(sources), access_(access), owners_(owners), feed_(sources.fabrics) {
   for (const auto part :
        {fabric_routes, health_routes, job_routes, label_routes, search_routes, triage_routes})
     add(part(sources_));
+  add(access_routes(access_));
   add_service_routes();
 }
 
@@ -79,63 +115,93 @@ void Api::add_service_routes() {
       [this](const Request&, const Arguments& arguments) {
         return Response{.stream = feed_.watch(arguments.text("fabric"))};
       });
-
-  add("GET", kApiPrefix + "/session", Permission::kRead,
-      [this](const Request& request, const Arguments&) {
-        const bool is_admin = access_.role(request, now()) == Role::kAdmin;
-        return Response{.content_type = "application/json",
-                        .body = is_admin ? R"({"role":"admin"})" : R"({"role":"viewer"})"};
-      });
-  add("POST", kApiPrefix + "/session", Permission::kSignIn,
-      [this](const Request& request, const Arguments&) {
-        return no_content({{"Set-Cookie", access_.session_cookie(request, now())}});
-      });
-  add("DELETE", kApiPrefix + "/session", Permission::kNone,
-      [](auto&&...) { return no_content({{"Set-Cookie", Access::cleared_cookie()}}); });
 }
 
-Api::Match Api::admit(const Request& request) const {
+const Route& Api::route_for(const Request& request) const {
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::vector<std::string_view> other_methods;
   for (const Route& route : routes_) {
-    auto arguments = match(route.pattern, request);
-    if (arguments && route.method == method) {
-      access_.require(route.permission, request, now());
-      return {&route, std::move(*arguments)};
-    }
-    if (arguments) other_methods.push_back(route.method);
+    if (!match(route.pattern, request)) continue;
+    if (route.method == method) return route;
+    other_methods.push_back(route.method);
   }
   if (!other_methods.empty()) {
     throw HttpError(405, fmt::format("this route takes {}", fmt::join(other_methods, " or ")));
   }
   const bool is_api = !request.path.empty() && request.path[0] == "api";
-  if (method == "GET" && !is_api) return {&dashboard_, {}};
-  access_.require(Permission::kRead, request, now());
-  throw HttpError(404, "there is no such route; " + kApiPrefix + "/openapi.json lists them");
+  return method == "GET" && !is_api ? dashboard_route() : missing_route();
 }
 
-std::optional<Response> Api::screen(const Request& request) try {
-  const Permission permission = admit(request).route->permission;
-  if (permission == Permission::kSend || permission == Permission::kAdminister) return std::nullopt;
-  return error_response(413, "this route takes no body");
+Caller Api::admit(const Route& route, const Request& request) {
+  if (route.permission == Permission::kNone) return {};
+  try {
+    Caller caller = access_.identify(request, owners_, now());
+    require(route.permission, caller, request);
+    return caller;
+  } catch (const HttpError& refusal) {
+    // Every browser asks once before it signs in.
+    if (refusal.status() != 401 || !request.header("authorization").empty()) {
+      access_.audit().note_refusal(request, route.pattern, refusal);
+    }
+    throw;
+  }
+}
+
+Response Api::answer(const Route& route, const Request& request) {
+  const Caller caller = admit(route, request);
+  Fields fields = request.query;
+  if (route.pattern.find('{') != std::string::npos) match(route.pattern, request, &fields);
+  const bool is_narrowed = caller.role == Role::kUser && route.permission == Permission::kRead &&
+                           &route != &missing_route();
+  Response response = is_narrowed ? answer_user(route, request, std::move(fields), caller, owners_)
+                                  : route.answer(request, Arguments{std::move(fields), &caller});
+  if (response.stream) {
+    response.stream = std::make_shared<RevocableStream>(response.stream, access_, caller);
+  }
+  if (route.permission == Permission::kAdminister && route.method != "GET" &&
+      response.status < 300) {
+    access_.audit().record(request, caller, now());
+  }
+  return response;
+}
+
+bool Api::is_from_user(const Request& request) const try {
+  return has_munge_credential(request) ||
+         access_.identify(request, owners_, now()).role == Role::kUser;
+} catch (const HttpError&) {
+  return false;
+}
+
+Screening Api::screen(const Request& request) try {
+  if (!request.has_body) return {.lane = is_from_user(request) ? Lane::kUsers : Lane::kQueries};
+  // No user may send a body, and munged must not be asked on this thread.
+  if (has_munge_credential(request)) throw HttpError(403, "that takes a token, and not MUNGE");
+  const Route& route = route_for(request);
+  admit(route, request);
+  if (&route == &missing_route()) route.answer(request, Arguments{Fields{}});
+  if (route.permission != Permission::kSend && route.permission != Permission::kAdminister) {
+    throw HttpError(413, "this route takes no body");
+  }
+  return {.lane = Lane::kUploads,
+          .largest_body = route.pattern.ends_with("/ingest") ? SIZE_MAX : kLargestBody};
 } catch (...) {
   Response refusal = response_to_exception(request);
   metrics_.count_request("none", refusal.status, {});
-  return refusal;
+  return {.refusal = std::move(refusal)};
 }
 
 Response Api::handle(const Request& request) {
   const auto started = std::chrono::steady_clock::now();
-  std::string pattern = "none";
+  const Route* route = &missing_route();
   Response response;
   try {
-    auto [route, arguments] = admit(request);
-    pattern = route->pattern;
-    response = route->answer(request, Arguments{std::move(arguments)});
+    route = &route_for(request);
+    response = answer(*route, request);
   } catch (...) {
     response = response_to_exception(request);
   }
-  metrics_.count_request(pattern, response.status, std::chrono::steady_clock::now() - started);
+  metrics_.count_request(route->pattern, response.status,
+                         std::chrono::steady_clock::now() - started);
   return response;
 }
 

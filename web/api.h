@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/embedded_file.h"
+#include "web/access.h"
 #include "web/live_feed.h"
 #include "web/metrics.h"
 #include "web/routes.h"
@@ -14,31 +15,32 @@ EmbeddedFiles api_files();
 /// Everything that weftd serves: finds the route, checks the caller, and turns errors into replies.
 class Api : public Handler {
  public:
-  Api(Sources sources, Tokens tokens);
+  Api(Sources sources, Access& access, JobOwners& owners);
 
   /// Before the first request only.
   void add(const RouteList& routes);
   const Metrics& metrics() const { return metrics_; }
 
-  std::optional<Response> screen(const Request& request) override;
+  const Metrics& metrics() const { return metrics_; }
+
+  Screening screen(const Request& request) override;
   Response handle(const Request& request) override;
 
  private:
-  struct Match {
-    const Route* route;
-    Fields arguments;
-  };
-
   void add_service_routes();
-  /// Throws HttpError unless the request has a route and the right to use it.
-  Match admit(const Request& request) const;
+  /// Throws HttpError 405.
+  const Route& route_for(const Request& request) const;
+  /// Throws HttpError unless the caller has the route's permission.
+  Caller admit(const Route& route, const Request& request);
+  Response answer(const Route& route, const Request& request);
+  bool is_from_user(const Request& request) const;
 
   Sources sources_;
-  Access access_;
+  Access& access_;
+  JobOwners& owners_;
   LiveFeed feed_;
   Metrics metrics_;
   RouteList routes_;
-  Route dashboard_;
 };
 
 }  // namespace weft::web

@@ -12,13 +12,20 @@
 #include "model/time.h"
 #include "web/http.h"
 
+namespace weft {
+class JobVeil;
+}
+
 namespace weft::web {
+
+struct Caller;
 
 /// A route's path and query parameters, by name. One that is empty counts as absent; one that is
 /// malformed is HttpError 400, with its name and what it should be.
 class Arguments {
  public:
-  explicit Arguments(Fields fields) : fields_(std::move(fields)) {}
+  explicit Arguments(Fields fields, const Caller* caller = nullptr, JobVeil* veil = nullptr)
+      : fields_(std::move(fields)), caller_(caller), veil_(veil) {}
 
   /// The fields of a request's body: a JSON object of texts, numbers and nulls with no keys but
   /// `allowed`, or nothing at all.
@@ -41,10 +48,17 @@ class Arguments {
   /// From `id`, `cluster` and `attempt`.
   JobSelector job() const;
 
+  /// These two are for a route's own arguments, and not a body's.
+  const Caller& caller() const { return *caller_; }
+  /// Null if the caller may see every job.
+  JobVeil* veil() const { return veil_; }
+
   [[noreturn]] void reject(std::string_view name, std::string_view expected) const;
 
  private:
   Fields fields_;
+  const Caller* caller_;
+  JobVeil* veil_;
 };
 
 }  // namespace weft::web

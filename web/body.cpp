@@ -15,6 +15,10 @@ Arguments Arguments::in_body(std::string_view body, const std::vector<std::strin
   };
   boost::json::error_code error;
   const boost::json::value parsed = boost::json::parse(body.empty() ? "{}" : body, error);
+  if (error == boost::json::error::too_deep) {
+    throw HttpError(400, fmt::format("the body is nested deeper than the limit of {} levels",
+                                     boost::json::parse_options{}.max_depth));
+  }
   if (error || !parsed.is_object()) throw malformed();
   Fields fields;
   for (const auto& field : parsed.get_object()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -19,8 +20,11 @@ struct Request {
   std::string method;
   std::vector<std::string> path;  ///< The segments, decoded.
   Fields query;                   ///< Decoded.
-  Fields headers;                 ///< By name in lower case.
+  Fields headers;                 ///< By name in lower case. Those that repeat are joined.
+  bool has_body = false;
   std::string body;
+  std::string peer;  ///< The client's address.
+  bool encrypted = false;
 
   /// Empty if it is absent.
   std::string_view header(std::string_view name) const;
@@ -32,7 +36,8 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Null when the client is up to date. Called by one thread at a time.
+  /// Null when the client is up to date. Called by one thread at a time. If it throws, the
+  /// connection is closed.
   virtual std::shared_ptr<const std::string> next() = 0;
 };
 
@@ -59,14 +64,23 @@ class HttpError : public std::runtime_error {
   unsigned status_;
 };
 
+/// Each has threads of its own, so that none can starve another.
+enum class Lane : std::uint8_t { kQueries, kUploads, kUsers };
+
+struct Screening {
+  std::optional<Response> refusal;
+  Lane lane = Lane::kQueries;
+  std::size_t largest_body = 0;
+};
+
 /// Answers requests, on many threads at once. Neither function throws.
 class Handler {
  public:
   virtual ~Handler() = default;
 
   /// Sees the request before its body is read, so that strangers cannot make the server buffer one.
-  /// Returns a refusal or nothing, and must not block.
-  virtual std::optional<Response> screen(const Request& request) = 0;
+  /// It must not block.
+  virtual Screening screen(const Request& request) = 0;
 
   virtual Response handle(const Request& request) = 0;
 };

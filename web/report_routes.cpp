@@ -71,15 +71,15 @@ json::object report_json(const JobReport& report) {
 }
 
 Response get_report(ReportSource& source, const Arguments& arguments) {
-  return json_response(report_json(source.report(arguments.job())));
+  return json_response(report_json(source.report(arguments.job(), arguments.veil())));
 }
 
 Response get_comparison(ReportSource& source, const Arguments& arguments) {
   const JobSelector other{.id = arguments.required("with"),
                           .cluster = arguments.text("with_cluster").value_or(""),
                           .attempt = arguments.number("with_attempt", 0, INT32_MAX)};
-  const JobReport a = source.report(arguments.job());
-  const JobReport b = source.report(other);
+  const JobReport a = source.report(arguments.job(), arguments.veil());
+  const JobReport b = source.report(other, arguments.veil());
   const Comparison comparison = source.compare(a, b);
   json::array reasons;
   for (const auto& [kind, message, time] : comparison.reasons) {

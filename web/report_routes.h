@@ -11,7 +11,8 @@ class ReportSource {
  public:
   virtual ~ReportSource() = default;
 
-  virtual JobReport report(const JobSelector& selector) = 0;
+  /// With a veil, not even its sentences name a job that the veil hides.
+  virtual JobReport report(const JobSelector& selector, JobVeil* veil) = 0;
   virtual Comparison compare(const JobReport& a, const JobReport& b) = 0;
 };
 

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "web/access.h"
 #include "web/arguments.h"
 
 // Each part of the API lists its own routes, which openapi.json describes.
@@ -12,6 +11,17 @@
 namespace weft::web {
 
 inline const std::string kApiPrefix = "/api/v1";
+
+/// What a route asks of its caller.
+enum class Permission {
+  kNone,
+  /// An admin or a viewer; under /metrics, also the metrics role; and a user, but only where
+  /// user_routes.cpp says so.
+  kRead,
+  kSignIn,      ///< A token that may read: a session cannot prolong itself.
+  kAdminister,  ///< An admin. What they change goes into the audit log, with the request's body.
+  kSend,        ///< An ingest token or an admin's.
+};
 
 struct Route {
   std::string method;
@@ -22,7 +32,7 @@ struct Route {
 
 using RouteList = std::vector<Route>;
 
-/// A GET below the API's prefix, for anyone who may read. `source` must outlive it.
+/// A GET below the API's prefix, for admins and viewers. `source` must outlive it.
 template <typename Source>
 Route query(const char* path, Source& source, Response (*answer)(Source&, const Arguments&)) {
   return {"GET", kApiPrefix + path, Permission::kRead,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/client_options.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
 
@@ -47,8 +48,24 @@ std::string read_token(const ServerAddress& server) {
   return token;
 }
 
-Headers request_headers(const std::string& token, std::string_view content_type) {
-  curl_slist* list = curl_slist_append(nullptr, ("Authorization: Bearer " + token).c_str());
+bool is_vouched_for(const ServerAddress& server) {
+  return server.token_file.empty() && server.vouch != nullptr;
+}
+
+void verify_certificates(CURL* curl) {
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 1L);
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 2L);
+  curl_easy_setopt(curl, CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
+  const std::filesystem::path& authority = client_options().ca_file;
+  if (authority.empty()) return;
+  curl_easy_setopt(curl, CURLOPT_CAINFO, authority.c_str());
+  curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);  // It replaces the system's, and adds nothing.
+}
+
+Headers request_headers(const ServerAddress& server, std::string_view content_type) {
+  const std::string proof =
+      is_vouched_for(server) ? server.vouch() : "Bearer " + read_token(server);
+  curl_slist* list = curl_slist_append(nullptr, ("Authorization: " + proof).c_str());
   if (!content_type.empty()) {
     list = curl_slist_append(list, fmt::format("Content-Type: {}", content_type).c_str());
   }
@@ -83,8 +100,9 @@ struct HttpClient::Connection {
 HttpClient::HttpClient(ServerAddress server)
     : server_(std::move(server)), connection_(std::make_unique<Connection>()) {
   server_.url = checked_url(server_.url);
-  read_token(server_);
+  if (!is_vouched_for(server_)) read_token(server_);
   CURL* curl = connection_->curl.get();
+  verify_certificates(curl);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   // A cluster's http_proxy leads to the internet, and should not see the token.
   curl_easy_setopt(curl, CURLOPT_PROXY, "");
@@ -111,7 +129,7 @@ Reply HttpClient::send(const Request& request, std::chrono::milliseconds timeout
   Reply reply;
   BodySink sink{reply.body, request.largest_reply};
   CURL* curl = connection_->curl.get();
-  const Headers headers = request_headers(read_token(server_), request.content_type);
+  const Headers headers = request_headers(server_, request.content_type);
   curl_easy_setopt(curl, CURLOPT_URL, fmt::format("{}{}", server_.url, request.path).c_str());
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   if (request.content_type.empty()) {
@@ -126,6 +144,11 @@ Reply HttpClient::send(const Request& request, std::chrono::milliseconds timeout
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &sink);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
   if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+      throw Failure(fmt::format("cannot verify {}: {}", server_.url, connection_->error.data()),
+                    "use the name in its certificate, and give --ca-file or WEFT_CA_FILE the "
+                    "certificate of whoever signed it");
+    }
     // The detailed message quotes elapsed times, so it would differ on every retry.
     const bool plain = code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT ||
                        connection_->error[0] == '\0';

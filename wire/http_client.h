@@ -17,6 +17,8 @@ struct ServerAddress {
   std::string url;  ///< `http://HOST:PORT` or `https://...`, with or without a path prefix.
   std::filesystem::path token_file;
   std::string usual_token = "ingest.token";  ///< What to suggest if that file will not do.
+  /// If there is no token file: gives each request's Authorization header, or throws Failure.
+  std::string (*vouch)() = nullptr;
 };
 
 struct Request {
@@ -39,14 +41,15 @@ class Unreachable : public std::runtime_error {
 };
 
 /// One kept-alive connection to weftd, for one thread at a time. The token file is read for each
-/// request, so it may be replaced while the program runs.
+/// request, so it may be replaced while the program runs. An https server's certificate and name
+/// are always verified.
 class HttpClient {
  public:
   /// Throws Failure if the URL is missing or malformed, or the token cannot be read.
   explicit HttpClient(ServerAddress server);
   ~HttpClient();
 
-  /// Throws Unreachable, or Failure if the token has gone.
+  /// Throws Unreachable, or Failure if the token has gone or the server is not to be trusted.
   Reply send(const Request& request, std::chrono::milliseconds timeout,
              const std::stop_token& stop = {});
 

@@ -13,6 +13,7 @@ def environment(extra=None):
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("WEFT_", "WEFTD_", "SLURM_"))}
     kept["WEFT_CONFIG"] = os.devnull
     kept["PATH"] += ":/usr/sbin:/sbin"
+    kept["WEFT_MUNGE_SOCKET"] = "/nonexistent/munge.sock"  # So that no test asks the machine's own munged.
     return kept | {name: str(value) for name, value in (extra or {}).items()}
 
 

@@ -1,0 +1,1 @@
+weft_test(web_test USES weft_web)

@@ -116,7 +116,8 @@ std::shared_ptr<const SignIn> Access::sign_in() const {
 Caller Access::identify(const Request& request, JobOwners& owners, Time now) const {
   if (const auto secret = credential_for("bearer ", request); !secret.empty()) {
     if (auto caller = by_token(hash_of(secret), now)) return std::move(*caller);
-    throw HttpError(401, "the token is unknown, revoked or expired; get a current one from an admin");
+    throw HttpError(401,
+                    "the token is unknown, revoked or expired; get a current one from an admin");
   }
   if (const auto credential = credential_for("munge ", request); !credential.empty()) {
     return by_munge(credential, owners);

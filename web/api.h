@@ -21,8 +21,6 @@ class Api : public Handler {
   void add(const RouteList& routes);
   const Metrics& metrics() const { return metrics_; }
 
-  const Metrics& metrics() const { return metrics_; }
-
   Screening screen(const Request& request) override;
   Response handle(const Request& request) override;
 

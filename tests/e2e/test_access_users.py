@@ -31,8 +31,8 @@ job = [
   {{id={GUESTS}, name="visit", user="nobody", hosts="n[021-022]", pattern="ring", demand=0.1}},
 ]
 """
-# A route that is in neither this list nor web/user_routes.cpp is closed too. These must be.
-CLOSED = {"/self", "/storage", "/tokens", "/audit"}
+# Whatever web/user_routes.cpp does not list is closed. These must stay so.
+CLOSED = {"/self", "/storage", "/tokens", "/audit", "/alerts", "/alerts/history", "/alerts/rules", "/alerts/receivers"}
 
 
 class Site:
@@ -125,7 +125,7 @@ def check_every_route(site):
                            "congestion", "health", "impact", "jobs", "ports/{guid}/{port}", "ports/{guid}/{port}/jobs"))
                        }, "a viewer must see the secrets there, or the walk proves nothing"
     for path in ("/metrics", "/metrics/infiniband_exporter"):
-        assert site.server.request(path, token=None, headers=site.user)[0] in (403, 404)
+        assert site.server.request(path, token=None, headers=site.user)[0] == 403
 
 
 def check_what_is_left_of_others(site):

@@ -13,6 +13,11 @@ namespace weft::cli {
 const std::vector<Option> kGlobalOptions{
     {"--server", "URL", "Where weftd listens; by default $WEFT_SERVER"},
     {"--token-file", "FILE", "The file that holds the token; by default $WEFT_TOKEN_FILE"},
+    {"--ca-file", "FILE",
+     "Who signed weftd's certificate; by default $WEFT_CA_FILE, or the system's list"},
+    {"--munge-socket", "PATH",
+     "The munged that names you if you have no token; by default $WEFT_MUNGE_SOCKET, or the usual "
+     "one"},
     {"--state-dir", "DIR", "Where hooks spool; by default $WEFT_STATE_DIR, or /var/lib/weft"},
     {"--help", "", "Describe the command"},
 };

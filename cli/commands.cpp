@@ -27,6 +27,8 @@ Command diff_command();
 Command export_command();
 Command label_command();
 Command doctor_command();
+Command token_command();
+Command audit_command();
 Command backup_command();
 Command restore_command();
 Command hook_command();
@@ -61,6 +63,8 @@ std::vector<Command> commands() {
       export_command(),
       label_command(),
       doctor_command(),
+      token_command(),
+      audit_command(),
       backup_command(),
       restore_command(),
       hook_command(),

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "daemon/access_settings.h"
 #include "daemon/archivist.h"
 #include "daemon/change_log.h"
 #include "daemon/diagnosis_queries.h"
@@ -17,6 +18,7 @@
 #include "daemon/mpi_queries.h"
 #include "daemon/node_news.h"
 #include "daemon/outlets/outlets.h"
+#include "daemon/owner_queries.h"
 #include "daemon/private_postgres.h"
 #include "daemon/reception.h"
 #include "daemon/replay.h"
@@ -25,7 +27,6 @@
 #include "daemon/settings.h"
 #include "daemon/standby_history.h"
 #include "daemon/summarizer.h"
-#include "daemon/token_files.h"
 #include "daemon/triage_desk.h"
 #include "daemon/usage_queries.h"
 #include "runtime/clock.h"
@@ -70,10 +71,10 @@ void serve(Reloader& reloader) {
   const analysis::HealthPolicy policy = policy_from(settings);
   Latest<Retention> retention{retention_from(settings)};
   raise_descriptor_limit();
-  web::Server server{listen_address_from(settings)};
+  web::Server server{listen_address_from(settings), server_options_from(settings)};
   const std::filesystem::path state = state_directory_from(settings);
   const FileDescriptor claim = claim_state_directory(state, "weftd");
-  web::Tokens tokens = load_tokens(state);
+  web::Access access{state, sign_in_from(settings)};
 
   std::optional<PrivatePostgres> postgres;
   const auto external = settings.text("database");
@@ -96,7 +97,8 @@ void serve(Reloader& reloader) {
   TriageDesk triage{policy.errors_per_hour, health, database};
   CollectorTerms terms{state / "standby-terms", now};
   Ingest ingest{live, health, diagnosis, terms, database, wake_streams};
-  web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, std::move(tokens)};
+  OwnerQueries owners{database};
+  web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, access, owners};
   UsageQueries usage{database};
   api.add(web::usage_routes(usage));
   const std::jthread node_news = follow_node_news(database, labels);
@@ -134,6 +136,8 @@ void serve(Reloader& reloader) {
     triage.configure(changed.errors_per_hour);
     retention.set(retention_from(fresh));
     outlets.reload(fresh);
+    access.reconfigure(sign_in_from(fresh));
+    server.reload_certificate();
   });
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

@@ -4,6 +4,7 @@
 
 #include "analysis/report/comparison.h"
 #include "analysis/report/job_report.h"
+#include "analysis/veiled_file.h"
 #include "daemon/job_queries.h"
 #include "runtime/clock.h"
 #include "storage/congestion_store.h"
@@ -78,7 +79,7 @@ void read_rails(web::HistorySource& history, const JobFile& file, FabricFile& fa
 
 }  // namespace
 
-JobReport ReportDesk::report(const JobSelector& selector) {
+JobReport ReportDesk::report(const JobSelector& selector, JobVeil* veil) {
   diagnosis_.flush();
   JobFile file = database_.transact([&](Connection& sql) {
     const auto [serial, job] = require_job(sql, selector);
@@ -101,7 +102,9 @@ JobReport ReportDesk::report(const JobSelector& selector) {
   if (file.life() > Seconds{} && can_single_out(database_.transact(storage::horizons), file)) {
     for (FabricFile& fabric : file.fabrics) read_rails(history_, file, fabric);
   }
-  return analysis::write_report(file, [&](const JobKey& key) {
+  if (veil != nullptr) analysis::hide_other_jobs(file, *veil);
+  return analysis::write_report(file, [&](const JobKey& key) -> std::optional<Job> {
+    if (veil != nullptr && !veil->shows(key)) return std::nullopt;
     return database_.transact([&](Connection& sql) {
       auto found = storage::find_job(sql, {key.id, key.cluster, key.attempt});
       return found ? std::optional{std::move(found->job)} : std::nullopt;

@@ -16,7 +16,7 @@ class ReportDesk : public web::ReportSource {
              web::HistorySource& history, storage::Database& database)
       : live_(live), past_(past), diagnosis_(diagnosis), history_(history), database_(database) {}
 
-  JobReport report(const JobSelector& selector) override;
+  JobReport report(const JobSelector& selector, JobVeil* veil) override;
   Comparison compare(const JobReport& a, const JobReport& b) override;
 
  private:

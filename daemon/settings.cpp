@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/access_settings.h"
 #include "daemon/outlets/alert_settings.h"
 #include "daemon/outlets/metrics_settings.h"
 #include "daemon/retention_settings.h"
@@ -74,10 +75,8 @@ SettingGroup fabric_settings() {
 }  // namespace
 
 std::vector<SettingGroup> setting_groups() {
-  return {
-      server_settings(),  fabric_settings(), retention_settings(),
-      metrics_settings(), alert_settings(),
-  };
+  return {server_settings(),    access_settings(),  fabric_settings(),
+          retention_settings(), metrics_settings(), alert_settings()};
 }
 
 std::string listen_address_from(const Settings& settings) {

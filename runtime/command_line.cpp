@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/time.h"
+#include "runtime/client_options.h"
 #include "runtime/log.h"
 #include "runtime/spelling.h"
 
@@ -58,6 +59,15 @@ void add_server_options(CLI::App& app, std::string& url, std::filesystem::path& 
          "The file that holds the token")
       ->type_name("FILE")
       ->envname("WEFT_TOKEN_FILE");
+  app.add_option_function<std::string>(
+         "--ca-file", [](const std::string& path) { client_options().ca_file = path; },
+         "Who signed weftd's certificate, if the system does not trust them")
+      ->type_name("FILE")
+      ->envname("WEFT_CA_FILE");
+  // Only weft has a use for it, and lists it in its manual.
+  app.add_option("--munge-socket", client_options().munge_socket)
+      ->group("")
+      ->envname("WEFT_MUNGE_SOCKET");
 }
 
 int run_program(CLI::App& app, int argc, const char* const* argv,

@@ -8,7 +8,7 @@ declare -A groups=(
     libboost-url1.81-dev libpqxx-dev prometheus-cpp-dev zlib1g-dev libcurl4-openssl-dev libssl-dev
     libzstd-dev libflatbuffers-dev flatbuffers-compiler libcli11-dev libtomlplusplus-dev
     libspdlog-dev libfmt-dev libsqlite3-dev libjemalloc-dev libsnappy-dev libprotozero-dev
-    libopenmpi-dev openmpi-bin libmpich-dev mpich"
+    libmunge-dev libopenmpi-dev openmpi-bin libmpich-dev mpich"
   [serve]="postgresql"
   [test]="libgtest-dev libgmock-dev python3-pytest python3-pytest-xdist groff-base
     python3-jsonschema python3-websockets libfaketime

@@ -49,12 +49,10 @@ Response get_dashboard_file(const Request& request) {
   }
   // The names under assets/ carry a hash of their contents.
   const char* caching = name.starts_with("assets/") ? "max-age=31536000, immutable" : "no-cache";
-  Response response{
-      .content_type = content_type(name),
-      .headers = {{"Cache-Control", caching},
-                  {"Content-Security-Policy",
-                   "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"},
-                  {"Referrer-Policy", "no-referrer"}}};
+  Response response{.content_type = content_type(name),
+                    .headers = {{"Cache-Control", caching},
+
+                                {"Referrer-Policy", "no-referrer"}}};
   return bodies()[file - files.begin()].in(std::move(response), request);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/job_veil.h"
 #include "model/wording.h"
 
 namespace weft::analysis {
@@ -69,9 +70,10 @@ class Comparer {
       const auto& culprits = worse.judgement.culprits;
       const bool names_culprit = lost == &Losses::other_job && !culprits.empty();
       add(kind,
-          fmt::format("{} lost {} to {}{}, and {} lost {}.", name(worse), span_of(worse.lost.*lost),
-                      words, names_culprit ? ", most of all job " + culprits[0].job.id + "'s" : "",
-                      name(better), span_of(better.lost.*lost)),
+          fmt::format(
+              "{} lost {} to {}{}, and {} lost {}.", name(worse), span_of(worse.lost.*lost), words,
+              names_culprit ? ", most of all " + name_jobs({culprits[0].job.id}) + "'s" : "",
+              name(better), span_of(better.lost.*lost)),
           more);
       explained_ += more;
     }

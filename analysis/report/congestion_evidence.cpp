@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/job_veil.h"
 #include "model/wording.h"
 
 namespace weft::analysis {
@@ -97,9 +98,7 @@ std::string describe_suffering(const Involvement& part, const JobKey& own,
   const bool bystander = victim != victims.end() && !victim->crosses_root;
   return fmt::format(
       "{}.{}{}", describe_root(part),
-      senders.empty() ? ""
-                      : fmt::format(" The traffic was from job{} {}.",
-                                    senders.size() > 1 ? "s" : "", listed(senders)),
+      senders.empty() ? "" : " The traffic was from " + name_jobs(senders) + ".",
       bystander ? " This job does not cross it: the jam backed up into its paths." : "");
 }
 
@@ -110,8 +109,7 @@ std::string describe_causing(const Involvement& part, const std::vector<JobKey>&
   return fmt::format(
       "{}. {} of the traffic was this job's{}.", describe_root(part),
       percent(std::min(1.0, part.carried / part.present)),
-      ids.empty() ? ", and no other job suffered"
-                  : fmt::format(", which slowed job{} {}", ids.size() > 1 ? "s" : "", listed(ids)));
+      ids.empty() ? ", and no other job suffered" : ", which slowed " + name_jobs(ids));
 }
 
 }  // namespace

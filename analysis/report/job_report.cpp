@@ -12,6 +12,7 @@
 #include "analysis/traffic_matrix.h"
 #include "analysis/verdict.h"
 #include "model/gpu_report.h"
+#include "model/job_veil.h"
 #include "model/mpi_calls.h"
 #include "model/wording.h"
 
@@ -117,7 +118,7 @@ std::string blame(const JobReport& report) {
   std::vector<std::string> ids;
   ids.reserve(culprits.size());
   for (const Culprit& culprit : culprits) ids.push_back(culprit.job.id);
-  return fmt::format("traffic from job{} {}", ids.size() > 1 ? "s" : "", listed(ids));
+  return "traffic from " + name_jobs(ids);
 }
 
 std::string state_verdict(const JobReport& report) {

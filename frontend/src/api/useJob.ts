@@ -1,4 +1,4 @@
-import type { JobRef } from "../domain/jobs";
+import { isVeiled, type JobRef } from "../domain/jobs";
 import { jobParams, POLL_MS } from "./queries";
 import { useApi } from "./useApi";
 
@@ -8,7 +8,7 @@ export function useJob(job: JobRef | null) {
 
 /** For a job's name and user, which do not change. Many replies give only its key. */
 export function useJobOnce(job: JobRef) {
-  return useApi("/jobs/{id}", jobParams(job), { every: false }).data;
+  return useApi("/jobs/{id}", isVeiled(job) ? null : jobParams(job), { every: false }).data;
 }
 
 /** How often to ask about a job: seldom once it has ended, since only late reports change it. */

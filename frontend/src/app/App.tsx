@@ -8,9 +8,10 @@ import { usePolled } from "../api/usePolled";
 import { Loading, Notice } from "../ui/Notice";
 import { CrashScreen } from "./CrashScreen";
 import { Header } from "./Header";
-import { PAGES } from "./pages";
+import { PAGES, STAFF_PAGES } from "./pages";
 import { shownFabric } from "./shownFabric";
 import { SignIn } from "./SignIn";
+import { StaffOnly } from "./StaffOnly";
 import { useView } from "./useView";
 import { Watching } from "./watched";
 import "./App.css";
@@ -18,7 +19,14 @@ import "./App.css";
 export function App({ linkToken }: { linkToken: string | null }) {
   const session = useMutation({
     mutationFn: signIn,
-    onSuccess: () => queryClient.refetchQueries({ queryKey: statusQuery.queryKey }),
+    onSuccess() {
+      // What an earlier session fetched may not be this one's to see.
+      queryClient.removeQueries({
+        type: "inactive",
+        predicate: ({ queryKey }) => queryKey[0] !== "status",
+      });
+      return queryClient.refetchQueries({ queryKey: statusQuery.queryKey });
+    },
   });
   const { mutate } = session;
   useEffect(() => {
@@ -63,7 +71,13 @@ function Shell({ status, failure }: { status: Status; failure: Error | null }) {
       <main>
         {shown || fabric === undefined ? (
           <CrashScreen key={view.page}>
-            <Page />
+            {STAFF_PAGES.includes(view.page) ? (
+              <StaffOnly>
+                <Page />
+              </StaffOnly>
+            ) : (
+              <Page />
+            )}
           </CrashScreen>
         ) : (
           <Notice title={`There is no fabric named “${fabric}”`}>

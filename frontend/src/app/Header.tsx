@@ -1,10 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
-import { signOut } from "../api/session";
+import { useIsStaff } from "../api/useRole";
 import type { PageName } from "../domain/view";
 import { SearchBox } from "../parts/SearchBox";
 import { IconButton } from "../ui/Icon";
 import { Link } from "../ui/Link";
+import { Account } from "./Account";
 import { Freshness } from "./Freshness";
+import { STAFF_PAGES } from "./pages";
 import { toggleTheme, useTheme } from "./theme";
 import { navigate, useView } from "./useView";
 
@@ -19,6 +20,7 @@ const SECTIONS: Partial<Record<PageName, string>> = {
   map: "Map",
   jobs: "Jobs",
   events: "Events",
+  alerts: "Alerts",
   cables: "Cables",
   changes: "Changes",
   health: "System",
@@ -38,8 +40,10 @@ export function Header({ fabrics, fabric, version }: Props) {
   const { page } = useView();
   const section = PARENTS[page] ?? page;
   const isDark = useTheme().theme === "dark";
-  // Reloading drops everything that the session had fetched.
-  const leave = useMutation({ mutationFn: signOut, onSuccess: () => location.reload() });
+  const isStaff = useIsStaff();
+  const offered = (Object.keys(SECTIONS) as PageName[]).filter(
+    (name) => isStaff || !STAFF_PAGES.includes(name),
+  );
   return (
     <header className="header">
       <Link className="brand" to={{ page: "overview", range: null }} title={`Weft ${version}`}>
@@ -47,7 +51,7 @@ export function Header({ fabrics, fabric, version }: Props) {
         Weft
       </Link>
       <nav aria-label="Pages">
-        {(Object.keys(SECTIONS) as PageName[]).map((name) => (
+        {offered.map((name) => (
           <Link
             key={name}
             to={{ page: name, range: null }}
@@ -80,17 +84,13 @@ export function Header({ fabrics, fabric, version }: Props) {
         </select>
       )}
       <Freshness />
-      {leave.isError && (
-        <span className="problem" role="alert">
-          Still signed in: {leave.error.message}
-        </span>
-      )}
+
       <IconButton
         icon={isDark ? "sun" : "moon"}
         label={isDark ? "Use the light theme" : "Use the dark theme"}
         onClick={toggleTheme}
       />
-      <IconButton icon="leave" label="Sign out" onClick={() => leave.mutate()} />
+      <Account />
     </header>
   );
 }

@@ -21,8 +21,8 @@ export function SignIn({ onSubmit, isPending, error }: Props) {
         <img src="weft.svg" alt="" width={40} height={40} />
         <h1>Sign in to Weft</h1>
         <p className="muted">
-          The token is in the file <code>admin.token</code> in weftd’s state directory (its{" "}
-          <code>--state-dir</code>). With <code>viewer.token</code> you can look but not change.
+          Use a token that an admin has made for you. The first admin’s is in the file{" "}
+          <code>admin.token</code> in weftd’s state directory.
         </p>
         <label htmlFor="token">Token</label>
         <input

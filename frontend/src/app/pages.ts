@@ -2,6 +2,7 @@ import type { ComponentType } from "react";
 import type { PageName } from "../domain/view";
 import { HealthPage } from "../pages/admin/HealthPage";
 import { SettingsPage } from "../pages/admin/SettingsPage";
+import { AlertsPage } from "../pages/alerts/AlertsPage";
 import { HostPage } from "../pages/devices/HostPage";
 import { LinkPage } from "../pages/devices/LinkPage";
 import { SwitchPage } from "../pages/devices/SwitchPage";
@@ -25,8 +26,12 @@ export const PAGES: Record<PageName, ComponentType> = {
   switch: onFabric(SwitchPage),
   link: onFabric(LinkPage),
   events: onFabric(EventsPage),
+  alerts: AlertsPage,
   cables: onFabric(CablesPage),
   changes: onFabric(ChangesPage),
   health: HealthPage,
   settings: SettingsPage,
 };
+
+/** Those that a cluster user is not offered. */
+export const STAFF_PAGES: readonly PageName[] = ["alerts", "health", "settings"];

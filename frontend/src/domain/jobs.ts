@@ -7,6 +7,9 @@ export interface JobRef {
   attempt?: number;
 }
 
+/** What a cluster user is told of someone else's job. It has no page, and no lasting key. */
+export const isVeiled = ({ id, cluster }: JobRef): boolean => id === "another job" && !cluster;
+
 export function jobKey({ id, cluster, attempt }: JobRef): string {
   return JSON.stringify([cluster, id, attempt]);
 }

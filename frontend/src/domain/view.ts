@@ -17,6 +17,7 @@ const PAGES = [
   "switch",
   "link",
   "events",
+  "alerts",
   "cables",
   "changes",
   "health",

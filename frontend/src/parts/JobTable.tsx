@@ -3,6 +3,7 @@ import type { ParamsOf } from "../api/client";
 import { useServerTime } from "../api/clock";
 import type { ListedJob } from "../api/types";
 import { useApi } from "../api/useApi";
+import { useIsUser } from "../api/useRole";
 import { useView } from "../app/useView";
 import { formatDuration } from "../domain/format";
 import { jobKey } from "../domain/jobs";
@@ -78,9 +79,10 @@ export function JobTable({ jobs, lead, ...table }: Props) {
 /** The jobs of one device or link, in the view's range or else the last day. */
 export function JobsCard({ query }: { query: ParamsOf<"/jobs">["query"] }) {
   const { range } = useView();
+  const title = useIsUser() ? "Your jobs" : "Jobs";
   const answer = useApi("/jobs", { query }, { range: range ?? { last: DAY } });
   return (
-    <Card title="Jobs" note={range ? undefined : "in the last day"}>
+    <Card title={title} note={range ? undefined : "in the last day"}>
       <Await answer={answer} what="the jobs">
         {({ jobs, next }) => (
           <>

@@ -4,7 +4,7 @@ import { useJobOnce } from "../api/useJob";
 import { useWatch } from "../app/watched";
 import type { Direction, Fabric } from "../domain/fabric";
 import { formatCount } from "../domain/format";
-import { jobKey, type JobRef } from "../domain/jobs";
+import { isVeiled, jobKey, type JobRef } from "../domain/jobs";
 import type { View } from "../domain/view";
 import { Link } from "../ui/Link";
 import { DirectionName } from "./DirectionName";
@@ -18,6 +18,7 @@ export function nodePage(fabric: Fabric, node: number): Partial<View> {
 
 /** Its name and id. The name is fetched if the job comes without one. */
 export function JobLink({ job }: { job: JobRef & { name?: string | null } }) {
+  if (isVeiled(job)) return job.id;
   return job.name === undefined ? (
     <LookedUpJobLink job={job} />
   ) : (

@@ -64,21 +64,28 @@ interface SilenceProps {
   fabric: string;
   port?: PortId | null;
   kind?: string;
+  /** An alert's rule, and the id of its job. */
+  rule?: string;
+  job?: string;
   host?: string;
   /** In a page's heading rather than a table. */
   large?: boolean;
 }
 
-export function SilenceButton({ fabric, port, kind, host, large }: SilenceProps) {
+export function SilenceButton({ fabric, port, kind, rule, job, host, large }: SilenceProps) {
   const node = useWatch()?.fabric?.labelOf(port?.guid ?? "") ?? port?.guid;
   const link = `the link at ${node} port ${port?.port}`;
   const ofKind = `“${formatTerm(kind ?? "")}”`;
   const choices: [applies: unknown, words: string, scope: Partial<Silence>][] = [
+    [port?.port && rule, `“${rule}” on ${link}`, { ...port, rule }],
+    [job && rule, `“${rule}” for job ${job}`, { job, rule }],
+    [job, `Every alert for job ${job}`, { job }],
     [port?.port && kind, `${ofKind} on ${link}`, { ...port, kind }],
     [port?.port, `Everything on ${link}`, { ...port }],
     [host, `Everything on host ${host}`, { host }],
     [port, `Everything on ${node}`, { guid: port?.guid }],
     [kind, `${ofKind} anywhere in ${fabric}`, { kind }],
+    [rule, `“${rule}” anywhere in ${fabric}`, { rule }],
     [true, `Everything in ${fabric}`, {}],
   ];
   const offered = choices.filter(([applies]) => applies);
@@ -91,9 +98,10 @@ export function SilenceButton({ fabric, port, kind, host, large }: SilenceProps)
     );
   }
   return (
-    <FormButton small={!large} label="Silence" title="Silence events" send={send}>
+    <FormButton small={!large} label="Silence" title="Silence events and alerts" send={send}>
       <p className="muted">
-        They are still recorded, but no longer count against the fabric’s health.
+        They are still recorded, but are sent to nobody and no longer count against the fabric’s
+        health.
       </p>
       <label className="field">
         What

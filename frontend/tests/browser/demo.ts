@@ -18,12 +18,12 @@ declare module "vitest" {
 }
 
 /** Starts the demo or weftd on a free port, and waits for it to print its address. */
-export async function startServer(command: string, announcement: RegExp) {
+export async function startServer(command: string, announcement: RegExp, flags: string[] = []) {
   const directory = mkdtempSync(join(tmpdir(), "weft-browser-"));
   // Started by root, PostgreSQL runs as another user, who must be able to cross this.
   chmodSync(directory, 0o755);
   const state = join(directory, "state");
-  const child = spawn(command, ["--listen", "127.0.0.1:0", "--state-dir", state], {
+  const child = spawn(command, ["--listen", "127.0.0.1:0", "--state-dir", state, ...flags], {
     cwd: REPOSITORY,
     stdio: ["ignore", "pipe", "pipe"],
   });

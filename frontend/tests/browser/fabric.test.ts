@@ -112,7 +112,7 @@ it("changes a threshold, which a viewer cannot", async () => {
   await page.goto("about:blank");
   await open("?page=settings", "viewer");
   await row.waitFor();
-  await page.getByText("Sign in with admin.token").waitFor();
+  await page.getByText("Only an admin can change them").waitFor();
   expect(await row.getByRole("button").count()).toBe(0);
 });
 

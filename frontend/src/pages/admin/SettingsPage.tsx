@@ -1,29 +1,48 @@
 import { api, bodyOf, type ReplyOf } from "../../api/client";
 import { useApi } from "../../api/useApi";
 import { useIsAdmin } from "../../api/useRole";
+import { navigate, useRange, useView } from "../../app/useView";
 import { useWatch } from "../../app/watched";
 import { formatCount } from "../../domain/format";
+import { DAY } from "../../domain/timeRange";
 import { LabelButton } from "../../parts/LabelButton";
 import { Badge } from "../../ui/Badge";
 import { countColumn } from "../../ui/columns";
 import { ActionButton, FormButton } from "../../ui/FormButton";
 import { Link } from "../../ui/Link";
 import { Await } from "../../ui/Notice";
-import { Card, Page } from "../../ui/Page";
+import { Card, Choice, chosenOf, Page } from "../../ui/Page";
+import { RangePicker } from "../../ui/RangePicker";
 import { Table, type Column } from "../../ui/Table";
+import { AuditLog } from "./AuditLog";
+import { Tokens } from "./Tokens";
 
 type Label = ReplyOf<"/labels">["labels"][number];
 type Threshold = ReplyOf<"/thresholds">["thresholds"][number];
 
+const TABS = { fabric: "Labels and thresholds", tokens: "Tokens", audit: "Audit log" };
+
 export function SettingsPage() {
   const isAdmin = useIsAdmin();
+  const named = useView().tab;
+  const tab = chosenOf(TABS, isAdmin ? named : null);
+  const range = useRange(30 * DAY);
+  const badges = isAdmin ? (
+    <Choice
+      label="Show"
+      options={TABS}
+      value={tab}
+      onChange={(choice) => navigate({ tab: choice })}
+    />
+  ) : (
+    <Badge>Only an admin can change them</Badge>
+  );
   return (
-    <Page
-      title="Settings"
-      badges={!isAdmin && <Badge>Sign in with admin.token to change them</Badge>}
-    >
-      <Labels isAdmin={isAdmin} />
-      <Thresholds isAdmin={isAdmin} />
+    <Page title="Settings" badges={badges} tools={tab === "audit" && <RangePicker range={range} />}>
+      {tab === "fabric" && <Labels isAdmin={isAdmin} />}
+      {tab === "fabric" && <Thresholds isAdmin={isAdmin} />}
+      {tab === "tokens" && <Tokens />}
+      {tab === "audit" && <AuditLog range={range} />}
     </Page>
   );
 }

@@ -3,6 +3,7 @@ import { useApi, useApis } from "../../api/useApi";
 import { jobParams } from "../../api/queries";
 import { HUES } from "../../domain/colouring";
 import { formatRate } from "../../domain/format";
+import { isVeiled } from "../../domain/jobs";
 import { pointsOf, stack, summarise } from "../../domain/series";
 import type { TimeRange } from "../../domain/timeRange";
 import { Await } from "../../ui/Notice";
@@ -28,7 +29,10 @@ export function JobShares({
     (a, b) => sizeOf(b.bytes_per_second) - sizeOf(a.bytes_per_second),
   );
   // In order of id, so that a job keeps its colour as the shares change.
-  const named = bySize.slice(0, HUES).sort((a, b) => a.id.localeCompare(b.id));
+  const named = bySize
+    .filter((job) => !isVeiled(job))
+    .slice(0, HUES)
+    .sort((a, b) => a.id.localeCompare(b.id));
   const details = useApis(
     "/jobs/{id}",
     named.map((job) => jobParams(job)),
@@ -44,7 +48,9 @@ export function JobShares({
           points: pointsOf(times, values),
           estimated: basis === "modelled" || basis === "estimated",
         }));
-        const rest = stack(bySize.slice(HUES).map((job) => job.bytes_per_second)).at(-1);
+        const rest = stack(
+          bySize.filter((job) => !named.includes(job)).map((job) => job.bytes_per_second),
+        ).at(-1);
         if (rest)
           lines.push({ name: "Other jobs", colour: `hue-${HUES}`, points: pointsOf(times, rest) });
         lines.push({

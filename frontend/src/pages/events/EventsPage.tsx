@@ -157,10 +157,14 @@ function Episodes({ fabric }: { fabric: Fabric }) {
   );
 }
 
-function scopeOf({ kind, host, guid, port, fabric: name }: Silence, fabric: Fabric): string {
+function scopeOf(
+  { kind, rule, job, host, guid, port, fabric: name }: Silence,
+  fabric: Fabric,
+): string {
   const node = guid && (fabric.labelOf(guid) ?? guid);
   return [
-    kind ? formatTerm(kind) : "Everything",
+    rule ? `Alert “${rule}”` : kind ? formatTerm(kind) : job ? "Every alert" : "Everything",
+    job && `for job ${job}`,
     host && `on host ${host}`,
     node && `on ${node}`,
     port !== null && `port ${port}`,
@@ -194,7 +198,7 @@ function Silences({ fabric }: { fabric: Fabric }) {
             columns={columns}
             rows={silences}
             rowKey={({ id }) => id}
-            empty="None. An admin can silence an event, a cable, a host or a switch from its row or page."
+            empty="None. An admin can silence an event, an alert, a cable, a host or a switch from its row or page."
           />
         )}
       </Await>

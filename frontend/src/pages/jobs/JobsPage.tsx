@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { ParamsOf } from "../../api/client";
 import type { ListedJob } from "../../api/types";
 import { useApi } from "../../api/useApi";
+import { useIsUser } from "../../api/useRole";
 import { navigate, useView } from "../../app/useView";
 import { jobKey } from "../../domain/jobs";
 import { JobTable } from "../../parts/JobTable";
@@ -35,6 +36,7 @@ const PAGE_SIZE = 100;
 
 export function JobsPage() {
   const view = useView();
+  const title = useIsUser() ? "Your jobs" : "Jobs";
   const { user, host, range } = view;
   const query = {
     q: useSettled(view.q?.trim()) || undefined,
@@ -89,7 +91,7 @@ export function JobsPage() {
     </button>
   );
   return (
-    <Page title="Jobs" {...{ badges, tools }}>
+    <Page {...{ title, badges, tools }}>
       <Card title="Running and past" note="tick two to compare them" tools={compare}>
         <Results key={JSON.stringify([query, range])} query={query} pick={pick} />
       </Card>
@@ -105,6 +107,7 @@ function Results({
   pick: Column<ListedJob>;
 }) {
   const { range } = useView();
+  const isUser = useIsUser();
   const [cursors, setCursors] = useState<string[]>([]);
   const answer = useApi(
     "/jobs",
@@ -114,6 +117,8 @@ function Results({
   const isFiltered = range !== null || Object.values({ ...query, sort: undefined }).some(Boolean);
   const empty = isFiltered ? (
     "No job matches."
+  ) : isUser ? (
+    "None of yours has been recorded."
   ) : (
     <>
       No jobs yet. Make <code>weft hook</code> the scheduler’s prolog and epilog to see them here,

@@ -1,6 +1,7 @@
 import { useServerTime } from "../../api/clock";
 import type { Job } from "../../api/types";
 import { useApi } from "../../api/useApi";
+import { useIsUser } from "../../api/useRole";
 import { focusOn, useView } from "../../app/useView";
 import { countOf, formatCount, formatDuration } from "../../domain/format";
 import { jobKey } from "../../domain/jobs";
@@ -15,11 +16,12 @@ export function JobList({ chosen }: { chosen: Job | undefined }) {
   const at = useSettled(useView().at, 1500);
   const answer = useApi("/jobs", { query: { limit: MOST_ROWS, ...runningAt(at) } });
   const now = useServerTime(10);
+  const isUser = useIsUser();
   const { jobs, next } = answer.data ?? {};
   return (
     <section className="side-section" aria-label="Jobs">
       <header>
-        <h2>Jobs</h2>
+        <h2>{isUser ? "Your jobs" : "Jobs"}</h2>
         {jobs && (
           <Link className="caption" to={{ page: "jobs", state: "running" }}>
             {formatCount(jobs.length)}
@@ -30,7 +32,7 @@ export function JobList({ chosen }: { chosen: Job | undefined }) {
       <Await answer={answer} what="jobs">
         {({ jobs: listed }) =>
           listed.length === 0 ? (
-            <Nothing>No job is running.</Nothing>
+            <Nothing>{isUser ? "None is running." : "No job is running."}</Nothing>
           ) : (
             <ul className="rows">
               {listed.map((job) => (

@@ -2,7 +2,7 @@ import type { Port, PortJob } from "../../api/types";
 import { useJobOnce } from "../../api/useJob";
 import { focusOn } from "../../app/useView";
 import { formatBytes, formatPercent } from "../../domain/format";
-import { jobKey } from "../../domain/jobs";
+import { isVeiled, jobKey } from "../../domain/jobs";
 import { Meter } from "../../ui/Meter";
 import { Nothing } from "../../ui/Notice";
 import { BASIS_MEANINGS, Value } from "../../ui/Value";
@@ -39,10 +39,14 @@ export function PortJobs({ port: { jobs, unexplained } }: { port: Port }) {
 
 function JobShare({ job }: { job: PortJob }) {
   const details = useJobOnce(job);
+  const veiled = isVeiled(job);
+  const Row = veiled ? "div" : "button";
   return (
-    <button className="row share-row" onClick={() => focusOn({ job })}>
+    <Row className="row share-row" onClick={veiled ? undefined : () => focusOn({ job })}>
       <span className="line">
-        <strong className="truncated">{details?.name ?? `Job ${job.id}`}</strong>
+        <strong className="truncated">
+          {veiled ? job.id : (details?.name ?? `Job ${job.id}`)}
+        </strong>
         <span className="spacer" />
         <strong
           className="number"
@@ -57,12 +61,14 @@ function JobShare({ job }: { job: PortJob }) {
       </span>
       <Meter fraction={job.share} colour="accent" />
       <span className="line caption">
-        <span className="truncated">{[job.id, details?.user].filter(Boolean).join(" · ")}</span>
+        <span className="truncated">
+          {[!veiled && job.id, details?.user].filter(Boolean).join(" · ")}
+        </span>
         <span className="spacer" />
         <span className="number" title={BASIS_MEANINGS[job.basis]}>
           {formatBytes(job.bytes)} {job.basis}
         </span>
       </span>
-    </button>
+    </Row>
   );
 }

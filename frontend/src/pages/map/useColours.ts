@@ -3,7 +3,7 @@ import { atMoment, FAST_POLL_MS, SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
 import { assignHues, HUES } from "../../domain/colouring";
 import type { Direction, Fabric } from "../../domain/fabric";
-import { jobKey, type JobRef } from "../../domain/jobs";
+import { isVeiled, jobKey, type JobRef } from "../../domain/jobs";
 import { HOUR } from "../../domain/timeRange";
 
 const MOST_PORTS_WITH_ERRORS = 1000;
@@ -47,13 +47,15 @@ export function useJobHues(fabric: Fabric, at: number | null, isWanted: boolean)
   const assigned = useRef(new Map<string, number>());
   const colours = useMemo((): JobHues | null => {
     if (data?.topology_version !== fabric.version) return null;
-    const busiest = [...data.jobs].sort((a, b) => b.bytes_per_second - a.bytes_per_second);
+    const busiest = data.jobs
+      .filter((job) => !isVeiled(job))
+      .sort((a, b) => b.bytes_per_second - a.bytes_per_second);
     assigned.current = assignHues(busiest.map(jobKey), assigned.current);
     const jobs = data.jobs.map((job) => ({ job, hue: assigned.current.get(jobKey(job)) ?? HUES }));
     return {
       hues: new Int8Array(data.largest.map((index) => jobs[index ?? -1]?.hue ?? -1)),
       jobs: jobs.filter(({ hue }) => hue < HUES).sort((a, b) => a.hue - b.hue),
-      hasOthers: jobs.length > HUES,
+      hasOthers: jobs.some(({ hue }) => hue === HUES),
     };
   }, [fabric, data]);
   return { colours, failure };

@@ -2,6 +2,7 @@ import type { ReplyOf } from "../../api/client";
 import { SLOW_POLL_MS } from "../../api/queries";
 import { useApi } from "../../api/useApi";
 import { useSweeps } from "../../api/useLive";
+import { useIsUser } from "../../api/useRole";
 import type { Watched } from "../../app/watched";
 import { formatRate, formatSeconds } from "../../domain/format";
 import { jobKey } from "../../domain/jobs";
@@ -152,6 +153,7 @@ type Call = ReplyOf<"/mpi/calls">["calls"][number];
 
 function TopCalls({ range }: { range: TimeRange }) {
   const answer = useApi("/mpi/calls", {}, { range, every: SLOW_POLL_MS });
+  const whose = useIsUser() ? "your" : "the";
   const calls = answer.data?.calls ?? [];
   const columns: Column<Call>[] = [
     { name: "Call", value: (call) => call.function },
@@ -159,7 +161,7 @@ function TopCalls({ range }: { range: TimeRange }) {
     barColumn("Time", "s", formatSeconds, calls, ({ seconds }) => seconds),
   ];
   return (
-    <Card title="Top MPI calls" note="of the jobs in this period" span={4}>
+    <Card title="Top MPI calls" note={`of ${whose} jobs in this period`} span={4}>
       <Await answer={answer} what="the calls">
         {() => (
           <Table

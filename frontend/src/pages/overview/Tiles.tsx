@@ -2,6 +2,7 @@ import type { ReplyOf } from "../../api/client";
 import { serverTime } from "../../api/clock";
 import type { Incident } from "../../api/types";
 import { useApi, type Answer } from "../../api/useApi";
+import { useIsStaff } from "../../api/useRole";
 import type { Watched } from "../../app/watched";
 import { countOf, formatCount, formatDuration, formatSeconds, UNKNOWN } from "../../domain/format";
 import { jobKey } from "../../domain/jobs";
@@ -121,7 +122,8 @@ export function Tiles(watched: Watched) {
   const { fabric } = watched;
   const health = useIncidents(fabric.name);
   const congestion = useCongestion(fabric.name);
-  const self = useApi("/self", { query: { limit: 1 } });
+  const isStaff = useIsStaff();
+  const self = useApi("/self", isStaff ? { query: { limit: 1 } } : null);
   const switches = fabric.nodes.filter(({ kind }) => kind === "switch").length;
   const size = {
     headline: countOf(fabric.hostCount, "host"),
@@ -141,8 +143,12 @@ export function Tiles(watched: Watched) {
       />
       <Tile
         title="Data"
-        to={{ page: "health" }}
-        summary={summaryOf(self, ({ problems }) => dataOf(watched, problems.length))}
+        to={{ page: isStaff ? "health" : "map" }}
+        summary={
+          isStaff
+            ? summaryOf(self, ({ problems }) => dataOf(watched, problems.length))
+            : dataOf(watched, 0)
+        }
       />
       <Tile title="Fabric" to={{ page: "map" }} summary={size} />
     </div>

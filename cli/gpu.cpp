@@ -5,14 +5,13 @@
 
 #include "cli/api.h"
 #include "cli/command.h"
+#include "cli/gpu_shades.h"
 #include "cli/history.h"
 #include "cli/job_options.h"
 #include "cli/terminal.h"
 
 namespace weft::cli {
 namespace {
-
-constexpr std::size_t kWidestMatrix = 10;
 
 std::string amount(const Json& value, std::string_view unit = "B") {
   return value.is_null() ? "-" : with_prefix(value.number(), unit);
@@ -50,31 +49,6 @@ void print_section(std::string_view title, const std::vector<std::string>& headi
   table.print("  ");
   if (rows.size() > most)
     print_line(fmt::format("  and {} more; raise --limit", rows.size() - most));
-}
-
-void print_matrix(const Json& picture, bool counts) {
-  std::map<std::pair<std::string, std::string>, double> sums;
-  for (const Json& edge : picture["edges"].items()) {
-    sums[{edge["from"].text(), edge["to"].text()}] += edge[counts ? "count" : "bytes"].number();
-  }
-  std::vector<std::string> names;
-  for (const Json& end : picture["ends"].items()) names.push_back(end["name"].text());
-  if (names.empty() || names.size() > kWidestMatrix) return;
-
-  std::vector<std::string> headings{"FROM \\ TO"};
-  headings.insert(headings.end(), names.begin(), names.end());
-  Table table{headings};
-  for (const std::string& from : names) {
-    std::vector<std::string> cells{from};
-    for (const std::string& to : names) {
-      const auto sum = sums.find({from, to});
-      cells.push_back(sum == sums.end() ? "." : counts ? whole(sum->second) : amount(sum->second));
-    }
-    table.add(cells);
-  }
-  print_line();
-  print_line(counts ? "Transfers" : "Bytes");
-  table.print("  ");
 }
 
 void print_links(const Json& picture, std::size_t most) {
@@ -118,7 +92,7 @@ void print_hardware(const Json& picture, std::size_t most) {
   print_links(picture, most);
 }
 
-void print_picture(const Json& picture, bool counts, std::size_t most) {
+void print_picture(const Json& picture, MatrixStyle style, std::size_t most) {
   std::vector<std::string> sources;
   for (const Json& source : picture["sources"].items()) {
     sources.push_back(source["source"].text() + (source["simulated"].flag() ? " (simulated)" : "") +
@@ -128,7 +102,7 @@ void print_picture(const Json& picture, bool counts, std::size_t most) {
   for (const Json& warning : picture["warnings"].items())
     print_line("WARNING: " + warning["message"].text());
   if (picture["incomplete"].flag()) print_line("Some traffic was left out for want of room.");
-  print_matrix(picture, counts);
+  print_matrix(picture, style);
   print_section(
       "Pairs, the most bytes first", {"FROM", "TO", "MECHANISM", "BYTES", "COUNT", "BASIS"},
       picture["edges"], most, [](const Json& row) {
@@ -163,20 +137,6 @@ void print_picture(const Json& picture, bool counts, std::size_t most) {
                            amount(last["bus_bytes_per_second"], "B/s")};
       });
   print_hardware(picture, most);
-}
-
-/// A character for each cell, denser where more bytes were touched.
-std::string heat_map(const Json& cells) {
-  constexpr std::string_view kShades = ".:-=+*#%@";
-  double highest = 0;
-  for (const Json& cell : cells.items()) highest = std::max(highest, cell.number());
-  std::string map;
-  for (const Json& cell : cells.items()) {
-    const double bytes = cell.number();
-    map += bytes == 0 ? ' '
-                      : kShades[static_cast<std::size_t>(bytes / highest * (kShades.size() - 1))];
-  }
-  return map.empty() ? "-" : '|' + map + '|';
 }
 
 void print_origins(const Json& origins, std::size_t most) {
@@ -235,7 +195,8 @@ int run_gpu(const Call& call) {
                     "or import a trace with `weft import --job`.",
                     job));
   } else {
-    print_picture(picture, call.has("--count"), call.number("--limit"));
+    print_picture(picture, {call.has("--count"), call.text("--scale") == "log"},
+                  call.number("--limit"));
   }
   return kFine;
 }
@@ -264,6 +225,11 @@ Command gpu_command() {
                        .help = "Only this kind of traffic",
                        .choices = {"nccl", "network", "copy", "unified_memory", "remote_access"}},
                       {"--count", "", "Fill the matrix with counts, not bytes"},
+                      {.name = "--scale",
+                       .value = "SCALE",
+                       .help = "Of the matrix's shades",
+                       .fallback = "log",
+                       .choices = {"log", "linear"}},
                       {"--lines", "", "Show source lines and data objects"},
                       {"--sender", "END", "The same, for what this end sent"},
                       {"--receiver", "END", "The same, for what this end received"},

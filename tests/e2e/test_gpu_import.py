@@ -175,6 +175,23 @@ def test_traces_of_several_ranks_show_a_straggler(imported, tmp_path, own_time, 
     assert all(warning["message"].startswith("n1/gpu1 ") for warning in picture["warnings"])
 
 
+def test_the_matrix_is_shaded_on_either_scale_and_drops_its_numbers_when_wide(server, job, imported, tmp_path):
+    def copies(*sizes):
+        events = [{"cat": "gpu_memcpy", "name": "Memcpy HtoD", "args": {"device": gpu, "bytes": size}}
+                  for gpu, size in sizes]
+        return written(tmp_path / "copies.json", json.dumps({"schemaVersion": 1, "traceEvents": events}))
+
+    def row(*options):
+        lines = Weft(server).text("gpu", job, *options).splitlines()
+        return " ".join(next(line for line in lines if line.startswith("  host ")).split())
+
+    imported(copies((0, 10**6), (1, 1000)))
+    assert (row(), row("--scale", "linear"), row("--count")) == (
+        "host @ 1 MB + 1 kB", "host @ 1 MB . 1 kB", "host @ 1 @ 1")
+    imported(copies(*((gpu, 1000) for gpu in range(2, 10))))
+    assert row() == "host | @+++++++++|"
+
+
 def test_packing_a_file_does_not_make_it_another(imported, tmp_path):
     (tmp_path / "again.gz").write_bytes(gzip.compress(trace_of(0, 1).encode()))
     picture = imported(written(tmp_path / "trace.json", trace_of(0, 1)), tmp_path / "again.gz")

@@ -3,7 +3,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 
 weft_library(weft_daemon
   USES weft_analysis weft_formats weft_storage weft_web weft_wire
-  HIDES Snappy::snappy tomlplusplus::tomlplusplus)
+  HIDES Snappy::snappy)
 target_include_directories(weft_daemon SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 weft_program(weftd SOURCES main.cpp USES weft_daemon weft_command_line)

@@ -143,7 +143,7 @@ class Visit {
       pin({"id", "cluster", "attempt"});
     } else {
       for (const auto& [name, value] : fields_) {
-        if (std::ranges::count(kOpenParameters, name) > 0) continue;
+        if (value.empty() || std::ranges::count(kOpenParameters, name) > 0) continue;
         throw HttpError(403, fmt::format("the parameter '{:.40}' is not open to users", name));
       }
     }

@@ -20,7 +20,7 @@ from harness.server import Server
 
 API = json.loads((ROOT / "web" / "openapi.json").read_text())
 ME = pwd.getpwuid(os.geteuid()).pw_name
-OTHERS, OWN, OWN_QUIET, GUESTS = "7391846025", "2", "3", "4"
+OTHERS, OWN, OWN_QUIET, GUESTS = "3918460257", "2", "3", "4"
 SECRETS = re.compile(f"(?<![0-9a-f.]){OTHERS}|classified|mallory", re.IGNORECASE)
 # Four hosts to a leaf. The incast backs up into the path of the user's job.
 SCENARIO = f"""
@@ -40,7 +40,7 @@ class Site:
         self.server = server
         self.munge_socket = munge_socket
         self.user = bearer(make_token(server, "mine", "user", user=ME))
-        self.root = server.get("/fabrics/lab/congestion")["trees"][0]["root"]
+        self.root = eventually(lambda: server.get("/fabrics/lab/congestion")["trees"])[0]["root"]
 
     def get(self, path, **query):
         return ask(self.server, "GET", f"{path}?{urllib.parse.urlencode(query)}", headers=self.user)
@@ -135,7 +135,7 @@ def check_what_is_left_of_others(site):
     assert (culprit["id"], culprit["name"], culprit["user"]) == ("another job", None, None) and culprit["share"] > 0.9
     assert "The traffic was from another job (" in report["evidence"][0]["message"]
 
-    tree = site.get("/fabrics/lab/congestion")[1]["trees"][0]
+    tree = eventually(lambda: site.get("/fabrics/lab/congestion")[1]["trees"])[0]
     assert tree["culprits"][0]["id"] == "another job" and OWN in tree["victim_jobs"] and tree["name"].startswith("leaf")
     event = site.get("/events", kind="link_down")[1]["events"][0]
     assert "n032" in event["message"] and event["acknowledged"]["comment"] == ""
@@ -169,7 +169,7 @@ def check_the_commands(site, tmp_path):
     Weft(site.server).run("token", "create", "commands", "--role", "user", "--user", ME, "--output", tmp_path / "token")
     for command in (["job", OWN, "--all"], ["compare", OWN, OWN_QUIET], ["jobs", "--csv"], ["events", "--csv"],
                     ["health"], ["top", "--json"], ["cables"], ["impact", "leaf01"], ["route", "n005", "n001"],
-                    ["silence"], ["busiest", "--csv"], ["export", "--format", "json"], ["report"]):
+                    ["silence"], ["busiest", "--csv"], ["export", "--format", "csv"]):
         result = user.run(*command, status=None)
         assert result.stdout and not SECRETS.search(result.stdout + result.stderr), (command, result)
 

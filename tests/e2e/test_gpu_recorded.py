@@ -152,7 +152,8 @@ def test_cupti_counts_each_kind_of_copy_and_the_migrations(server, tmp_path, job
     assert managed["cells"] == [MIB // 4] * 32 + [0] * 16 + [MIB // 4] * 16
     assert (scratch["size"], scratch["bytes"]) == (MIB, 500_000)
     more = [cell - 65_536 for cell in field["cells"]]  # Than by the one copy of all of it.
-    assert more == [65_536] + [0] * 15 + [3 * 65_536] * 16 + [0] * 32
+    assert more[4:] == [0] * 12 + [3 * 65_536] * 16 + [0] * 32
+    assert sum(more[:4]) == 65_536 + 100_000 and all(more[:4])  # The 2D copy's rows lie apart.
 
 
 def test_nvml_estimates_pcie_bytes_from_counters_that_wrap(server, tmp_path, job):

@@ -16,7 +16,7 @@
 #include <vector>
 
 #define CHECK(call) \
-  if (const int status = (call)) std::exit(std::fprintf(stderr, #call ": %d\n", status) > 0)
+  if (const int status = (call)) std::exit(std::fprintf(stderr, "%s: %d\n", #call, status) > 0)
 
 namespace {
 

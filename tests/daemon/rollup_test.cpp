@@ -215,7 +215,7 @@ TEST_F(RollupTest, ReportsACorruptRollupAndMakesItAgain) {
 }
 
 TEST_F(RollupTest, LosesOnlyTheSweepOfACorruptStagedBlock) {
-  sweep_during(0, 50);
+  for (int second = 0; second <= 50; second += kPeriod) store(sweep(second));
   query("UPDATE staged_blocks SET block = 'x' WHERE ctid = (SELECT min(ctid) FROM staged_blocks)");
   roll_up_all();
   EXPECT_EQ(rows("corrupt_blocks"), 1);

@@ -188,4 +188,4 @@ def test_jobs_without_an_agent_on_a_shared_host_and_a_link_that_fails(tmp_path):
 def test_a_wrong_list_of_adaptive_fabrics_is_refused(tmp_path):
     result = run(BIN / "weftd", "--state-dir", tmp_path / "state", "--listen", "127.0.0.1:0",
                  "--adaptive-routing", "a b", status=1)
-    assert "adaptive_routing has 'a b'" in result.stderr
+    assert "adaptive_routing is 'a b'" in result.stderr

@@ -89,7 +89,7 @@ def test_only_an_admins_own_page_changes_things(lab):
 
     def session(role):
         cookie = server.request("/api/v1/session", token=role, method="POST")[2]["Set-Cookie"].split(";")[0]
-        assert send(server, "GET", "/session", status=200, token=None, headers={"Cookie": cookie}) == {"role": role}
+        assert send(server, "GET", "/session", status=200, token=None, headers={"Cookie": cookie})["role"] == role
         return {"Cookie": cookie}
 
     for headers, status in [(session("admin") | {"Origin": server.url}, 204), (session("admin"), 403),

@@ -62,14 +62,89 @@ void prepare(storage::Database& database) try {
                 "let the user in --database own the database");
 }
 
+Naming with_stored_names(Naming naming, storage::Database& database) {
+  naming.labels = database.transact(storage::load_labels);
+  naming.homes = database.transact(storage::load_homes);
+  return naming;
+}
+
+/// Everything between the database and the server. Each part uses only those above it.
+struct Services {
+  Services(const Settings& settings, LiveState& state, storage::Database& store, web::Access& doors,
+           std::function<void()> wake)
+      : at_start(settings),
+        live(state),
+        database(store),
+        access(doors),
+        wake_streams(std::move(wake)) {
+    if (const auto url = settings.text("history_database"))
+      standby.emplace(*url, database, history, fabrics, live);
+    for (web::RouteList& routes :
+         std::array{web::usage_routes(usage), web::congestion_routes(fabrics, congestion),
+                    web::mpi_routes(mpi), web::job_search_routes(finder),
+                    web::change_routes(fabrics, change_log(database)), web::self_routes(reception),
+                    web::lease_routes(terms),
+                    standby ? web::history_routes(*standby) : web::history_routes(history),
+                    web::report_routes(reports), web::storage_routes(disk), web::gpu_routes(gpus),
+                    outlets.routes()}) {
+      api.add(std::move(routes));
+    }
+  }
+
+  void reload(const Settings& fresh) {
+    const analysis::HealthPolicy changed = policy_from(fresh);
+    labels.set_rules(naming_from(fresh));
+    health.set_times(changed.quiet_time, changed.forget_after);
+    triage.configure(changed.errors_per_hour);
+    retention.set(retention_from(fresh));
+    outlets.reload(fresh);
+    access.reconfigure(sign_in_from(fresh));
+  }
+
+  const Settings& at_start;
+  LiveState& live;
+  storage::Database& database;
+  web::Access& access;
+  std::function<void()> wake_streams;
+
+  analysis::HealthPolicy policy = policy_from(at_start);
+  Latest<Retention> retention{retention_from(at_start)};
+  HealthWatch health{policy, live, database};
+  DiagnosisWatch diagnosis{adaptive_fabrics_from(at_start), live, health, database};
+  CollectorTerms terms{state_directory_from(at_start) / "standby-terms", now};
+  Ingest ingest{live, health, diagnosis, terms, database, wake_streams};
+  Reception reception{ingest, !at_start.text("database")};
+
+  DiagnosisQueries congestion{diagnosis, database};
+  DiagnosedFabrics fabrics{live, database, congestion};
+  JobQueries jobs{database};
+  HealthQueries faults{health, live, database};
+  Labels labels{live, database, wake_streams};
+  TriageDesk triage{policy.errors_per_hour, health, database};
+  OwnerQueries owners{database};
+  UsageQueries usage{database};
+  MpiQueries mpi{database};
+  GpuQueries gpus{database};
+  JobFinder finder{live, database};
+  HistoryQueries history{fabrics, live, database};
+  std::optional<StandbyHistory> standby;
+  ReportDesk reports{live, fabrics.past_structures(), diagnosis, history, database};
+  DiskQueries disk{fabrics, retention, database};
+  web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, access, owners};
+
+  Outlets outlets{at_start, {live, health, diagnosis, triage, reception, api.metrics(), database}};
+  Summarizer summarizer{live, history, database};
+  std::jthread node_news = follow_node_news(database, labels);
+  std::jthread archivist = start_archivist(database, retention);
+  std::jthread maintenance = start_maintenance(database, health);
+};
+
 }  // namespace
 
 void serve(Reloader& reloader) {
   const Settings& settings = reloader.at_start();
   const StopSignal stop;
   Naming naming = naming_from(settings);
-  const analysis::HealthPolicy policy = policy_from(settings);
-  Latest<Retention> retention{retention_from(settings)};
   raise_descriptor_limit();
   web::Server server{listen_address_from(settings), server_options_from(settings)};
   const std::filesystem::path state = state_directory_from(settings);
@@ -81,67 +156,16 @@ void serve(Reloader& reloader) {
   storage::Database database{external ? storage::with_failover(*external, storage::Wanted::kPrimary)
                                       : postgres.emplace(state, stop).url()};
   prepare(database);
-  naming.labels = database.transact(storage::load_labels);
-  naming.homes = database.transact(storage::load_homes);
-  LiveState live{std::move(naming)};
+  LiveState live{with_stored_names(std::move(naming), database)};
   restore(database, live, now());
-  HealthWatch health{policy, live, database};
-  DiagnosisWatch diagnosis{adaptive_fabrics_from(settings), live, health, database};
-
-  const auto wake_streams = [&server] { server.wake_streams(); };
-  DiagnosisQueries congestion{diagnosis, database};
-  DiagnosedFabrics fabrics{live, database, congestion};
-  JobQueries jobs{database};
-  HealthQueries faults{health, live, database};
-  Labels labels{live, database, wake_streams};
-  TriageDesk triage{policy.errors_per_hour, health, database};
-  CollectorTerms terms{state / "standby-terms", now};
-  Ingest ingest{live, health, diagnosis, terms, database, wake_streams};
-  OwnerQueries owners{database};
-  web::Api api{{fabrics, jobs, faults, labels, ingest, triage}, access, owners};
-  UsageQueries usage{database};
-  api.add(web::usage_routes(usage));
-  const std::jthread node_news = follow_node_news(database, labels);
-  api.add(web::congestion_routes(fabrics, congestion));
-  MpiQueries mpi{database};
-  api.add(web::mpi_routes(mpi));
-  JobFinder finder{live, database};
-  api.add(web::job_search_routes(finder));
-  api.add(web::change_routes(fabrics, change_log(database)));
-  Reception reception{ingest, postgres.has_value()};
-  api.add(web::self_routes(reception));
-  api.add(web::lease_routes(terms));
-  HistoryQueries history{fabrics, live, database};
-  std::optional<StandbyHistory> standby;
-  if (const auto url = settings.text("history_database")) {
-    standby.emplace(*url, database, history, fabrics, live);
-  }
-  api.add(standby ? web::history_routes(*standby) : web::history_routes(history));
-  const Summarizer summarizer{live, history, database};
-  ReportDesk reports{live, fabrics.past_structures(), diagnosis, history, database};
-  api.add(web::report_routes(reports));
-  DiskQueries disk{fabrics, retention, database};
-  api.add(web::storage_routes(disk));
-  GpuQueries gpus{database};
-  api.add(web::gpu_routes(gpus));
-  Outlets outlets{settings, {live, health, diagnosis, triage, reception, api.metrics(), database}};
-  api.add(outlets.routes());
-  const std::jthread archivist = start_archivist(database, retention);
-  const std::jthread maintenance = start_maintenance(database, health);
-
+  Services services{settings, live, database, access, [&server] { server.wake_streams(); }};
   reloader.add([&](const Settings& fresh) {
-    const analysis::HealthPolicy changed = policy_from(fresh);
-    labels.set_rules(naming_from(fresh));
-    health.set_times(changed.quiet_time, changed.forget_after);
-    triage.configure(changed.errors_per_hour);
-    retention.set(retention_from(fresh));
-    outlets.reload(fresh);
-    access.reconfigure(sign_in_from(fresh));
+    services.reload(fresh);
     server.reload_certificate();
   });
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());
-  server.start(api, wire::kLargestPackedBatch);
+  server.start(services.api, wire::kLargestPackedBatch);
   for (Watchdog watchdog; !stop.wait_for(std::chrono::milliseconds{200}); watchdog.feed()) {
     live.naming();  // It takes the lock that all ingest needs, so a deadlock starves the watchdog.
     reloader.poll();

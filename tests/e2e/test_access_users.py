@@ -59,6 +59,7 @@ def site(tmp_path_factory):
             "--report-jobs", "--control", directory / "control", "--", BIN / "weft-collector", "--fabric", "lab",
             "--interval", "500ms", "--state-dir", directory / "collector",
             log=directory / "log", env=server.sender_environment()):
+        eventually(lambda: server.get("/jobs", id=OWN)["jobs"], timeout=60)
         eventually(lambda: server.get(f"/jobs/{OWN}/report")["verdict"] == "other_job", timeout=90)
         eventually(lambda: server.get("/fabrics/lab/jobs")["jobs"], timeout=60)
         run(BIN / "weft-sim", "inject", "--control", directory / "control", "link-down", "node=n032")

@@ -23,7 +23,8 @@ class Clock:
         if not libraries:
             pytest.skip("libfaketime is not installed")
         self.file = directory / "faketime"
-        self.env = {"LD_PRELOAD": libraries[0], "FAKETIME_TIMESTAMP_FILE": str(self.file),
+        # libfaketime and jemalloc deadlock, each starting the other, so the usual allocator goes first.
+        self.env = {"LD_PRELOAD": f"{libraries[0]} libstdc++.so.6 libc.so.6", "FAKETIME_TIMESTAMP_FILE": str(self.file),
                     "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
         self.set(offset)
 

@@ -100,8 +100,8 @@ export function SilenceButton({ fabric, port, kind, rule, job, host, large }: Si
   return (
     <FormButton small={!large} label="Silence" title="Silence events and alerts" send={send}>
       <p className="muted">
-        They are still recorded, but are sent to nobody and no longer count against the fabric’s
-        health.
+        They are still recorded. Silenced alerts are not sent, and silenced events do not count
+        against the fabric’s health.
       </p>
       <label className="field">
         What

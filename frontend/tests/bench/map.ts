@@ -39,6 +39,11 @@ async function newPage(browser: Browser): Promise<Page> {
   return page;
 }
 
+async function lastSweep(page: Page) {
+  const reply = await page.request.get(`${SERVER}/api/v1/status`);
+  return ((await reply.json()) as Status).fabrics[0]?.last_sweep;
+}
+
 async function openMap(browser: Browser): Promise<Page> {
   const page = await newPage(browser);
   await page.goto(`${SERVER}/?page=map`);
@@ -111,29 +116,30 @@ async function pan(browser: Browser): Promise<number[]> {
 /** The peer: frames a second of a bare canvas that draws a line for every cable between switches. */
 async function barePan(browser: Browser): Promise<number> {
   const page = await newPage(browser);
-  await page.goto(`${SERVER}/healthz`);
-  const rate = await page.evaluate(async (milliseconds) => {
-    const { fabrics } = (await (await fetch("api/v1/status")).json()) as Status;
-    // Two ports a link, and in a fat tree of three tiers a third of the links are the hosts'.
-    const cables = (fabrics[0]?.last_sweep?.ports ?? 0) / 3;
-    const canvas = Object.assign(document.createElement("canvas"), { width: 1100, height: 450 });
-    document.body.replaceChildren(canvas);
-    const context = canvas.getContext("2d");
-    const frame = () => new Promise<number>(requestAnimationFrame);
-    const start = await frame();
-    let [frames, now] = [0, start];
-    for (; context && now - start < milliseconds; now = await frame(), frames++) {
-      context.clearRect(0, 0, 1100, 450);
-      for (let cable = 0; cable < cables; cable++) {
-        const [x, isUpper] = [(1100 * cable) / cables, cable % 2 === 0];
-        context.beginPath();
-        context.moveTo(x + frames, 225);
-        context.lineTo(isUpper ? (cable * 7) % 1100 : x + (cable % 50), isUpper ? 0 : 450);
-        context.stroke();
+  // Two ports a link, and in a fat tree of three tiers a third of the links are the hosts'.
+  const switchCables = ((await lastSweep(page))?.ports ?? 0) / 3;
+  const rate = await page.evaluate(
+    async ([milliseconds, cables]) => {
+      const canvas = Object.assign(document.createElement("canvas"), { width: 1100, height: 450 });
+      document.body.replaceChildren(canvas);
+      const context = canvas.getContext("2d");
+      const frame = () => new Promise<number>(requestAnimationFrame);
+      const start = await frame();
+      let [frames, now] = [0, start];
+      for (; context && now - start < milliseconds; now = await frame(), frames++) {
+        context.clearRect(0, 0, 1100, 450);
+        for (let cable = 0; cable < cables; cable++) {
+          const [x, isUpper] = [(1100 * cable) / cables, cable % 2 === 0];
+          context.beginPath();
+          context.moveTo(x + frames, 225);
+          context.lineTo(isUpper ? (cable * 7) % 1100 : x + (cable % 50), isUpper ? 0 : 450);
+          context.stroke();
+        }
       }
-    }
-    return (1000 * frames) / (now - start);
-  }, PAN_MS);
+      return (1000 * frames) / (now - start);
+    },
+    [PAN_MS, switchCables] as const,
+  );
   await page.close();
   return rate;
 }
@@ -163,10 +169,7 @@ async function delay(browser: Browser): Promise<number[]> {
   const delays = [];
   while (delays.length < 15) {
     const { sweep, shown } = await page.evaluate(nextSweep, DRAWN);
-    const { fabrics } = (await (
-      await page.request.get(`${SERVER}/api/v1/status`)
-    ).json()) as Status;
-    const latest = fabrics[0]?.last_sweep;
+    const latest = await lastSweep(page);
     // If a later sweep is already in, this one's length is unknown, and counts as nothing.
     delays.push(
       shown - sweep - (latest && Math.abs(latest.at - sweep) < 0.01 ? latest.seconds : 0),

@@ -68,7 +68,14 @@ it("lists alerts, and lets only an admin silence one", async () => {
 
   await page.goto(`${demo.url}?page=alerts&last=1h#token=${tokenOf("admin")}`);
   await button("Silence", degraded()).click();
-  await button("Silence", page.getByRole("dialog")).click();
+  const confirm = button("Silence", page.getByRole("dialog"));
+  // The form is inside a table, whose styles must not reach it.
+  const [ink, ground] = await confirm.evaluate((one) => [
+    getComputedStyle(one).color,
+    getComputedStyle(one).backgroundColor,
+  ]);
+  expect(ink).not.toBe(ground);
+  await confirm.click();
   await degraded().getByText("silenced").waitFor();
   await button("Rules and receivers").click();
   await region("Receivers").getByText("alerts are only shown here").waitFor();

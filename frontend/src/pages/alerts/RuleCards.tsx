@@ -28,7 +28,9 @@ const RULES: Column<Rule>[] = [
   {
     name: "Rule",
     value: ({ name }) => name,
-    cell: ({ name }) => <Link to={{ tab: null, kind: name }}>{name}</Link>,
+    // An incident's alert goes by its kind, so this name would find none.
+    cell: ({ name, on }) =>
+      on === "incident" ? name : <Link to={{ tab: null, kind: name }}>{name}</Link>,
   },
   {
     name: "Severity",

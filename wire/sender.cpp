@@ -1,5 +1,6 @@
 #include "wire/sender.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <climits>
 
 #include "runtime/clock.h"
+#include "runtime/file_descriptor.h"
 #include "runtime/log.h"
 #include "runtime/pause.h"
 #include "wire/bundle.h"
@@ -39,6 +41,14 @@ Milliseconds status_period(const SenderStatus& last, const SenderStatus& present
   const bool skew_changed = present.skew && (!last.skew || abs(*present.skew - *last.skew) > 1s);
   if (troubles(last) != troubles(present) || skew_changed) return 1s;
   return present.waiting_batches > kMostFresh ? 5s : 30s;
+}
+
+/// Has the disk fetch the next bundle while this one is on its way.
+void read_ahead(const Spool& spool, const std::string& after, std::size_t count) {
+  for (auto name = spool.oldest(after); name && count-- > 0; name = spool.oldest(*name)) {
+    const FileDescriptor file{::open((spool.directory() / *name).c_str(), O_RDONLY | O_CLOEXEC)};
+    if (file) ::posix_fadvise(file.get(), 0, 0, POSIX_FADV_WILLNEED);
+  }
 }
 
 std::string host_name() {
@@ -141,6 +151,8 @@ std::vector<std::string> Sender::bundle_up(Parcel& parcel) {
     names.push_back(*name);
   }
   parcel.batch = std::move(bundle).take();
+  const std::lock_guard lock{mutex_};
+  read_ahead(spool_, names.back(), names.size());
   return names;
 }
 

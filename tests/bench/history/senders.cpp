@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -120,6 +121,8 @@ void send_backlog(NoisyFabric& fabric, Sweeps sweeps) {
     for (int i = kSingly; i < sweeps.count; ++i)
       last = spool.append({fabric.next_sweep(sweeps.at(i))});
   }
+
+  ::sync();  // A real spool is written over a long time, and on another host's disk.
 
   const Time began = now();
   for (const std::string& batch : first) poster.post(batch);

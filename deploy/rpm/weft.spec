@@ -21,7 +21,6 @@ Requires:       systemd
 BuildRequires:  gcc-c++ cmake >= 3.25 ninja-build npm pkgconf-pkg-config
 BuildRequires:  boost-devel >= 1.81 cli11-devel flatbuffers-devel flatbuffers-compiler fmt-devel
 BuildRequires:  libcurl-devel libpq-devel libpqxx-devel < 8 libzstd-devel munge-devel openssl-devel
-BuildRequires:  protozero-devel snappy-devel
 BuildRequires:  prometheus-cpp-devel protozero-devel snappy-devel spdlog-devel sqlite-devel
 BuildRequires:  jemalloc-devel tomlplusplus-devel zlib-devel
 BuildRequires:  rdma-core-devel opensm-devel openmpi-devel mpich-devel

@@ -26,7 +26,8 @@ def counter_requests(statistics, attribute):
 
 
 def test_only_gets_are_sent_and_few_at_a_time(tmp_path):
-    report, statistics = once(tmp_path, 3, "--fat-tree", 2000, "--radix", 40)
+    # On a busy machine a request could time out, and its retry would be in flight beside it.
+    report, statistics = once(tmp_path, 3, "--fat-tree", 2000, "--radix", 40, collector=["--timeout", "5s"])
     assert (report["ports"], report["failed"]) == (12000, 0)
     assert {each["method"] for each in statistics["requests"]} == {"get"}
     assert 2 < statistics["peak_in_flight"]["smp"] <= 16

@@ -22,6 +22,7 @@ struct Site {
   /// Hosts come first, then leaves, then spines. A node's LID is its GUID.
   void cable() {
     std::vector<Node> nodes;
+    nodes.reserve(hosts() + leaves + spines);
     for (int node = 0; node < hosts() + leaves + spines; ++node) {
       nodes.push_back({.guid = guid(node),
                        .kind = node < hosts() ? NodeKind::kAdapter : NodeKind::kSwitch,

@@ -163,6 +163,7 @@ int run(const wire::ServerAddress& server, std::uint32_t nodes, std::uint32_t jo
         std::mt19937_64 random{sender};
         // Made once, since the nodes of a real cluster do not take the server's processors.
         std::vector<RankActivity> ranks;
+        ranks.reserve(kRanksOnNode);
         for (Rank rank = 0; rank < kRanksOnNode; ++rank)
           ranks.push_back(activity_of(rank, nodes_in_job * kRanksOnNode, random));
         for (std::size_t turn = 0; turn < delays.size(); ++turn) {

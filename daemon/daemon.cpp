@@ -79,7 +79,7 @@ struct Services {
         wake_streams(std::move(wake)) {
     if (const auto url = settings.text("history_database"))
       standby.emplace(*url, database, history, fabrics, live);
-    for (web::RouteList& routes :
+    for (const web::RouteList& routes :
          std::array{web::usage_routes(usage), web::congestion_routes(fabrics, congestion),
                     web::mpi_routes(mpi), web::job_search_routes(finder),
                     web::change_routes(fabrics, change_log(database)), web::self_routes(reception),
@@ -87,7 +87,7 @@ struct Services {
                     standby ? web::history_routes(*standby) : web::history_routes(history),
                     web::report_routes(reports), web::storage_routes(disk), web::gpu_routes(gpus),
                     outlets.routes()}) {
-      api.add(std::move(routes));
+      api.add(routes);
     }
   }
 

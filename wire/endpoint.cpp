@@ -7,6 +7,7 @@
 
 #include "model/text.h"
 #include "runtime/files.h"
+#include "wire/curl_handle.h"
 
 namespace weft::wire {
 namespace {
@@ -17,11 +18,6 @@ std::size_t keep_beginning(char* data, std::size_t /*one*/, std::size_t size, vo
   auto& text = *static_cast<std::string*>(kept);
   text.append(data, std::min(size, kMostKept - text.size()));
   return size;
-}
-
-int abort_on_stop(void* stop, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/,
-                  curl_off_t /*unused*/) {
-  return static_cast<int>(static_cast<const std::stop_token*>(stop)->stop_requested());
 }
 
 }  // namespace
@@ -50,23 +46,16 @@ std::string token_in(std::string_view contents) {
 }
 
 struct EndpointClient::Connection {
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
+  CurlHandle curl;
 };
 
 EndpointClient::EndpointClient(Endpoint endpoint)
-    : endpoint_(std::move(endpoint)), connection_(std::make_unique<Connection>()) {
+    : endpoint_(std::move(endpoint)),
+      connection_(std::make_unique<Connection>(make_curl_handle(endpoint_.ca_file))) {
   CURL* curl = connection_->curl.get();
   curl_easy_setopt(curl, CURLOPT_URL, endpoint_.url.c_str());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "weftd");
-  curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_beginning);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_on_stop);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  if (!endpoint_.ca_file.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, endpoint_.ca_file.c_str());
-    curl_easy_setopt(curl, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  }
 }
 
 EndpointClient::~EndpointClient() = default;

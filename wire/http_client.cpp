@@ -9,6 +9,7 @@
 #include "runtime/client_options.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
+#include "wire/curl_handle.h"
 
 namespace weft::wire {
 namespace {
@@ -56,10 +57,6 @@ void verify_certificates(CURL* curl) {
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 1L);
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 2L);
   curl_easy_setopt(curl, CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
-  const std::filesystem::path& authority = client_options().ca_file;
-  if (authority.empty()) return;
-  curl_easy_setopt(curl, CURLOPT_CAINFO, authority.c_str());
-  curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);  // It replaces the system's, and adds nothing.
 }
 
 Headers request_headers(const ServerAddress& server, std::string_view content_type) {
@@ -85,15 +82,10 @@ std::size_t keep_body(char* data, std::size_t /*one*/, std::size_t size, void* s
   return size;
 }
 
-int check_stop(void* stop, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/,
-               curl_off_t /*unused*/) {
-  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
-}
-
 }  // namespace
 
 struct HttpClient::Connection {
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
+  CurlHandle curl = make_curl_handle(client_options().ca_file);
   std::array<char, CURL_ERROR_SIZE> error{};
 };
 
@@ -103,14 +95,9 @@ HttpClient::HttpClient(ServerAddress server)
   if (!is_vouched_for(server_)) read_token(server_);
   CURL* curl = connection_->curl.get();
   verify_certificates(curl);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  // A cluster's http_proxy leads to the internet, and should not see the token.
-  curl_easy_setopt(curl, CURLOPT_PROXY, "");
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 5L);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, connection_->error.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_body);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_stop);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
   // Otherwise a timeout still waits for a name lookup that hangs.
   curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);

@@ -18,7 +18,6 @@ declare -A groups=(
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
     systemd graphviz iproute2 procps chromium fonts-dejavu-core"
   [package]="debhelper rpm"
-  [bench]="victoria-metrics"
   [accounting]="slurmdbd slurm-wlm-mysql-plugin mariadb-server"
   [lint]="git clang-format-19 clang-22 clang-tidy-22 flake8 shellcheck"
 )

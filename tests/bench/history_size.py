@@ -56,7 +56,7 @@ def main(directory: Path) -> None:
         row = copy_rows(server, SMALL, start, SECONDS)["bytes"]
         show("a row for each sample", f"{row:.2f}", f"{row / weft:.1f}x Weft; target 20x")
     if not shutil.which("victoria-metrics"):
-        print("VictoriaMetrics is not installed: run scripts/install-packages.sh bench")
+        print("VictoriaMetrics is not installed: run scripts/install-packages.sh test")
         return
     for counters, what in ("all", "the same 18 counters"), ("traffic", "only the 5 counters that move"):
         size = victoria_metrics(directory, start, counters, samples) / samples

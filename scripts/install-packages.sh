@@ -17,6 +17,7 @@ declare -A groups=(
     prometheus prometheus-alertmanager victoria-metrics
     slurmctld slurmd slurm-client slurmrestd slurm-wlm-jwt-plugin munge hpcc
     systemd graphviz iproute2 procps chromium fonts-dejavu-core"
+  [fuzz]="clang-22 libclang-rt-22-dev"
   [package]="debhelper rpm"
   [accounting]="slurmdbd slurm-wlm-mysql-plugin mariadb-server"
   [lint]="git clang-format-19 clang-22 clang-tidy-22 flake8 shellcheck"

@@ -27,10 +27,12 @@ constexpr auto kRetryPause = 1s;
 constexpr auto kPauseAfterRefusals = 10s;
 constexpr Milliseconds kShortestDeferral = 20ms;
 constexpr Milliseconds kLongestDeferral = 10s;
-/// A live batch waits for the bundle ahead of it.
+/// A live batch waits for the bundle ahead of it. Where a live one takes over half of this itself,
+/// a bundle may take twice as long as that, or none would ever grow.
 constexpr auto kQuickBundle = 250ms;
 constexpr auto kFarewell = 2s;
 constexpr std::size_t kMostFresh = 4;
+constexpr std::size_t kMostLiveInARow = 4;
 
 /// Thousands of senders with nothing to tell must cost the server little.
 Milliseconds status_period(const SenderStatus& last, const SenderStatus& present) {
@@ -115,12 +117,16 @@ std::optional<Sender::Parcel> Sender::next_parcel(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const Deadline status_due = reported_at_ + status_period(reported_, status());
     if (Clock::now() >= status_due) break;
+    if (fresh_.empty() || live_in_a_row_ >= kMostLiveInARow) {
+      live_in_a_row_ = 0;
+      if (auto parcel = next_of_backlog()) return parcel;
+    }
     if (!fresh_.empty()) {
+      ++live_in_a_row_;
       Parcel parcel = std::move(fresh_.front());
       fresh_.pop_front();
       return parcel;
     }
-    if (auto parcel = next_of_backlog()) return parcel;
     const Deadline wake = spool_.size() == 0 ? status_due : std::min(status_due, backlog_due_);
     wakeup_.wait_until(lock, stop, wake, [this] { return !fresh_.empty(); });
   }
@@ -130,6 +136,7 @@ std::optional<Sender::Parcel> Sender::next_parcel(const std::stop_token& stop) {
 std::optional<Sender::Parcel> Sender::next_of_backlog() {
   if (Clock::now() < backlog_due_) return std::nullopt;
   while (const auto name = spool_.oldest(last_refused_)) {
+    if (!fresh_.empty() && *name >= fresh_.front().name) break;
     if (auto batch = spool_.read(*name)) return Parcel{*name, std::move(*batch), Urgency::kBacklog};
     spool_.pass_over(*name);
   }
@@ -169,10 +176,14 @@ void Sender::post(Parcel parcel, const std::stop_token& stop) {
                               : post_batch(client_, parcel.batch, parcel.urgency, deadline, stop);
   if (stop.stop_requested() && attempt.obstacle) return;
   const bool of_backlog = parcel.urgency == Urgency::kBacklog;
+  const bool taken = attempt.outcome == Outcome::kTaken;
+  const Clock::duration took = Clock::now() - began;
   if (of_backlog) {
-    const bool quick = attempt.outcome == Outcome::kTaken && Clock::now() - began < kQuickBundle;
+    const bool quick = taken && (took < kQuickBundle || took < 2 * live_round_trip_);
     bundle_size_ =
         quick ? std::min(2 * names.size(), Bundle::kMostBatches) : (names.size() + 1) / 2;
+  } else if (taken) {
+    live_round_trip_ = took;
   }
   switch (attempt.outcome) {
     case Outcome::kDamaged:

@@ -13,8 +13,9 @@
 namespace weft::wire {
 
 /// Spools batches and delivers them from a thread of its own. New batches go ahead of a backlog,
-/// so the live view stays current while an outage is made good. Now and then it tells the server
-/// how its spool is doing, and compares their clocks.
+/// so the live view stays current while an outage is made good; if they never pause, the backlog
+/// gets every fifth turn. Now and then it tells the server how its spool is doing, and compares
+/// their clocks.
 class Sender {
  public:
   /// Throws Failure if the settings cannot work. A server that is down is no failure.
@@ -59,6 +60,8 @@ class Sender {
   std::string last_refused_;     ///< The backlog goes on after this one, and then starts over.
   std::size_t bundle_size_ = 1;  ///< In batches. It follows how fast the server is.
   std::string singly_until_;     ///< The last batch of the last bundle that was refused.
+  std::size_t live_in_a_row_ = 0;
+  Deadline::duration live_round_trip_{};  ///< Of the last live batch that was taken.
   Milliseconds deferral_{};
   std::minstd_rand random_{std::random_device{}()};
 

@@ -127,6 +127,25 @@ def test_backlogs_wait_for_live_batches(server, tmp_path):
             ledger.assert_nothing_lost()
 
 
+def test_a_backlog_is_sent_even_if_live_batches_never_pause(server, tmp_path):
+    """A trigger makes each request last for six batches, as a slow network would."""
+    psql(server, """
+        CREATE FUNCTION crawl() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+          IF current_setting('test.slept', true) IS DISTINCT FROM 'yes' THEN
+            PERFORM set_config('test.slept', 'yes', true), pg_sleep(0.3);
+          END IF;
+          RETURN NULL; END $$;
+        CREATE TRIGGER crawl AFTER INSERT ON sweeps FOR EACH ROW EXECUTE FUNCTION crawl()""")
+    with Ledger(server, tmp_path, interval=50, switches=1) as ledger:
+        backlog = eventually(lambda: len(waiting := set(ledger.waiting())) >= 15 and waiting)
+        eventually(lambda: backlog.isdisjoint(ledger.waiting()), timeout=90)
+        ledger.wait_until_live()
+        ledger.stop()
+        psql(server, "DROP TRIGGER crawl ON sweeps")
+        ledger.finish()
+    ledger.assert_nothing_lost()
+
+
 def test_a_backlog_goes_in_bundles_and_a_damaged_batch_in_one_costs_only_itself(server, tmp_path):
     server.stop()
     with Ledger(server, tmp_path, count=200, interval=2) as ledger:

@@ -36,6 +36,7 @@
 #include "runtime/watchdog.h"
 #include "storage/adapter_store.h"
 #include "storage/address.h"
+#include "storage/cancellation.h"
 #include "storage/label_store.h"
 #include "storage/migrations.h"
 #include "web/api.h"
@@ -44,6 +45,8 @@
 
 namespace weft::daemon {
 namespace {
+
+constexpr std::chrono::seconds kPatienceWhenStopping{3};
 
 /// Every compute node keeps a connection, and the usual soft limit is 1,024.
 void raise_descriptor_limit() {
@@ -158,6 +161,7 @@ void serve(Reloader& reloader) {
   prepare(database);
   LiveState live{with_stored_names(std::move(naming), database)};
   restore(database, live, now());
+  std::jthread canceller;  // It outlives the services, whose threads it hurries too.
   Services services{settings, live, database, access, [&server] { server.wake_streams(); }};
   reloader.add([&](const Settings& fresh) {
     services.reload(fresh);
@@ -170,6 +174,7 @@ void serve(Reloader& reloader) {
     live.naming();  // It takes the lock that all ingest needs, so a deadlock starves the watchdog.
     reloader.poll();
   }
+  canceller = storage::cancel_slow_transactions(kPatienceWhenStopping);
   server.stop();
   log::info("stopping");
 }

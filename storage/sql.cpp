@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "runtime/failure.h"
+#include "storage/cancellation.h"
 
 namespace weft::storage {
 namespace {
@@ -175,6 +176,8 @@ struct Connection::Session {
   pqxx::result run(const auto& statement) {
     if (failed) throw SqlError("the transaction has failed, and must be rolled back");
     failed = true;
+    if (!cancellable) cancellable.emplace([this] { connection.cancel_query(); });
+    cancellable->check();
     auto result = translated([&] { return statement(work ? *work : work.emplace(connection)); });
     failed = false;
     return result;
@@ -184,8 +187,15 @@ struct Connection::Session {
     return run([&](pqxx::work& open) { return open.exec(sql); });
   }
 
+  void end_transaction() {
+    cancellable.reset();
+    work.reset();
+    failed = false;
+  }
+
   pqxx::connection connection;
   std::optional<pqxx::work> work;
+  std::optional<OpenTransaction> cancellable;
   bool failed = false;
   std::unordered_map<std::string, std::string> statement_names;
 };
@@ -244,18 +254,16 @@ void Connection::stream(const std::string& sql, std::initializer_list<Parameter>
 void Connection::run_script(std::string_view sql) { session_->run_text(std::string{sql}); }
 
 void Connection::run_alone(const std::string& sql) {
+  const OpenTransaction cancellable{[this] { session_->connection.cancel_query(); }};
   translated([&] { return pqxx::nontransaction{session_->connection}.exec(sql); });
 }
 
 void Connection::commit() {
   if (session_->failed) throw SqlError("the transaction had failed, and cannot be committed");
   if (session_->work) translated([&] { session_->work->commit(); });
-  session_->work.reset();
+  session_->end_transaction();
 }
 
-void Connection::roll_back() noexcept {
-  session_->work.reset();
-  session_->failed = false;
-}
+void Connection::roll_back() noexcept { session_->end_transaction(); }
 
 }  // namespace weft::storage

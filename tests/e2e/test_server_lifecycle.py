@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pwd
+import select
 import shutil
 import signal
 import socket
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness.paths import BIN
+from harness.postgres import private_url, psql
 from harness.processes import Background, complaint, eventually, free_port, run
 from harness.server import Server
 from harness.simulated import N1, N4, SHARED_PORT, simulated_fabric, wait_for_shares
@@ -116,6 +118,20 @@ def test_the_live_view_goes_on_while_the_database_hangs(server, tmp_path):
         finally:
             signal_database(signal.SIGCONT)
         eventually(lambda: len([t for t, _ in history(server) if hung < t < hung + 6]) >= 10)
+
+
+def test_queries_that_would_never_end_do_not_hold_up_the_exit(server, tmp_path):
+    """A lock stops a reader's query, and weftd's own chores too."""
+    def waiting_for_locks():
+        return int(psql(server, "SELECT count(*) FROM pg_locks WHERE NOT granted"))
+
+    with Background("psql", "-c", "LOCK weft.jobs; SELECT pg_sleep(600)", private_url(server), log=tmp_path / "psql"), \
+            socket.create_connection(server.address.split(":")) as reader:
+        eventually(waiting_for_locks)
+        reader.sendall(f"GET /api/v1/jobs HTTP/1.1\r\nAuthorization: Bearer {server.token('admin')}\r\n\r\n".encode())
+        assert server.request("/healthz")[0] == 200 and not select.select([reader], [], [], 1)[0]
+        assert server.stop() == 0
+    assert "cancelling a slow query" in server.background.output()
 
 
 def test_the_private_database_is_restarted_if_it_dies(server):

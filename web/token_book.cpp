@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/failure.h"
 #include "runtime/files.h"
+#include "runtime/log.h"
 #include "web/json_lines.h"
 #include "web/secrets.h"
 
@@ -13,10 +15,30 @@ namespace weft::web {
 namespace {
 
 constexpr const char* kStore = "tokens.json";
+constexpr std::array kFirstRoles{Role::kAdmin, Role::kViewer, Role::kMetrics, Role::kIngest};
 constexpr std::size_t kMostTokens = 10'000;
 
 const std::string& name_of(const std::pair<const std::string, Token>& entry) {
   return entry.second.name;
+}
+
+bool is_one_of_the_first(const std::string& name) {
+  return std::ranges::any_of(kFirstRoles, [&](Role role) { return to_string(role) == name; });
+}
+
+std::string lines_of(const std::map<std::string, Token>& tokens) {
+  std::string lines;
+  for (const auto& [hash, token] : tokens) {
+    lines += web::serialize({{"name", token.name},
+                             {"role", to_string(token.role)},
+                             {"user", null_if_empty(token.user)},
+                             {"created", to_json(token.created)},
+                             {"created_by", token.created_by},
+                             {"expires", to_json(token.expires)},
+                             {"sha256", hash}});
+    lines += '\n';
+  }
+  return lines;
 }
 
 void save(const std::filesystem::path& file, std::string_view contents) try {
@@ -36,33 +58,48 @@ TokenBook::TokenBook(std::filesystem::path state_directory)
                           .user = text_in(line, "user"),
                           .created = time_in(line, "created"),
                           .created_by = text_in(line, "created_by"),
-                          .expires = time_in(line, "expires")});
+                          .expires = time_in(line, "expires"),
+                          .in_file = is_one_of_the_first(text_in(line, "name"))});
   });
   if (damaged != 0) {
     throw Failure(fmt::format("{}, line {} is damaged", (directory_ / kStore).string(), damaged),
                   "delete that line, and make its token again");
   }
-  for (const Role role : {Role::kAdmin, Role::kViewer, Role::kMetrics, Role::kIngest}) {
-    load_file(role);
-  }
+  bool changed = false;
+  for (const Role role : kFirstRoles) changed |= provide_for(role);
+  if (changed) replace_for_good(directory_ / kStore, lines_of(tokens_));
 }
 
-void TokenBook::load_file(Role role) {
+bool TokenBook::provide_for(Role role) {
   constexpr std::size_t kShortest = 16;
   const std::string name{to_string(role)};
   const std::filesystem::path file = directory_ / (name + ".token");
-  if (!std::filesystem::exists(file)) replace_for_good(file, make_secret() + '\n');
-  std::string secret = read_file(file);
+  const auto known = std::ranges::find(tokens_, name, name_of);
+  const bool has_file = std::filesystem::exists(file);
+  if (!has_file && known != tokens_.end()) {
+    log::info("{0}.token is gone; its copies work until 'weft token revoke {0}'", name);
+    return false;
+  }
+  std::string secret = has_file ? read_file(file) : "";
   secret.erase(secret.find_last_not_of(" \t\r\n") + 1);
+  if (secret.empty()) {
+    secret = make_secret();
+    replace_for_good(file, secret + '\n');
+  }
   if (secret.size() < kShortest) {
     throw Failure(fmt::format("{} holds fewer than {} characters", file.string(), kShortest),
-                  "delete it, and weftd writes a new one");
+                  "empty it, and weftd writes a new one");
   }
-  if (!tokens_.emplace(hash_of(secret), Token{.name = name, .role = role, .in_file = true})
-           .second) {
+  const std::string hash = hash_of(secret);
+  if (known != tokens_.end()) {
+    if (known->first == hash) return false;
+    tokens_.erase(known);
+  }
+  if (!tokens_.emplace(hash, Token{.name = name, .role = role, .in_file = true}).second) {
     throw Failure(fmt::format("two of the tokens in {} are the same", directory_.string()),
-                  fmt::format("delete {}.token, and weftd writes a new one", name));
+                  fmt::format("empty {}.token, and weftd writes a new one", name));
   }
+  return true;
 }
 
 std::optional<Token> TokenBook::find(const std::string& hash) const {
@@ -104,31 +141,19 @@ void TokenBook::revoke(const std::string& name) {
   const auto found = std::ranges::find(tokens, name, name_of);
   if (found == tokens.end()) throw HttpError(404, "no token has that name");
   const Token revoked = tokens.extract(found).mapped();
-  if (revoked.in_file) {
-    const std::string secret = make_secret();
-    save(directory_ / (name + ".token"), secret + '\n');
-    tokens.emplace(hash_of(secret), revoked);
-  } else {
-    store(tokens);
+  const std::string secret = make_secret();
+  if (revoked.in_file) tokens.emplace(hash_of(secret), revoked);
+  store(tokens);
+  try {
+    if (revoked.in_file) save(directory_ / (name + ".token"), secret + '\n');
+  } catch (const HttpError&) {
+    store(tokens_);
+    throw;
   }
   adopt(std::move(tokens));
 }
 
-void TokenBook::store(const Tokens& tokens) const {
-  std::string lines;
-  for (const auto& [hash, token] : tokens) {
-    if (token.in_file) continue;
-    lines += web::serialize({{"name", token.name},
-                             {"role", to_string(token.role)},
-                             {"user", null_if_empty(token.user)},
-                             {"created", to_json(token.created)},
-                             {"created_by", token.created_by},
-                             {"expires", to_json(token.expires)},
-                             {"sha256", hash}});
-    lines += '\n';
-  }
-  save(directory_ / kStore, lines);
-}
+void TokenBook::store(const Tokens& tokens) const { save(directory_ / kStore, lines_of(tokens)); }
 
 void TokenBook::adopt(Tokens tokens) {
   const std::lock_guard lock{mutex_};

@@ -19,14 +19,15 @@ struct Token {
   std::optional<Time> created;
   std::string created_by;
   std::optional<Time> expires;
-  bool in_file = false;  ///< It is NAME.token in the state directory.
+  bool in_file = false;  ///< It was handed out as NAME.token in the state directory.
 };
 
 /// The tokens, by their hashes. They live in the state directory, so they work while the database
 /// is down. Any thread may use it, and find() never waits for the disk.
 class TokenBook {
  public:
-  /// Writes admin.token, viewer.token, metrics.token and ingest.token if they are missing.
+  /// Makes the tokens admin, viewer, metrics and ingest if they are missing, and hands each out
+  /// as NAME.token. That file may be deleted; while it exists, what it holds is the token.
   /// Throws Failure.
   explicit TokenBook(std::filesystem::path state_directory);
 
@@ -39,13 +40,14 @@ class TokenBook {
 
   /// Returns the secret, which is not kept.
   std::string add(const Token& token);
-  /// One that is in a file is replaced by a new one.
+  /// One of the first four is replaced by a new one, which is handed out in its file.
   void revoke(const std::string& name);
 
  private:
   using Tokens = std::map<std::string, Token>;
 
-  void load_file(Role role);
+  /// Whether that changed the tokens.
+  bool provide_for(Role role);
   void store(const Tokens& tokens) const;
   void adopt(Tokens tokens);
 

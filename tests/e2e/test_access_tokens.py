@@ -122,6 +122,37 @@ def test_a_token_from_its_making_to_its_revocation(tmp_path):
         BIN / "weftd", "--listen", server.address, "--state-dir", server.state_dir)
 
 
+def test_the_first_tokens_are_kept_as_hashes_and_their_files_may_go(tmp_path):
+    with Server(tmp_path) as server:
+        files = {role: server.state_dir / f"{role}.token" for role in ("admin", "viewer", "metrics", "ingest")}
+        first = {role: server.token(role) for role in files}
+
+        def restart():
+            server.stop()
+            server.start()
+
+        for file in files.values():
+            file.unlink()
+        restart()
+        assert not list(server.state_dir.glob("*.token"))
+        assert "admin.token is gone" in server.background.output()
+        kept = b"".join(file.read_bytes() for file in server.state_dir.iterdir() if file.is_file())
+        assert not any(secret.encode() in kept for secret in first.values())
+        assert [status_of(server, bearer(secret)) for secret in first.values()] == [200, 200, 403, 403]
+
+        # Revoking one hands out another, and so does an empty file. A file may also bring its own.
+        assert status_of(server, bearer(first["admin"]), "DELETE", "/tokens/viewer") == 204
+        viewer = server.token("viewer")
+        files["viewer"].unlink()
+        files["admin"].touch()
+        files["ingest"].write_text("from the site's own vault\n")
+        restart()
+        assert [status_of(server, bearer(secret)) for secret in first.values()] == [401, 401, 403, 401]
+        assert [status_of(server, bearer(secret)) for secret in (
+            viewer, server.token("admin"), server.token("ingest"))] == [200, 200, 403]
+        assert files["admin"].stat().st_mode & 0o077 == 0
+
+
 def test_a_token_expires_and_takes_its_session_along(server):
     secret = make_token(server, "brief", "viewer", expires=time.time() + 3)
     session = sign_in(server, secret)

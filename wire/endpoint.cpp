@@ -86,8 +86,13 @@ PostResult EndpointClient::post(std::string_view body, std::chrono::milliseconds
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
-  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK)
-    return {.error = curl_easy_strerror(code)};
+  const CURLcode code = curl_easy_perform(curl);
+  if (code == CURLE_PEER_FAILED_VERIFICATION) {
+    return {.error =
+                "its certificate is out of date, for another host, or from an authority that "
+                "is not trusted; see outbound_ca_file"};
+  }
+  if (code != CURLE_OK) return {.error = curl_easy_strerror(code)};
 
   PostResult result;
   curl_off_t wait = 0;

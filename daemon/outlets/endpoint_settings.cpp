@@ -13,7 +13,7 @@ wire::Endpoint endpoint_from(const Settings& settings, const std::string& key,
   if (token && wire::token_in(*token).empty())
     settings.reject(token_key, "name a file that holds a token and nothing else");
   const auto authorities = settings.contents("outbound_ca_file");
-  if (authorities && authorities->find("-----BEGIN") == std::string::npos)
+  if (authorities && authorities->find("CERTIFICATE-----") == std::string::npos)
     settings.reject("outbound_ca_file", "name a file of certificates in PEM form");
   return {url, settings.text(token_key).value_or(""),
           settings.text("outbound_ca_file").value_or("")};

@@ -3,14 +3,13 @@
 import http.server
 import json
 import re
+import ssl
 import threading
 import time
 import urllib.parse
 import urllib.request
 
 from .processes import Background, eventually, free_port
-
-_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 # Four hosts to a leaf. Job 2 shares an uplink with the incast of job 1, and none of its hosts.
 FAT_TREE = ("--fat-tree", 16, "--radix", 8)
@@ -74,15 +73,22 @@ def scrape(server, path="/metrics"):
 
 
 class Service:
-    """A context manager, whose address is known before it starts and kept when it restarts."""
+    """A context manager, whose address is known before it starts and kept when it restarts.
+
+    `tls` is a certificate and its key.
+    """
 
     ready = "/-/ready"
 
-    def __init__(self, directory):
+    def __init__(self, directory, tls=None):
         self.directory = directory / type(self).__name__
         self.directory.mkdir()
         self.address = f"127.0.0.1:{free_port()}"
-        self.url = f"http://{self.address}"
+        self.url = f"{'https' if tls else 'http'}://{self.address}"
+        self.tls = tls
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}),
+            urllib.request.HTTPSHandler(context=tls and ssl.create_default_context(cafile=tls[0])))
 
     def __enter__(self):
         self.background = Background(*self.command(), log=self.directory / "log", cwd=self.directory)
@@ -98,7 +104,7 @@ class Service:
 
     def fetch(self, path, **query):
         try:
-            with _direct.open(f"{self.url}{path}?{urllib.parse.urlencode(query)}", timeout=30) as reply:
+            with self._opener.open(f"{self.url}{path}?{urllib.parse.urlencode(query)}", timeout=30) as reply:
                 return reply.read()
         except OSError as error:
             raise AssertionError(f"{path} {query}: {error}\n{self.background.output()[-1000:]}") from None
@@ -132,7 +138,8 @@ class VictoriaMetrics(Service):
     ready = "/health"
 
     def command(self):
-        return "victoria-metrics", f"-httpListenAddr={self.address}", "-storageDataPath=data"
+        tls = ("-tls", f"-tlsCertFile={self.tls[0]}", f"-tlsKeyFile={self.tls[1]}") if self.tls else ()
+        return "victoria-metrics", f"-httpListenAddr={self.address}", "-storageDataPath=data", *tls
 
     def samples(self, selector):
         """The labels of each series, and its values by time in milliseconds."""
@@ -147,15 +154,17 @@ class VictoriaMetrics(Service):
 class Alertmanager(Service):
     """Notifies a webhook of each alert on its own."""
 
-    def __init__(self, directory, webhook):
-        super().__init__(directory)
+    def __init__(self, directory, webhook, tls=None):
+        super().__init__(directory, tls)
+        (self.directory / "web.yml").write_text(json.dumps(
+            {"tls_server_config": {"cert_file": str(tls[0]), "key_file": str(tls[1])}} if tls else {}))
         (self.directory / "alertmanager.yml").write_text(json.dumps({
             "route": {"receiver": "hook", "group_by": ["..."], "group_wait": "0s", "group_interval": "200ms"},
             "receivers": [{"name": "hook", "webhook_configs": [{"url": webhook}]}]}))
 
     def command(self):
         return ("prometheus-alertmanager", "--config.file=alertmanager.yml", "--storage.path=data",
-                f"--web.listen-address={self.address}", "--cluster.listen-address=")
+                f"--web.listen-address={self.address}", "--web.config.file=web.yml", "--cluster.listen-address=")
 
     def alerts(self):
         return json.loads(self.fetch("/api/v2/alerts"))
@@ -164,7 +173,7 @@ class Alertmanager(Service):
 class Listener:
     """A context manager that answers every POST with `status` and `headers`, and keeps it in `posts`."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.status, self.headers, self.posts = 204, {}, []
         listener = self
 
@@ -181,7 +190,11 @@ class Listener:
                 pass
 
         self.server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server.server_port}"
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*tls)
+            self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
 
     def __enter__(self):
         threading.Thread(target=self.server.serve_forever, args=(0.05,)).start()

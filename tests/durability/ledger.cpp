@@ -7,6 +7,9 @@
 //   weft-ledger read NAME DATABASE
 //     Prints `N TIME SAMPLES` for the stored samples that are exactly as sent, and `wrong` for
 //     others.
+//   weft-ledger tally NAME DATABASE
+//     For any fabric. Prints `GUID PORT SAMPLES REPEATS WORDS` for each port: how many samples are
+//     stored, how many of those are no later than the one before, and the last one's PortXmitData.
 
 #include <fmt/core.h>
 
@@ -116,12 +119,39 @@ void read(const std::vector<std::string>& words) {
   }
 }
 
+void tally(const std::vector<std::string>& words) {
+  struct Tally {
+    std::size_t samples = 0;
+    std::size_t repeats = 0;
+    Time last;
+    std::uint64_t sent = 0;
+  };
+  storage::Connection sql{words.at(3)};
+  std::map<PortId, Tally> ports;
+  const TimeRange range{now() - std::chrono::days{7}, now()};
+  storage::read_fabric_samples(sql, words.at(2), range, [&](std::span<const PortSample> series) {
+    if (series.empty()) return;
+    Tally& port = ports[series.front().port];
+    port.samples += series.size();
+    for (const PortSample& sample : series) {
+      if (std::exchange(port.last, sample.at) >= sample.at) ++port.repeats;
+    }
+    port.sent = series.back().get(Counter::kXmitData).value_or(0);
+  });
+  for (const auto& [id, port] : ports) {
+    say(fmt::format("{} {} {} {} {}", id.guid.value, id.port, port.samples, port.repeats,
+                    port.sent));
+  }
+}
+
 }  // namespace
 }  // namespace weft
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words{argv, argv + argc};
-  words.at(1) == "send" ? weft::send(words) : weft::read(words);
+  const std::map<std::string, void (*)(const std::vector<std::string>&)> verbs{
+      {"send", weft::send}, {"read", weft::read}, {"tally", weft::tally}};
+  verbs.at(words.at(1))(words);
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

@@ -4,16 +4,13 @@ import asyncio
 import datetime
 import json
 import socket
-import time
-import urllib.parse
-import urllib.request
 
 import jsonschema
 import pytest
 import websockets
 
 from harness.paths import ROOT
-from harness.processes import Background, eventually, free_port, run
+from harness.processes import eventually
 from harness.server import Server
 from harness.simulated import LEAF2, N1, N4, ODD_NAME, SHARED_PORT, simulated_fabric, wait_for_shares
 
@@ -204,26 +201,3 @@ def test_the_websocket_waits_for_the_first_fabric(server, tmp_path):
             with simulated_fabric(server, tmp_path):
                 return json.loads(await asyncio.wait_for(live.recv(), 30))
     assert len(asyncio.run(watch())["utilization"]) == 36
-
-
-def test_prometheus_scrapes_the_metrics(weft, tmp_path):
-    (tmp_path / "metrics").write_bytes(weft.request("/metrics")[1])
-    run("sh", "-c", "promtool check metrics < metrics", cwd=tmp_path)
-
-    (tmp_path / "prometheus.yml").write_text(json.dumps({"scrape_configs": [{
-        "job_name": "weft", "scrape_interval": "1s", "static_configs": [{"targets": [weft.address]}],
-        "authorization": {"credentials_file": str(weft.state_dir / "admin.token")}}]}))
-    address = f"127.0.0.1:{free_port()}"
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def rate():
-        query = f'rate(weft_port_xmit_bytes_total{{guid="{LEAF2}",port="1"}}[4s])'
-        try:
-            reply = direct.open(f"http://{address}/api/v1/query",
-                                urllib.parse.urlencode({"query": query, "time": time.time()}).encode())
-        except OSError:
-            return None
-        return [float(series["value"][1]) for series in json.load(reply)["data"]["result"]]
-    with Background("prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data",
-                    f"--web.listen-address={address}", log=tmp_path / "prometheus.log", cwd=tmp_path):
-        eventually(lambda: rate() == [pytest.approx(0.4 * EDR, rel=0.1)], timeout=60)

@@ -18,7 +18,7 @@ from harness.paths import BUILD  # noqa: E402
 from harness.processes import eventually  # noqa: E402
 from harness.server import Server  # noqa: E402
 
-HOSTS = int(sys.argv[1]) if sys.argv[1:] else 6400
+HOSTS = int(sys.argv[1]) if sys.argv[1:] else 6440
 RADIX, SWEEPS, INTERVAL = 40, 12, 1
 # So that scrapes fall in every phase of a sweep.
 SCRAPE_PERIOD = 1.17
@@ -94,6 +94,7 @@ def measure_weft(directory):
         print(f"{'/metrics':<30}{count_series(page):>10,} series{len(page) / 1e6:>7.1f} MB{median:>8.3f} s",
               f"(median of {len(times)}; slowest {max(times):.3f} s); under 0.5 s:",
               "met" if max(times) < 0.5 else "MISSED")
+        assert sys.argv[1:] or count_series(page) >= 1_000_000, "the target is for a million series; raise HOSTS"
         return page, median
 
 

@@ -1,6 +1,13 @@
 #include <fmt/core.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -72,6 +79,70 @@ Finding examine_hook(const std::vector<std::string>& config, const std::vector<s
                       keys[0], ours)};
 }
 
+/// The names in `SlurmUser = slurm(64030)` or `SlurmctldHost[0] = head(10.0.0.1)`.
+std::vector<std::string> names_for(const std::vector<std::string>& config, const std::string& key) {
+  std::vector<std::string> names;
+  for (const std::string& line : config) {
+    const std::size_t equals = line.find("= ");
+    if (line.substr(0, line.find_first_of(" [")) != key || equals == line.npos) continue;
+    const std::string value = line.substr(equals + 2);
+    names.push_back(value.substr(0, value.find('(')));
+  }
+  return names;
+}
+
+bool is_controller(const std::vector<std::string>& config) {
+  std::array<char, 256> own{};
+  ::gethostname(own.data(), own.size() - 1);
+  return std::ranges::any_of(names_for(config, "SlurmctldHost"), [&](const std::string& host) {
+    return host_key(host) == host_key(own.data());
+  });
+}
+
+/// From the file that weft-hook reads. Empty if that does not name it by a plain path.
+std::string token_of_hooks() {
+  const char* defaults = std::getenv("WEFT_DEFAULTS");
+  std::ifstream file{defaults != nullptr ? defaults : "/etc/default/weft"};
+  std::string path;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("WEFT_TOKEN_FILE=")) path = line.substr(line.find('=') + 1);
+  }
+  std::erase_if(path, [](char letter) { return letter == '"' || letter == '\''; });
+  return path.find_first_of("$` #") == path.npos ? path : "";
+}
+
+bool can_read(const passwd& account, const struct stat& file) {
+  if (account.pw_uid == 0 || account.pw_uid == file.st_uid || (file.st_mode & S_IROTH) != 0)
+    return true;
+  int count = 1024;
+  std::vector<gid_t> groups(count);
+  if (::getgrouplist(account.pw_name, account.pw_gid, groups.data(), &count) >= 0)
+    groups.resize(count);
+  return (file.st_mode & S_IRGRP) != 0 && std::ranges::count(groups, file.st_gid) > 0;
+}
+
+/// The controller's hooks run as SlurmUser, without the group that weft-sync.service is given. If
+/// they cannot read the token, nothing shows it but that jobs appear late.
+void examine_token_of_hooks(const std::vector<std::string>& config, Findings& findings) {
+  const std::vector<std::string> users = names_for(config, "SlurmUser");
+  const std::string token = token_of_hooks();
+  if (users.empty() || token.empty() || !is_controller(config) ||
+      std::ranges::none_of(scripts_for(config, "PrologSlurmctld"), leads_to_weft)) {
+    return;
+  }
+  const passwd* account = ::getpwnam(users[0].c_str());
+  struct stat status{};
+  if (::stat(token.c_str(), &status) != 0) {
+    if (errno != ENOENT) return;
+    findings.push_back({"hooks", Result::kFailed, token + " is missing, so the hooks cannot send",
+                        "copy ingest.token there from weftd's host"});
+  } else if (account != nullptr && !can_read(*account, status)) {
+    findings.push_back({"hooks", Result::kFailed,
+                        fmt::format("{} cannot read {}, so the hooks cannot send", users[0], token),
+                        fmt::format("run chown {} {}", users[0], token)});
+  }
+}
+
 void examine_hooks(Findings& findings) {
   const std::vector<std::string> config = lines_from({"scontrol", "show", "config"});
   findings.push_back(examine_hook(config, {"PrologSlurmctld", "Prolog"}, "weft-hook",
@@ -80,10 +151,16 @@ void examine_hooks(Findings& findings) {
                                   "jobs end only with weft sync"));
   findings.push_back(
       examine_hook(config, {"TaskProlog"}, "weft-task-prolog", "jobs' traffic is estimated"));
+  examine_token_of_hooks(config, findings);
 }
 
 /// Whether the hooks or the timer really get through.
 Finding examine_jobs(Api& api) {
+  // To a user, the jobs of others look just as if weftd lacked them.
+  if (api.get("/session")["role"].text() == "user") {
+    return {"jobs", Result::kSkipped,
+            "to look for everybody's, give --token-file a viewer's token"};
+  }
   std::vector<std::string> unknown;
   std::size_t tried = 0;
   for (const std::string& line :

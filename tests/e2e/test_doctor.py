@@ -129,6 +129,24 @@ def test_a_running_job_that_weftd_lacks(server, host):
     for name, output in {"scontrol": "", "sinfo": "n1", "squeue": f"78 {now}\n77 {now - 600}\n1 {now - 900}"}.items():
         script(host.directory / "bin" / name, f"echo '{output}'")
     assert "not known to weftd: 77 run" in host.examine(env=Weft(server).env)["jobs"]
+    token = host.directory / "user.token"
+    Weft(server).run("token", "create", "bob", "--role", "user", "--user", "bob", "--output", token)
+    assert host.examine("--server", server.url, "--token-file", token)["jobs"].startswith("skipped")
+
+
+def test_a_token_that_the_controllers_hooks_cannot_read(server, host, tmp_path):
+    """The tests' real Slurm runs as root, who can read anything."""
+    def hooks(controller=socket.gethostname(), user="nobody"):
+        script(host.directory / "bin/scontrol", f"echo 'SlurmctldHost[0] = {controller}(10.0.0.1)\n"
+               f"SlurmUser = {user}(1)\nPrologSlurmctld = {ROOT}/deploy/slurm/weft-hook'")
+        return host.examine(env=Weft(server).env | {"WEFT_DEFAULTS": tmp_path / "defaults"})["hooks"]
+
+    token = tmp_path / "ingest.token"
+    (tmp_path / "defaults").write_text(f'#WEFT_TOKEN_FILE=/other\nWEFT_TOKEN_FILE="{token}"\n')
+    assert f"failed {token} is missing" in hooks()
+    token.touch(0o600)
+    assert f"chown nobody {token}" in hooks()
+    assert "failed" not in hooks(controller="elsewhere") + hooks(user=pwd.getpwuid(os.geteuid())[0])
 
 
 def test_slurms_hooks_and_hosts(server, host, tmp_path):

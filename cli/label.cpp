@@ -91,9 +91,18 @@ int set_label(const Common& common, const std::string& node, const Label& label)
   return kFine;
 }
 
+/// A label's name leads to its node also while that is on no fabric.
+Guid find_labelled_node(Api& api, const Common& common, const std::string& text) {
+  std::vector<Json> named = api.get("/labels")["labels"].items();
+  std::erase_if(named, [&](const Json& label) { return label["name"].text_or("") != text; });
+  const bool settled =
+      named.size() == 1 && !text.empty() && common.fabric.empty() && !typed_guid(text);
+  return settled ? guid_from(named[0]["guid"]) : find_node(api, common, text);
+}
+
 int remove_label(const Common& common, const std::string& node) {
   Api api{common.server};
-  const Guid guid = find_node(api, common, node);
+  const Guid guid = find_labelled_node(api, common, node);
   const std::optional<Json> label = label_of(api, guid);
   if (!label) throw Failure(fmt::format("'{}' has no label", node), "weft label lists them");
   api.remove("/labels/" + to_string(guid));

@@ -121,7 +121,8 @@ def test_a_label_names_a_node_until_it_is_removed(lab, weft):
     weft.run("label", "set", LEAF2, "--name", "rack 2")
     assert ["top card", "gpu6", "n6 mlx5_0"] in [row[1:] for row in rows(weft.text("label"))]
     assert weft.json("impact", "rack 2/3")["cut_off"] == ["gpu6"]
-    for node in ("top card", LEAF2):
+    weft.run("label", "set", "0x00000000000000aa", "--name", "not yet installed")
+    for node in ("top card", LEAF2, "not yet installed"):
         weft.run("label", "remove", node)
     assert weft.json("label", "list") == {"labels": []}
     assert "has no label" in weft.complaint("label", "remove", "n6")

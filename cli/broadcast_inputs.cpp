@@ -99,8 +99,10 @@ BroadcastSweep read_sweep(const std::string& path) {
   const std::string saved = read_input(path);
   try {
     if (formats::is_broadcast_sweep(saved)) return formats::read_broadcast_sweep(saved);
-    if (formats::plain_text(saved).find("nThread") == std::string::npos)
+    if (formats::plain_text(saved).find("nThread") == std::string::npos) {
+      formats::require_text(saved);
       throw Failure("this is no sweep", "give what weft-bcast or broadcast_perf printed");
+    }
     return from_nccl_tests(formats::read_nccl_tests(saved));
   } catch (const std::runtime_error& cause) {
     throw std::runtime_error(input_name(path) + ": " + cause.what());

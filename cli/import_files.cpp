@@ -12,6 +12,7 @@
 
 #include "cli/terminal.h"
 #include "formats/format_error.h"
+#include "formats/text_file.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
 
@@ -50,6 +51,20 @@ const std::string& contents_of_stream(const std::string& path) {
              "7zXZ") ||
       starts("\x28\xb5\x2f\xfd") || starts("PK\x03\x04")) {
     throw Failure(name + ": line 1: the file is compressed", "unpack it first");
+  }
+  const std::string text = formats::plain_text(contents);
+  if (text.find_first_not_of(" \t\n") == std::string::npos) {
+    throw Failure(name + ": line 1: the file is empty",
+                  "see whether the command that made it failed");
+  }
+  if (text.find("\"traceEvents\"") != std::string::npos) {
+    throw Failure(name + ": line 1: a trace must be JSON in UTF-8, with nothing above it",
+                  "import it as the profiler exported it");
+  }
+  try {
+    formats::require_text(contents);
+  } catch (const formats::FormatError& error) {
+    throw std::runtime_error(name + ": " + error.what());
   }
   const auto lines = std::ranges::count(contents, '\n') + (contents.ends_with('\n') ? 0 : 1);
   throw Failure(
@@ -95,7 +110,12 @@ class Gatherer {
   bool add_file(const std::string& name, std::string_view contents) try {
     const bool has_topology = formats::holds_topology(contents);
     const bool has_tables = formats::holds_forwarding_tables(contents);
-    if (has_topology) add_topology(name, formats::read_ibnetdiscover(contents));
+    if (has_topology) {
+      formats::TopologyFile file = formats::read_ibnetdiscover(contents);
+      if (const auto warning = formats::encoding_warning(contents))
+        file.warnings.push_back(*warning);
+      add_topology(name, std::move(file));
+    }
     if (has_tables) {
       for (auto& saved : formats::read_forwarding_tables(contents))
         add_table({name, std::move(saved)});

@@ -11,6 +11,7 @@
 #include "collectors/scheduler/job_news.h"
 #include "collectors/scheduler/reconciler.h"
 #include "formats/format_error.h"
+#include "formats/text_file.h"
 #include "runtime/failure.h"
 #include "wire/codec.h"
 #include "wire/spool.h"
@@ -19,13 +20,16 @@ namespace weft::cli {
 namespace {
 
 formats::JobListing read_one(const std::string& path) try {
-  formats::JobListing listing = formats::read_jobs(read_input(path));
+  const std::string saved = read_input(path);
+  formats::JobListing listing = formats::read_jobs(saved);
   const bool has_times =
       std::ranges::any_of(listing.jobs, [](const auto& job) { return job.start.has_value(); });
   if (!has_times && !listing.warnings.empty()) {
     throw Failure(fmt::format("{}: {}", input_name(path), listing.warnings[0]),
                   "no job that has started can be read from the file");
   }
+  if (const auto warning = formats::encoding_warning(saved))
+    warn(input_name(path) + ": " + *warning);
   return listing;
 } catch (const formats::FormatError& error) {
   throw std::runtime_error(input_name(path) + ": " + error.what());

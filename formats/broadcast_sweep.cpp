@@ -43,6 +43,18 @@ std::optional<BroadcastTiming> read_timing(BroadcastAlgorithm algorithm, Scanner
   return BroadcastTiming{{algorithm, *chunk, *radix}, *bytes, Seconds{microseconds / 1e6}};
 }
 
+/// Passes over a line that neither names an algorithm nor has the cells of a timing.
+void add_timing(BroadcastSweep& sweep, Scanner line, std::size_t number) {
+  const std::string_view name = line.word();
+  const auto algorithm = parse_broadcast_algorithm(lower_case(name));
+  const auto timing = read_timing(algorithm.value_or(BroadcastAlgorithm{}), line);
+  if (algorithm && timing) return sweep.timings.push_back(*timing);
+  if (algorithm) throw FormatError(number, "this is not a chunk, radix, size and time", kRemedy);
+  if (timing && line.rest().empty() && !name.starts_with('#')) {
+    throw FormatError(number, fmt::format("'{:.30}' is no algorithm", name), kRemedy);
+  }
+}
+
 std::string dash_for_zero(std::uint64_t number) {
   return number > 0 ? std::to_string(number) : "-";
 }
@@ -78,11 +90,8 @@ BroadcastSweep read_broadcast_sweep(std::string_view saved) {
       if (!sweep) throw FormatError(number, "the heading is damaged", kRemedy);
     } else if (line.take(kSweepEnd.substr(0, kSweepEnd.size() - 1))) {
       ended = true;
-    } else if (const auto algorithm = parse_broadcast_algorithm(line.word());
-               algorithm && sweep && !ended) {
-      const auto timing = read_timing(*algorithm, line);
-      if (!timing) throw FormatError(number, "this is not a chunk, radix, size and time", kRemedy);
-      sweep->timings.push_back(*timing);
+    } else if (sweep && !ended) {
+      add_timing(*sweep, line, number);
     }
   });
   if (!sweep || !ended || sweep->timings.empty())

@@ -39,6 +39,7 @@ Counter counter_named(std::string_view name, std::size_t line) {
 }  // namespace
 
 std::map<Counter, std::uint64_t> read_error_thresholds(std::string_view contents) {
+  require_text(contents);
   std::map<Counter, std::uint64_t> thresholds;
   for_each_line(contents, [&](std::string_view text, std::size_t number) {
     Scanner line{text.substr(0, text.find('#'))};

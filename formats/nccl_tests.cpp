@@ -105,13 +105,18 @@ void NcclTestsReader::read_comment(std::string_view text) {
     if (scanner.take("on")) rank.host = scanner.word();
     if (scanner.take("device")) rank.gpu = scanner.number<std::uint16_t>().value_or(0);
     scanner.skip_group('[', ']');
-    rank.model = scanner.rest();
+    rank.model = trimmed(scanner.rest());
   } else if (scanner.rest().starts_with("size ")) {
     columns_.clear();
     while (!scanner.rest().empty()) columns_.emplace_back(scanner.word());
   } else if (scanner.take("Avg bus bandwidth") && scanner.take(":")) {
     const std::string mean{scanner.word()};
-    const double value = std::strtod(mean.c_str(), nullptr);
+    char* end = nullptr;
+    const double value = std::strtod(mean.c_str(), &end);
+    if (*end == ',') {
+      throw FormatError(line_, "the bandwidth has a decimal comma",
+                        "import the output as nccl-tests printed it");
+    }
     if (std::isfinite(value) && value >= 0) runs_.back().mean_bus_bytes_per_second = value * 1e9;
     end_run();
   }

@@ -5,14 +5,15 @@
 #include "formats/format_error.h"
 #include "formats/scanner.h"
 #include "formats/text_file.h"
+#include "model/text.h"
 
 namespace weft::formats {
 namespace {
 
+/// A word processor or a wiki curls the quotes.
 std::string_view read_name(Scanner line) {
-  const char end = line.take("\"") ? '"' : '#';
-  const auto name = line.rest().substr(0, line.rest().find(end));
-  return name.substr(0, name.find_last_not_of(" \t") + 1);
+  const std::string_view end = line.take("\"") ? "\"" : line.take("\u201C") ? "\u201D" : "#";
+  return trimmed(line.rest().substr(0, line.rest().find(end)));
 }
 
 /// Sixteen digits with no `0x` are hexadecimal, as ibnetdiscover prints them.
@@ -27,6 +28,7 @@ std::optional<Guid> read_guid(std::string_view word) {
 }  // namespace
 
 std::map<Guid, std::string> read_node_name_map(std::string_view contents) {
+  require_text(contents);
   std::map<Guid, std::string> names;
   for_each_line(contents, [&](std::string_view text, std::size_t number) {
     Scanner line{text};
@@ -35,9 +37,13 @@ std::map<Guid, std::string> read_node_name_map(std::string_view contents) {
     const auto guid = read_guid(word);
     if (!guid) {
       throw FormatError(number, fmt::format("'{:.30}' is not a GUID", word),
-                        "write each line as 0x0002c90300a00010 \"name\"");
+                        "write each line as 0x0002c90300a00010 \"name\", or begin it with #");
     }
-    if (const auto name = read_name(line); !name.empty()) names.try_emplace(*guid, name);
+    const auto name = read_name(line);
+    if (valid_text(name) != name) {
+      throw FormatError(number, "the name is not in UTF-8", "save the file as UTF-8");
+    }
+    if (!name.empty()) names.try_emplace(*guid, name);
   });
   return names;
 }

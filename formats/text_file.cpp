@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "formats/format_error.h"
+#include "model/text.h"
+
 namespace weft::formats {
 namespace {
 
@@ -67,6 +70,37 @@ std::string plain_text(std::string_view saved) {
     return without_decoration(from_utf16(saved, big_endian));
   }
   return without_decoration(saved);
+}
+
+void require_text(std::string_view saved) {
+  for_each_line(saved, [](std::string_view line, std::size_t number) {
+    if (line.find('\0') == std::string_view::npos) return;
+    throw FormatError(number,
+                      "it has NUL bytes, so it is binary or in an encoding that is not read",
+                      "save it as text in UTF-8");
+  });
+}
+
+std::optional<std::string> encoding_warning(std::string_view saved) {
+  std::optional<std::string> warning;
+  for_each_line(saved, [&](std::string_view line, std::size_t number) {
+    if (warning || valid_text(line) == line) return;
+    warning = "line " + std::to_string(number) +
+              ": some bytes are not UTF-8, and will show as \uFFFD; if an editor has changed the "
+              "encoding, save the file as UTF-8";
+  });
+  return warning;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
 }
 
 void for_each_line(std::string_view saved,

@@ -99,15 +99,15 @@ GpuFile read_nccl_output(const NextChunk& next) {
   bool ends_in_comment = false;
   const bool is_whole = stream_lines(next, [&](std::string_view line, std::size_t number) {
     tests.read(line, lines = number);
-    ends_in_comment = line == "#";
+    ends_in_comment = trimmed(line) == "#";
     const std::size_t debug = find_nccl_debug(line);
-    if (debug != std::string_view::npos)
-      log.read(line.substr(debug, line.find_last_not_of(' ') + 1 - debug));
+    if (debug != std::string_view::npos) log.read(trimmed(line.substr(debug)));
   });
   const std::vector<NcclTestsRun> runs = tests.finish();
   if (!is_whole && !ends_in_comment) {
-    throw FormatError(lines, "the log is cut short in the middle of this line",
-                      "import the whole log, or drop that line if its job was killed");
+    throw FormatError(
+        lines, "this line has no end, so the log seems cut short",
+        "import the whole log, end the line if it is whole, or drop it if its job was killed");
   }
 
   Hosts hosts = log.finish();

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "formats/scanner.h"
+#include "formats/text_file.h"
 #include "model/hostlist.h"
 
 namespace weft::formats {
@@ -31,12 +32,15 @@ constexpr auto kStates = std::to_array<State>({
 /// Slurm has many ways to say nothing.
 std::string filled(const std::string& text) {
   const bool is_blank = text == "(null)" || text == "N/A" || text == "n/a" || text == "Unknown" ||
-                        text == "None" || text == "None assigned" || text == "NONE";
+                        text == "None" || text == "None assigned" || text == "NONE" ||
+                        text == "INVALID";
   return is_blank ? "" : text;
 }
 
 /// Slurm's NO_VAL and INFINITE are the two largest.
 std::optional<std::uint32_t> set_number(std::string_view text) {
+  // A data frame makes decimals of a column that has empty cells, as UID does for steps.
+  if (text.ends_with(".0")) text.remove_suffix(2);
   const auto number = whole_number(text);
   return number < 0xfffffffeU ? number : std::nullopt;
 }
@@ -48,11 +52,19 @@ bool is_job_id(std::string_view id) {
   return whole_number(id.substr(mark + 1)) || id.substr(mark).starts_with("_[");
 }
 
+/// `6.0E+01` is what a spreadsheet makes of an id, and no step of job 6.
+bool has_exponent(std::string_view id) {
+  return std::ranges::adjacent_find(id, [](char digit, char letter) {
+           return digit >= '0' && digit <= '9' && (letter == 'E' || letter == 'e');
+         }) != id.end();
+}
+
 void identify(ListedJob& job, const SlurmFields& fields) {
   for (const std::string& written : {fields.id, fields.other_id}) {
     if (written.empty()) continue;
     const std::string id = written.substr(0, written.starts_with('[') ? 0 : written.find('.'));
-    if (!is_job_id(id)) throw BadRecord(fmt::format("'{:.40}' is not a job's id", written));
+    if (!is_job_id(id) || has_exponent(written))
+      throw BadRecord(fmt::format("'{:.40}' is not a job's id", written));
     job.is_step |= id != written && id.find('[') == std::string::npos;
     (whole_number(id) ? job.id : job.alias) = id;
   }
@@ -115,8 +127,7 @@ std::optional<Time> scheduler_time(const std::string& text) {
 }
 
 std::string slurm_state(std::string_view text) {
-  std::string word{text.substr(0, text.find_first_of(" ,"))};
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::string word = lower_case(text.substr(0, text.find_first_of(" ,")));
   // sacct cuts what does not fit its column, and ends it with a plus.
   const bool is_cut = word.size() > 4 && word.ends_with('+');
   if (is_cut) word.pop_back();
@@ -137,10 +148,17 @@ ListedJob slurm_job(const SlurmFields& fields) {
                 .partition = filled(fields.partition),
                 .state = slurm_state(fields.state)};
   identify(job, fields);
+  if (!job.uid && fields.uid.find_first_of(",. ") != std::string::npos) {
+    throw BadRecord(fmt::format("'{:.40}' is not a UID in plain digits", fields.uid));
+  }
   if (job.state.empty()) throw BadRecord(fmt::format("'{:.40}' is not a state", fields.state));
   job.start = scheduler_time(fields.start);
   job.end = scheduler_time(fields.end);
-  if (const auto elapsed = elapsed_in(fields.elapsed); elapsed && job.start && fields.end.empty()) {
+  if (job.start && fields.end.empty() && !filled(fields.elapsed).empty()) {
+    const auto elapsed = elapsed_in(fields.elapsed);
+    if (!elapsed) {
+      throw BadRecord(fmt::format("'{:.40}' is not a duration like 1-02:30:00", fields.elapsed));
+    }
     job.end = std::min<Time>(*job.start + *elapsed, kLatestTime);
   }
   if (fields.hosts.ends_with('+')) {

@@ -70,6 +70,7 @@ std::string pbs_state(const json::value& job) {
 }
 
 ListedJob pbs_job_in(const std::string& id, const json::value& job) {
+  if (id.empty()) throw BadRecord("the job has no id");
   ListedJob listed = pbs_job(id);
   const std::uint32_t runs = whole_number(text_at(job, "/run_count")).value_or(0);
   listed.state = pbs_state(job);
@@ -93,6 +94,7 @@ ListedJob pbs_job_in(const std::string& id, const json::value& job) {
 std::string mend_qstat(std::string_view text) {
   std::string mended;
   for_each_line(text, [&](std::string_view line, std::size_t) {
+    line = trimmed(line);
     const auto colon = line.find("\":");
     std::string_view value = colon == std::string_view::npos ? "" : line.substr(colon + 2);
     const bool has_comma = value.ends_with(',');
@@ -158,6 +160,15 @@ std::size_t find_document(std::string_view text, std::size_t from) {
   return std::string_view::npos;
 }
 
+/// A script may have saved several replies in one file.
+JobListing read_documents(std::string_view text, void (*add)(JobListing&, const json::value&)) {
+  JobListing listing;
+  for (auto at = find_document(text, 0); at < text.size(); at = find_document(text, at)) {
+    add(listing, parse_document(text, at));
+  }
+  return listing;
+}
+
 bool is_pbs(std::string_view json) {
   return json.substr(0, 512).find("\"pbs_version\"") != std::string_view::npos;
 }
@@ -176,16 +187,13 @@ std::optional<std::size_t> find_job_json(std::string_view text) {
 }
 
 JobListing read_job_json(std::string_view text, std::size_t start) {
-  const bool from_pbs = is_pbs(text.substr(start));
-  const std::string mended = from_pbs ? mend_qstat(text) : "";
-  if (from_pbs) text = mended;
-  JobListing listing;
-  // A script may have saved several replies in one file.
-  for (auto at = find_document(text, 0); at < text.size(); at = find_document(text, at)) {
-    const json::value document = parse_document(text, at);
-    from_pbs ? add_pbs_jobs(listing, document) : add_slurm_jobs(listing, document);
+  if (!is_pbs(text.substr(start))) return read_documents(text, add_slurm_jobs);
+  // Mending relies on qstat's own layout, which a file that has been through `jq` no longer has.
+  try {
+    return read_documents(text, add_pbs_jobs);
+  } catch (const FormatError&) {
+    return read_documents(mend_qstat(text), add_pbs_jobs);
   }
-  return listing;
 }
 
 }  // namespace weft::formats

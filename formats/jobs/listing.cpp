@@ -12,9 +12,11 @@ bool holds_jobs(std::string_view head) {
 }
 
 JobListing read_jobs(std::string_view saved) {
-  const std::string text = valid_text(plain_text(saved));
+  const std::string bytes = plain_text(saved);
+  const std::string text = valid_text(bytes);
   if (const auto start = find_job_json(text)) return read_job_json(text, *start);
-  return holds_job_records(text) ? read_job_records(text) : read_job_table(text);
+  // Slurm aligns columns by bytes, and may cut a name inside a character. Mending would shift them.
+  return holds_job_records(text) ? read_job_records(text) : read_job_table(bytes);
 }
 
 }  // namespace weft::formats

@@ -7,6 +7,7 @@
 #include "formats/jobs/fields.h"
 #include "formats/jobs/forms.h"
 #include "formats/jobs/table_layout.h"
+#include "model/text.h"
 
 // The tables of sacct and squeue, which are read by their headings.
 
@@ -131,9 +132,11 @@ class Table {
     std::size_t last = at;
     while (cells.size() < keys_.size() && !layout_.delimiter().empty() &&
            last + 1 < std::min(lines.size(), at + kMostLines)) {
+      const bool adds_cells = lines[last + 1].find(layout_.delimiter()) != std::string_view::npos;
       // A line that is a whole row cannot be the rest of this one.
-      if (layout_.split(lines[last + 1]).size() >= keys_.size()) break;
-      cells = layout_.split(row.append("\n").append(lines[++last]));
+      if (adds_cells && layout_.split(lines[last + 1]).size() >= keys_.size()) break;
+      row.append("\n").append(lines[++last]);
+      if (adds_cells) cells = layout_.split(row);
     }
     if (cells.size() < keys_.size()) {
       throw BadRecord(
@@ -146,7 +149,7 @@ class Table {
 
   ListedJob job_in(const Cells& cells) const {
     SlurmFields fields;
-    for (const auto& [field, at] : columns_) fields.*field = cells[at];
+    for (const auto& [field, at] : columns_) fields.*field = valid_text(cells[at]);
     return slurm_job(fields);
   }
 

@@ -3,16 +3,12 @@
 #include <algorithm>
 
 #include "formats/scanner.h"
+#include "formats/text_file.h"
 
 namespace weft::formats {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return std::string{text.substr(0, text.find_last_not_of(' ') + 1)};
-}
 
 bool may_delimit(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) == 0 &&
@@ -42,8 +38,10 @@ TableLayout TableLayout::delimited(std::string_view delimiter) {
 
 TableLayout TableLayout::of(std::string_view header, std::string_view below) {
   TableLayout layout;
-  if (below.starts_with("--") && below.find_first_not_of("- ") == kNowhere) {
-    for (std::size_t at = 0; at != kNowhere; at = below.find('-', below.find(' ', at))) {
+  header = trimmed(header);
+  if (trimmed(below).starts_with("--") && trimmed(below).find_first_not_of("- ") == kNowhere) {
+    for (std::size_t at = below.find('-'); at != kNowhere;
+         at = below.find('-', below.find(' ', at))) {
       layout.starts_.push_back(at);
     }
     return layout;
@@ -72,7 +70,7 @@ Cells TableLayout::split_at_delimiters(std::string_view row) const {
   while (true) {
     const std::string quoted = has_quoting && row.starts_with('"') ? take_quoted(row) : "";
     const auto end = row.find(delimiter_);
-    cells.push_back(quoted + trimmed(row.substr(0, end)));
+    cells.push_back(quoted + std::string{trimmed(row.substr(0, end))});
     if (end == kNowhere) return cells;
     row.remove_prefix(end + delimiter_.size());
   }
@@ -82,7 +80,7 @@ Cells TableLayout::split_by_rule(std::string_view row) const {
   Cells cells;
   for (std::size_t i = 0; i < starts_.size(); ++i) {
     const std::size_t width = i + 1 < starts_.size() ? starts_[i + 1] - starts_[i] : kNowhere;
-    cells.push_back(trimmed(row.substr(std::min(starts_[i], row.size()), width)));
+    cells.emplace_back(trimmed(row.substr(std::min(starts_[i], row.size()), width)));
   }
   return cells;
 }

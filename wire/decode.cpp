@@ -17,10 +17,22 @@ void require(bool condition, const char* complaint) {
   if (!condition) throw BadBatch(complaint);
 }
 
+/// Many offsets may lead to one table or text, so a batch's size does not bound that of its
+/// records.
+constexpr std::size_t kMostDecodedBytes = std::size_t{512} << 20;
+thread_local std::size_t room = 0;  ///< What is left of that, for the batch being decoded.
+
+void take_room(std::size_t bytes) {
+  require(bytes <= room, "its records would take more than 512 MiB of memory");
+  room -= bytes;
+}
+
 std::string name(const flatbuffers::String* field) {
   constexpr std::size_t kLongestName = 512;
   if (field == nullptr) return {};
-  return valid_text({field->data(), std::min<std::size_t>(field->size(), kLongestName)});
+  std::string text = valid_text(field->string_view().substr(0, kLongestName));
+  take_room(text.size());
+  return text;
 }
 
 std::string fabric_name(const flatbuffers::String* field) {
@@ -48,11 +60,21 @@ std::optional<T> optional_field(const flatbuffers::Optional<T>& field) {
   return field ? std::optional<T>{*field} : std::nullopt;
 }
 
+/// FlatBuffers' verifier checks the alignment of a vector's length, but not that of its elements.
+template <typename Element>
+std::size_t checked_size(const flatbuffers::Vector<Element>* field) {
+  if (field == nullptr || field->size() == 0) return 0;
+  const auto address = reinterpret_cast<std::uintptr_t>(field->Data());
+  require(address % alignof(std::remove_pointer_t<Element>) == 0, "a list is misaligned");
+  return field->size();
+}
+
 /// An absent vector is an empty one.
 template <typename Element, typename Read>
 auto read_all(const flatbuffers::Vector<Element>* field, Read read) {
   std::vector<decltype(read(field->Get(0)))> items;
   if (field == nullptr) return items;
+  take_room(checked_size(field) * sizeof items[0]);
   items.reserve(field->size());
   for (const auto element : *field) items.push_back(read(element));
   return items;
@@ -94,6 +116,7 @@ SharedTable read_table(const schema::ForwardingTable* in) {
   require(in->ports() != nullptr, "a forwarding table has no entries");
   require(in->ports()->size() <= 1 << 16,
           "a forwarding table has more entries than there are LIDs");
+  take_room(in->ports()->size());
   const PortNumber* first = in->ports()->data();
   return std::make_shared<const ForwardingTable>(
       ForwardingTable{{in->switch_guid()}, {first, first + in->ports()->size()}});
@@ -105,8 +128,8 @@ UnchangedTable read_unchanged(const schema::UnchangedTable* in) {
 
 RequestCounts read_requests(const flatbuffers::Vector<std::uint64_t>* in) {
   RequestCounts counts;
-  for (flatbuffers::uoffset_t i = 0; in != nullptr && i < in->size() && i < kRequestCounts.size();
-       ++i) {
+  const std::size_t known = std::min(checked_size(in), kRequestCounts.size());
+  for (flatbuffers::uoffset_t i = 0; i < known; ++i) {
     counts.*kRequestCounts[i].second = in->Get(i);
   }
   return counts;
@@ -117,7 +140,7 @@ Sweep read_sweep(const schema::Sweep& in) {
   require(in.duration_us() >= 0 && in.duration_us() <= kLongestSweepUs,
           "a sweep's length is absurd");
   const Time started = time(in.started());
-  const std::size_t available = in.values() == nullptr ? 0 : in.values()->size();
+  const std::size_t available = checked_size(in.values());
   flatbuffers::uoffset_t next = 0;
   const auto read_sample = [&](const schema::SampleHead* head) {
     require(next + std::size_t(std::popcount(head->nonzero())) <= available,
@@ -295,7 +318,9 @@ NodeReport read_node_report(const schema::NodeReport& in) {
 GpuReport read_gpu_report(const schema::GpuReport& in) try {
   require(in.from() <= in.to(), "a report ends before it begins");
   require(in.activity() != nullptr, "a GPU report is empty");
-  auto activity = std::make_shared<const gpu::Activity>(gpu::unpack(in.activity()->string_view()));
+  take_room(in.activity()->size());
+  auto activity =
+      std::make_shared<const gpu::Activity>(gpu::unpack(in.activity()->string_view(), room));
   require(is_imported(activity->source) || !name(in.host()).empty(), "a report names no host");
   return {.job = read_key(in.job()),
           .host = name(in.host()),
@@ -340,6 +365,7 @@ Batch decode(std::string_view bytes) try {
   flatbuffers::Verifier verifier{reinterpret_cast<const std::uint8_t*>(buffer.data()),
                                  buffer.size(), kDeepest, kMostTables};
   require(schema::VerifyBatchBuffer(verifier), "it does not follow the batch schema");
+  room = kMostDecodedBytes;
   const auto* in = schema::GetBatch(buffer.data());
   require(!name(in->sender()).empty(), "it names no sender");
   require(in->sequence() < std::numeric_limits<std::int64_t>::max(), "its number is too large");

@@ -96,7 +96,7 @@ class Writer {
 
 class Reader {
  public:
-  /// `room` is how many bytes the lists may still take in memory.
+  /// `room` is how many bytes the lists and texts may still take in memory.
   Reader(std::string_view in, std::size_t& room) : in_(in), room_(room) {}
 
   /// Fields that an earlier release did not write keep their defaults.
@@ -114,6 +114,11 @@ class Reader {
       return value;
     }
     throw BadActivity("a GPU report is cut short");
+  }
+
+  void take_room(std::size_t bytes) {
+    if (bytes > room_) throw BadActivity("a GPU report has too many rows");
+    room_ -= bytes;
   }
 
   std::string_view sized() {
@@ -137,6 +142,7 @@ class Reader {
   void read(std::string& value) {
     constexpr std::size_t kLongestText = 2048;
     value = valid_text(sized().substr(0, kLongestText));
+    take_room(value.size());
   }
   template <typename T>
   void read(std::optional<T>& value) {
@@ -145,8 +151,7 @@ class Reader {
   template <typename T>
   void read(std::vector<T>& items) {
     const std::size_t count = number(in_.size());
-    if (count > room_ / sizeof(T)) throw BadActivity("a GPU report has too many rows");
-    room_ -= count * sizeof(T);
+    take_room(count * sizeof(T));
     items.resize(count);
     for (T& item : items) read(item);
   }
@@ -184,6 +189,10 @@ std::string pack(const Activity& activity) {
 
 Activity unpack(std::string_view bytes) {
   std::size_t room = std::size_t{512} << 20;
+  return unpack(bytes, room);
+}
+
+Activity unpack(std::string_view bytes, std::size_t& room) {
   Activity activity;
   Reader{bytes, room}(activity);
   check(activity);

@@ -25,5 +25,7 @@ std::string pack(const Activity& activity);
 
 /// Trusts nothing in `bytes`. Text comes back as valid UTF-8. Throws BadActivity.
 Activity unpack(std::string_view bytes);
+/// The same, within `room` bytes of memory, from which it takes what its rows and texts need.
+Activity unpack(std::string_view bytes, std::size_t& room);
 
 }  // namespace weft::gpu

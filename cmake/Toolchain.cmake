@@ -10,7 +10,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(WEFT_FUZZ)
+  # The library's assertions catch an index that is past a view's end but still inside its buffer.
+  add_compile_options(-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer-no-link,address,undefined
+    -fno-sanitize-recover=all "SHELL:-Xclang -fno-pch-timestamp")
+  add_link_options(-fsanitize=address,undefined)
+elseif(NOT CMAKE_BUILD_TYPE)
   # Line tables are enough for a backtrace, and take a third less time than full debug data.
   add_compile_options(-O2 -g1)
 endif()

@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -160,12 +161,50 @@ def test_the_manuals_steps_under_systemd(debs, tmp_path):
 
 
 @pytest.mark.long
-def test_the_rpm_recipe_packages_every_file(tmp_path):
+def test_the_watchdog_restarts_a_weftd_that_hangs(debs, tmp_path):
+    with Booted(tmp_path, debs["weft"].parent) as host:
+        def weftd(name):
+            return host.shell(f"systemctl show --value --property={name} weftd")
+
+        host.shell("dpkg --install /packages/weft_*.deb /packages/weft-server_*.deb")
+        assert "WatchdogSec=" in host.shell("systemctl cat weftd")
+        host.shell("""
+            mkdir /etc/systemd/system/weftd.service.d
+            printf '[Service]\\nWatchdogSec=8s\\nLimitCORE=0\\n' >/etc/systemd/system/weftd.service.d/hurry.conf
+            systemctl daemon-reload
+            systemctl start weftd""")
+        weft = "weft --token-file /var/lib/weft/admin.token"
+        host.shell(f"{weft} silence add --hosts before-the-hang")
+        first = weftd("MainPID")
+        time.sleep(20)
+        assert (weftd("MainPID"), weftd("NRestarts")) == (first, "0"), "a sound weftd keeps the watchdog fed"
+
+        host.shell(f"kill -STOP {first}")
+        eventually(lambda: (weftd("NRestarts"), weftd("ActiveState")) == ("1", "active"), timeout=120, pause=0.5)
+        assert weftd("MainPID") != first and "Watchdog timeout" in host.shell("journalctl --unit=weftd")
+        assert "before-the-hang" in host.shell(f"{weft} silence")
+
+
+def need_a_repository():
+    if not (ROOT / ".git").exists():
+        pytest.skip("this tree is not a git repository")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("origin", ["prebuilt", "source"])
+def test_the_rpm_recipe_packages_every_file(tmp_path, origin):
     need("rpmbuild", "rpm2archive", packages="rpm")
-    run("rpmbuild", "-bb", "--nodeps", "--define", f"_topdir {tmp_path}", "--define", f"_dbpath {tmp_path}/db",
-        "--define", f"prebuilt {BUILD}", "--define", "_binary_payload w1.gzdio",
-        ROOT / "deploy/rpm/weft.spec", timeout=600)
     version = run(BUILD / "bin/weft", "--version").stdout.split()[1]
+    macros = [f"_topdir {tmp_path}", f"_dbpath {tmp_path}/db", "_binary_payload w1.gzdio"]
+    if origin == "prebuilt":
+        macros.append(f"prebuilt {BUILD}")
+    else:
+        need_a_repository()
+        (tmp_path / "SOURCES").mkdir()
+        run("git", "archive", f"--prefix=weft-{version}/", "-o", tmp_path / f"SOURCES/weft-{version}.tar.gz", "HEAD",
+            cwd=ROOT)
+    run("rpmbuild", "-bb", "--nodeps", *(f"--define={macro}" for macro in macros), ROOT / "deploy/rpm/weft.spec",
+        timeout=7200)
     (tmp_path / "root").mkdir()
     for role in ROLES:
         package, = tmp_path.glob(f"RPMS/*/{role}-{version}-*.rpm")
@@ -175,8 +214,7 @@ def test_the_rpm_recipe_packages_every_file(tmp_path):
 
 @pytest.mark.long
 def test_a_fresh_clone_builds_installs_and_can_be_deleted(tmp_path):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this tree is not a git repository")
+    need_a_repository()
     clone = tmp_path / "clone"
     run("git", "clone", "--depth=1", ROOT.as_uri(), clone)
     run(clone / "run", "build", timeout=7200)

@@ -18,7 +18,7 @@ from harness.slurm import need
 from harness.soak import audit
 from harness.soak.clients import Nuisances, Readers
 from harness.soak.crowd import Crowd
-from harness.soak.gauges import Gauges
+from harness.soak.gauges import MALLOC_CONF, Gauges
 from harness.soak.link_faults import LinkFaults
 from harness.soak.site import PATIENCE, Site
 from harness.soak.workload import HOSTS, PORTS, schedule
@@ -28,9 +28,12 @@ WARM_UP = 360  # weftd's longest window is the five minutes for which it remembe
 SHORTEST_JUDGED = 360
 
 
-def allowed_growth(unit, first):
-    """From the first third to the last. The pool of database connections grows to the most ever used at once."""
-    return {"MB": 1 + 0.05 * first, "descriptors": 3, "processes": 3, "threads": 0}[unit]
+def highest_allowed(gauge, thirds):
+    """For the last third's median. What jemalloc keeps beyond the heap in use comes and goes by a fifth or so."""
+    first = thirds[gauge][0]
+    return {"MB in use": 1.05 * first + 1, "MB resident": (1.25 if gauge[0] == "weftd" else 1.1) * first + 1,
+            "descriptors": first + 3, "threads": first,
+            "pooled connections": thirds["weftd", "threads"][0]}[gauge[1]]
 
 
 def strike(site, dice):
@@ -58,16 +61,19 @@ def check_nothing_is_lost(site, faults):
     site.stop_sweeping()
     sweeps, words = audit.check_sweeps(site), audit.words_sent(site)
     samples, sent = audit.check_samples(site, sweeps, words), audit.bytes_by_host(site, words)
-    eventually(lambda: audit.check_reports(site, sent) is None, timeout=60, pause=10)
+    eventually(lambda: audit.check_reports(site) is None, timeout=PATIENCE, pause=10)
+    worst = audit.check_reported_bytes(site, sent)
     share = audit.check_history(site, sweeps, sent)
     print(f"stored once each: {len(sweeps):,} sweeps, {samples:,} samples, {len(site.jobs):,} jobs, "
           f"{len(faults.caused)} faults\nthe counters of {PORTS:,} ports equal the devices'; history has "
-          f"{share:.2%} of the hosts' bytes, and the rest were sent while nothing swept")
+          f"{share:.2%} of the hosts' bytes, and the rest were sent while nothing swept\n"
+          f"the agents' reports cover every second, and differ from a host's counter by {worst:.4%} at most")
     assert len(sweeps) > SECONDS / 3
 
 
 @pytest.mark.long
-def test_memory_and_descriptors_stay_flat_and_nothing_is_lost(tmp_path):
+def test_memory_and_descriptors_stay_flat_and_nothing_is_lost(tmp_path, monkeypatch):
+    monkeypatch.setenv("MALLOC_CONF", MALLOC_CONF)
     need("ibqueryerrors", packages="infiniband-diags")
     seed = int(os.environ.get("WEFT_SOAK_SEED", time.time()))
     print(f"\n{HOSTS:,} hosts for {SECONDS} s; WEFT_SOAK_SEED={seed}; logs and gauges.tsv are in {tmp_path}")
@@ -94,11 +100,11 @@ def test_memory_and_descriptors_stay_flat_and_nothing_is_lost(tmp_path):
         print("cores:", ", ".join(f"{name} {share:.2f}" for name, share in cores.items()))
         print(f"medians by thirds of the last {calm - WARM_UP * judged:.0f} s" + ", too short to judge" * (not judged))
         for (program, unit), medians in thirds.items():
-            print(f"  {program + ', ' + unit:24}", *(f"{median:8.1f}" for median in medians), flush=True)
+            print(f"  {program + ', ' + unit:30}", *(f"{median:8.1f}" for median in medians), flush=True)
         print(*crowd.failures[:10], sep="\n")
 
         check_nothing_is_lost(site, faults)
         assert not crowd.failures and all(crowd.done.values())
-        assert not judged or not {(program, unit): (first, last) for (program, unit), (first, _, last) in thirds.items()
-                                  if last - first > allowed_growth(unit, first)}
+        grown = {gauge: medians for gauge, medians in thirds.items() if medians[2] > highest_allowed(gauge, thirds)}
+        assert not (judged and grown)
         assert site.server.stop() == 0

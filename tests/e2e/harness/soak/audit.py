@@ -83,13 +83,24 @@ def check_jobs(site):
         (str(job.id), job.hosts, "completed", job.duration) for job in site.jobs]
 
 
-def check_reports(site, sent):
-    """What the agents reported for each host adds up to what its adapter sent."""
+def check_reports(site):
+    """Their periods add up, so one that was stored twice or not at all shows in the sum."""
+    for job in site.jobs:
+        if job.agent:
+            mpi = site.server.get(f"/jobs/{job.id}/mpi")
+            assert (mpi["ranks"], mpi["incomplete"]) == (len(job.hosts), False), job
+            assert mpi["elapsed_seconds"] == pytest.approx(job.duration * len(job.hosts), abs=0.001), job
+
+
+def check_reported_bytes(site, sent):
+    """Each host's add up to what its adapter sent. Returns the largest difference, as a fraction."""
     reported = collections.Counter()
     for job in site.jobs:
         if job.agent:
             for edge in site.server.get(f"/jobs/{job.id}/matrix", by="host")["edges"]:
                 reported[edge["from"]] += edge["bytes"] * (edge["from"] != edge["to"])
-    for host in map(host_name, range(1, WITH_AGENTS + 1)):
-        # A single report is a thousand times as much.
-        assert reported[host] == pytest.approx(sent[host], abs=100_000), host
+    hosts = [host for host in map(host_name, range(1, WITH_AGENTS + 1)) if sent[host] or reported[host]]
+    for host in hosts:
+        # The simulator's agents feel a fault up to 100 ms before or after its devices do.
+        assert reported[host] == pytest.approx(sent[host], rel=0.001, abs=0.1 * LINK_BYTES_PER_SECOND), host
+    return max(abs(reported[host] / sent[host] - 1) for host in hosts)

@@ -9,11 +9,22 @@ from pathlib import Path
 
 from ..postgres import postgres_processes
 
+# Has jemalloc log how much is in use after every 128 MB that it hands out, and changes nothing else.
+MALLOC_CONF = f"stats_interval:{128 << 20},stats_interval_opts:gmdablxeh"
+
 
 def private_megabytes(pid):
     """Without mapped files and shared buffers, which the kernel and PostgreSQL fill as they please."""
     status = Path(f"/proc/{pid}/status").read_text()
     return sum(map(int, re.findall(r"^(?:RssAnon|VmSwap):\s+(\d+)", status, re.M))) / 1000
+
+
+def heap_megabytes(log):
+    """In use when jemalloc last said. None for a program that was built without it."""
+    with open(log, "rb") as text:
+        text.seek(max(0, log.stat().st_size - 20_000))
+        said = re.findall(rb"^Allocated: (\d+),", text.read(), re.M)
+    return int(said[-1]) / 1e6 if said else None
 
 
 def cpu_seconds(pid):
@@ -36,14 +47,20 @@ class Gauges:
                 "collector": self.site.collector.background.process.pid}
 
     def read(self):
-        values, backends = {}, []
-        for name, pid in self._programs().items():
-            values |= {(name, "MB"): private_megabytes(pid), (name, "descriptors"): len(os.listdir(f"/proc/{pid}/fd")),
-                       (name, "threads"): len(os.listdir(f"/proc/{pid}/task"))}
+        values, sizes, connections = {}, [], 0
         for pid in postgres_processes(self.site.server):
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-                backends.append(private_megabytes(pid))
-        values |= {("PostgreSQL", "MB"): sum(backends), ("PostgreSQL", "processes"): len(backends)}
+                sizes.append(private_megabytes(pid))
+                connections += b"[local]" in Path(f"/proc/{pid}/cmdline").read_bytes()
+        for name, pid in self._programs().items():
+            values |= {(name, "MB resident"): private_megabytes(pid),
+                       (name, "descriptors"): len(os.listdir(f"/proc/{pid}/fd")),
+                       (name, "threads"): len(os.listdir(f"/proc/{pid}/task"))}
+        # The pool grows whenever more are used at once than ever before, so it is judged apart, by its bound.
+        values["weftd", "descriptors"] -= connections
+        values |= {("weftd", "pooled connections"): connections, ("largest backend", "MB resident"): max(sizes)}
+        if heap := heap_megabytes(self.site.server.log):
+            values["weftd", "MB in use"] = heap
         at = self.site.elapsed()
         with open(self.site.directory / "gauges.tsv", "a") as table:
             for (name, unit), value in values.items():

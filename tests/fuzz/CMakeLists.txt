@@ -19,11 +19,8 @@ set(parsers
   cli/import_files.cpp cli/json.cpp cli/terminal.cpp cli/unpacked_file.cpp
   collectors/node/gpu/segment_reader.cpp collectors/node/mapped_segment.cpp
   storage/column.cpp storage/counter_block.cpp storage/port_block.cpp storage/report_codec.cpp
-  storage/rollup_block.cpp storage/share_store.cpp
-  # share_store.cpp does not link without these.
-  storage/partitions.cpp storage/pending_windows.cpp storage/sql.cpp)
+  storage/rollup_block.cpp storage/share_codec.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 weft_program(weft-fuzz SOURCES ${targets} libfuzzer.cpp ${parsers}
-  USES ${libraries} Boost::json OpenSSL::Crypto PkgConfig::pq PkgConfig::pqxx PkgConfig::zstd
-    ZLIB::ZLIB)
+  USES ${libraries} Boost::json OpenSSL::Crypto PkgConfig::zstd ZLIB::ZLIB)
 target_link_options(weft-fuzz PRIVATE -fsanitize=fuzzer)

@@ -35,7 +35,9 @@ last() { sed -n "s/.*$1 *\([0-9]*\).*/\1/p" "$2" | tail -1; }
 # A fuzzer that dies leaves its scratch files.
 TMPDIR=$(mktemp -d)
 trap 'rm -rf "$TMPDIR"' EXIT
-export TMPDIR UBSAN_OPTIONS=print_stacktrace=1
+# Clang looks only for its own release's symbolizer, which is in a package of its own.
+ASAN_SYMBOLIZER_PATH=$(command -v llvm-symbolizer-22 || command -v addr2line)
+export TMPDIR ASAN_SYMBOLIZER_PATH UBSAN_OPTIONS=print_stacktrace=1
 
 failed=()
 printf '%-18s %8s %11s %6s\n' target seconds executions edges
@@ -43,7 +45,8 @@ for target in "${targets[@]}"; do
   work=$build/fuzz/$target
   mkdir -p "$work/corpus"
   $fuzzer "$target" "$work/corpus" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=2048 \
-    -max_len=8192 -print_final_stats=1 -artifact_prefix="$work/" >"$work/log" 2>&1 ||
+    -max_len=8192 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$work/" \
+    >"$work/log" 2>&1 ||
     failed+=("$target")
   printf '%-18s %8s %11s %6s\n' "$target" "$(last 'runs in' "$work/log")" \
     "$(last executed_units: "$work/log")" "$(last cov: "$work/log")"
@@ -51,7 +54,7 @@ done
 
 for target in "${failed[@]}"; do
   printf '\n=== %s\n' "$target"
-  grep -vE '^(#[0-9]|INFO:|stat::|\s+NEW_FUNC)' "$build/fuzz/$target/log" | cut -c1-200 | tail -60
+  grep -vE '^(#[0-9]|INFO:|stat::)' "$build/fuzz/$target/log" | cut -c1-200 | tail -60
 done >&2
 if ((${#failed[@]} > 0)); then
   printf '\nFindings in: %s\nRun one again with: %s TARGET FILE\n' "${failed[*]}" $fuzzer >&2

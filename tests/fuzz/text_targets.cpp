@@ -38,7 +38,13 @@ void forwarding_tables(std::string_view input) {
   require_sendable({record});
 }
 
+/// As `weft sync` reads the tables that it has asked for.
+void delimited_jobs(std::string_view input) {
+  if (!input.empty()) read_job_table(input, "|");
+}
+
 void jobs(std::string_view input) {
+  text<delimited_jobs>(input);
   holds_jobs(input);
   for (const ListedJob& job : read_jobs(input).jobs) {
     require("a job has an id, and times that can be sent", [&] {

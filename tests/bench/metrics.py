@@ -94,6 +94,7 @@ def measure_weft(directory):
         print(f"{'/metrics':<30}{count_series(page):>10,} series{len(page) / 1e6:>7.1f} MB{median:>8.3f} s",
               f"(median of {len(times)}; slowest {max(times):.3f} s); under 0.5 s:",
               "met" if max(times) < 0.5 else "MISSED")
+        print("  each, in order:", *(f"{seconds:.3f}" for seconds in times))
         assert sys.argv[1:] or count_series(page) >= 1_000_000, "the target is for a million series; raise HOSTS"
         return page, median
 

@@ -236,6 +236,8 @@ void reduce_scatter_butterfly(const Member& me) {
   if (mirror != team.place()) team.send(mirror, 1.0 / team.size);
 }
 
+void reduce_scatter_sorted_butterfly(const Member& me) { Folded{me, Folded::kOdd}.halve(1); }
+
 void reduce_scatter_ring(const Member& me) { to_next(me, all_but_own(me)); }
 
 void reduce_then_scatter(const Member& me) {

@@ -53,6 +53,8 @@ void allgather_neighbours(const Member& me);
 
 void reduce_scatter_halving(const Member& me);
 void reduce_scatter_butterfly(const Member& me);
+/// For equal parts among a power of two, which are put in such an order that each ends in place.
+void reduce_scatter_sorted_butterfly(const Member& me);
 void reduce_scatter_ring(const Member& me);
 void reduce_then_scatter(const Member& me);
 

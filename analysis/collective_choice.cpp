@@ -108,13 +108,13 @@ void then_scatter(const Member& me) {
 
 Algorithm open_mpi_reduce_scatter_block(const Shape& call) {
   const Shape part{call.operation, call.size, call.bytes / call.size};
-  if (call.size < 4)
-    return part.bytes < 128 * kK ? reduce_scatter_butterfly : then_scatter<reduce_chain>;
+  const Algorithm butterfly =
+      std::has_single_bit(call.size) ? reduce_scatter_sorted_butterfly : reduce_scatter_butterfly;
+  if (call.size < 4) return part.bytes < 128 * kK ? butterfly : then_scatter<reduce_chain>;
   if (call.size < 8)
     return part.bytes < kM ? reduce_scatter_halving : then_scatter<straight_to_root>;
-  if (call.size >= 32)
-    return part.within(64 * kK, 256 * kK) ? reduce_then_scatter : reduce_scatter_butterfly;
-  if (part.bytes >= 4 * kM) return reduce_scatter_butterfly;
+  if (call.size >= 32) return part.within(64 * kK, 256 * kK) ? reduce_then_scatter : butterfly;
+  if (part.bytes >= 4 * kM) return butterfly;
   return part.within(512 * kK, call.size < 16 ? 4 * kM : 2 * kM) ? reduce_then_scatter
                                                                  : reduce_scatter_halving;
 }

@@ -105,34 +105,45 @@ def test_the_model_stands_in_where_the_library_does_not_measure(family, setting,
     assert [(edge["basis"], edge["bytes"]) for edge in mpi.report(tmp_path)["edges"]] == [(basis, 1 << 20)] * 2
 
 
-def hosts_against_interfaces(server, slurm, family, nodes, ranks, names):
-    """For each node, the bytes that Weft says it sent to others as a multiple of what its interface did."""
-    hosts = slurm.nodes[:nodes]
-    before = [slurm.sent_bytes(host) for host in hosts]
-    job = slurm.submit(
-        f"srun --mpi={'pmix' if family == 'openmpi' else 'pmi2'} {mpi.program(family, 'collective')} {4 << 20} "
-        + " ".join(names), f"--nodelist={','.join(hosts)}", f"--ntasks={ranks}", f"--ntasks-per-node={ranks // nodes}",
-        # UCX takes the nodes for one machine, and would share memory between them.
-        env={"UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "eth0"})
-    output = slurm.finish(job)
-    counted = [slurm.sent_bytes(host) - earlier for host, earlier in zip(hosts, before)]
+class Interfaces:
+    """Jobs of one shape on a Slurm cluster, and what its nodes' interfaces count of them."""
 
-    def finished():
-        return [row["state"] for row in server.get(f"/jobs/{job}/mpi/ranks")["rows"]] == ["finished"] * ranks
+    def __init__(self, server, slurm, family, ranks):
+        self.server, self.slurm, self.family, self.ranks = server, slurm, family, ranks
+        # Slurm and MPI_Init talk over the same interfaces, most of all on the node that runs the script.
+        _, self.launch_bytes = self.run([])
 
-    assert not output, output
-    eventually(finished)
-    edges = server.get(f"/jobs/{job}/matrix", by="host")["edges"]
-    # A host that only receives still sends acknowledgements.
-    floor = 0.05 * max(counted)
-    return [(floor + sum(edge["bytes"] for edge in edges if edge["from"] == host != edge["to"])) / (floor + amount)
-            for host, amount in zip(hosts, counted)]
+    def run(self, names):
+        """The job's id, and the bytes that each node sent while it lasted."""
+        hosts = self.slurm.nodes
+        before = [self.slurm.sent_bytes(host) for host in hosts]
+        job = self.slurm.submit(
+            f"srun --mpi={'pmix' if self.family == 'openmpi' else 'pmi2'} {mpi.program(self.family, 'collective')} "
+            f"{4 << 20} {' '.join(names)}",
+            f"--nodes={len(hosts)}", f"--ntasks={self.ranks}", f"--ntasks-per-node={self.ranks // len(hosts)}",
+            # UCX takes the nodes for one machine, and would share memory between them.
+            env={"UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "eth0"})
+        output = self.slurm.finish(job)
+        assert not output, output
+        return job, [self.slurm.sent_bytes(host) - earlier for host, earlier in zip(hosts, before)]
+
+    def ratios(self, names):
+        """For each node, the bytes that Weft says it sent to others as a multiple of what its interface did."""
+        job, sent = self.run(names)
+        counted = [amount - launch for amount, launch in zip(sent, self.launch_bytes)]
+        eventually(lambda: [row["state"] for row in self.server.get(f"/jobs/{job}/mpi/ranks")["rows"]]
+                   == ["finished"] * self.ranks)
+        edges = self.server.get(f"/jobs/{job}/matrix", by="host")["edges"]
+        # A host that only receives still sends acknowledgements.
+        floor = 0.05 * max(counted)
+        return [(floor + sum(edge["bytes"] for edge in edges if edge["from"] == host != edge["to"])) / (floor + amount)
+                for host, amount in zip(self.slurm.nodes, counted)]
 
 
 def test_bytes_between_hosts_are_those_of_their_interfaces(server):
     with Slurm(3, server) as slurm:
         for family in mpi.FAMILIES:
-            ratios = hosts_against_interfaces(server, slurm, family, 3, 6, ["sendrecv", *COLLECTIVES])
+            ratios = Interfaces(server, slurm, family, 6).ratios(["sendrecv", *COLLECTIVES])
             assert ratios == pytest.approx([1] * 3, abs=0.1), family
 
 
@@ -141,6 +152,7 @@ def test_bytes_between_hosts_are_those_of_their_interfaces(server):
 @mpi.each_family
 def test_each_collective_between_hosts(family, nodes, ranks, server):
     with Slurm(nodes, server) as slurm:
-        ratios = {name: hosts_against_interfaces(server, slurm, family, nodes, ranks, [name]) for name in BOTH_FORMS}
+        interfaces = Interfaces(server, slurm, family, ranks)
+        ratios = {name: interfaces.ratios([name]) for name in BOTH_FORMS}
     wrong = {name: found for name, found in ratios.items() if found != pytest.approx([1] * nodes, abs=0.1)}
     assert not wrong, str(wrong)

@@ -1,1 +1,1 @@
-weft_library(weft_analysis USES weft_model)
+weft_library(weft_analysis USES weft_model HIDES Boost::headers)

@@ -46,6 +46,7 @@ class FlowSum {
     for (const NodeReport* report : reports) {
       placement_.learn(*report);
       const Launch* launch = &placement_.launch_of(*report);
+      ++reports_from_[{launch, placement_.host_of(*report)}];
       models_.try_emplace(launch, report->library, [launch](Rank rank) {
         const auto found = launch->find(rank);
         return found == launch->end() ? std::nullopt : std::optional{found->second};
@@ -58,6 +59,7 @@ class FlowSum {
     if (recent == 0) return;
     const Sender sender{placement_.host_of(report), &placement_.launch_of(report)};
     const CollectiveModel& model = models_.at(sender.launch);
+    const bool is_only_report = reports_from_.at({sender.launch, sender.host}) == 1;
     for (const RankActivity& rank : report.ranks) {
       for (const PeerTraffic& peer : rank.peers) {
         const Volume per_byte{recent, compared, peer.basis == Basis::kMeasured ? 0 : recent};
@@ -70,6 +72,12 @@ class FlowSum {
         if (even) {
           meshes_[sender.launch][traffic.group][sender.host].add(
               {recent, compared, recent}, bytes * *even * static_cast<double>(members));
+          continue;
+        }
+        if (is_only_report) {
+          Volume volume;
+          volume.add({recent, compared, recent}, bytes);
+          expand(sender, rank.rank, traffic, volume);
           continue;
         }
         const CollectiveKey key{sender.launch,
@@ -88,12 +96,8 @@ class FlowSum {
   }
 
   JobFlows finish(const JobKey& job) {
-    for (const auto& entry : collectives_) {
-      const CollectiveSum& sum = entry.second;
-      models_.at(sum.sender.launch)
-          .expand(sum.traffic, std::get<1>(entry.first),
-                  [&](Rank peer, double multiple) { add(sum.sender, peer, sum.volume, multiple); });
-    }
+    for (const auto& [key, sum] : collectives_)
+      expand(sum.sender, std::get<1>(key), sum.traffic, sum.volume);
     JobFlows result{job, placement_.hosts()};
     for (const auto& [pair, volume] : pairs_)
       result.flows.push_back({Host(pair >> 32), Host(pair), volume});
@@ -113,7 +117,7 @@ class FlowSum {
     const Launch* launch;
   };
 
-  // Expanding a collective is the costly part, so its reports are added up first.
+  // Expanding a collective is the costly part, so a host's reports are added up first.
   using CollectiveKey =
       std::tuple<const Launch*, Rank, const RankGroup&, Collective, std::uint32_t, bool, unsigned>;
   struct CollectiveSum {
@@ -139,6 +143,12 @@ class FlowSum {
     return mesh;
   }
 
+  void expand(Sender sender, Rank rank, const CollectiveTraffic& traffic, const Volume& volume) {
+    models_.at(sender.launch).expand(traffic, rank, [&](Rank peer, double multiple) {
+      add(sender, peer, volume, multiple);
+    });
+  }
+
   void add(Sender sender, const PeerTraffic& traffic, const Volume& per_byte) {
     const auto bytes = static_cast<double>(traffic.bytes);
     if (traffic.span > kLargestListedGroup && !traffic.fetched) {
@@ -159,9 +169,11 @@ class FlowSum {
 
   Placement placement_;
   std::map<const Launch*, CollectiveModel> models_;
+  std::map<std::pair<const Launch*, Host>, std::size_t> reports_from_;
   std::map<CollectiveKey, CollectiveSum> collectives_;
   std::map<const Launch*, std::map<RankGroup, std::map<Host, Volume>>> meshes_;
-  std::unordered_map<std::uint64_t, Volume> pairs_;  ///< By sender and receiver, 32 bits each.
+  /// By sender and receiver, 32 bits each.
+  boost::unordered_flat_map<std::uint64_t, Volume> pairs_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -24,7 +24,7 @@ class Placement {
     for (const RankActivity& rank : report.ranks) launch[rank.rank] = host->second;
   }
 
-  using Launch = std::unordered_map<Rank, Host>;
+  using Launch = boost::unordered_flat_map<Rank, Host>;
 
   /// The ranks of the report's launch, which must have been learnt.
   const Launch& launch_of(const NodeReport& report) const { return launches_.at(report.step); }
@@ -33,13 +33,6 @@ class Placement {
 
   /// The report must have been learnt.
   Host host_of(const NodeReport& report) const { return numbers_.at(report.host); }
-
-  /// Where a peer that the report names is. Empty if its host has not reported.
-  std::optional<Host> host_of(const NodeReport& report, Rank peer) const {
-    const auto& launch = launches_.at(report.step);
-    const auto found = launch.find(peer);
-    return found == launch.end() ? std::nullopt : std::optional{found->second};
-  }
 
  private:
   std::vector<std::string> hosts_;

@@ -178,9 +178,10 @@ def node(directory, ranks=128, seconds=30):
 
 def server(directory, nodes=2000, seconds=40):
     """A collector sweeps the same hosts' simulated fabric every second, so the reports are diagnosed too."""
-    def sweeps():
+    def sweeps(since=0, until=1e10):
         return int(run("psql", "-h", weftd.state_dir / "postgres", "-U", "weft", "-Atc",
-                       "SELECT count(*) FROM weft.sweeps", "postgres").stdout)
+                       f"SELECT count(*) FROM weft.sweeps WHERE started BETWEEN to_timestamp({since})"
+                       f" AND to_timestamp({until})", "postgres").stdout)
 
     def cores_during(work):
         started, before = time.time(), own_and_descendants_seconds(pid)
@@ -195,13 +196,18 @@ def server(directory, nodes=2000, seconds=40):
             pid = weftd.background.process.pid
             eventually(lambda: sweeps() > 2, pause=1)
             alone, _ = cores_during(lambda: time.sleep(4))
-            started, earlier = time.time(), sweeps()
+            started = time.time()
             cores, swarm = cores_during(lambda: run(
                 mpi.PROGRAMS / "node-swarm", weftd.url, weftd.state_dir / "ingest.token", nodes, jobs, seconds,
                 timeout=900))
+            ended = time.time()
+            at_once = sweeps(started, ended)
+            time.sleep(10)
             stored, refused, *delays = swarm.stdout.split()
             print(f"weftd, {nodes:,} nodes of 64 ranks in {described}, MPI and usage every 10 s: {stored} of each, "
-                  f"{refused} refusals, {sweeps() - earlier} sweeps in {time.time() - started:.0f} s")
+                  f"{refused} refusals")
+            row(f"  sweeps of those {ended - started:.0f} s: stored by then, and 10 s later",
+                f"{at_once} {sweeps(started, ended)}", "")
             row("  from due to stored: median, 99%, most", " ".join(f"{float(d):.2f}" for d in delays), "s", "under 10")
             row("  CPU of weftd and of PostgreSQL", cores, "of a core")
             row("  with the sweeps alone", alone, "of a core")

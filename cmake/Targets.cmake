@@ -10,6 +10,10 @@ function(weft_sanitize target)
     target_compile_options(${target} PRIVATE
       -O0 -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(${target} PRIVATE -fsanitize=${WEFT_SANITIZE})
+    if(WEFT_SANITIZE STREQUAL thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      # Asio puts fences, which ThreadSanitizer ignores, around work that its mutexes order anyway.
+      target_compile_options(${target} PRIVATE -Wno-tsan)
+    endif()
   endif()
 endfunction()
 

@@ -27,6 +27,8 @@ SETTINGS = {
     "OMPI_MCA_osc": "^ucx",
     "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none", "UCX_TLS": "self,sm", "PBS_JOBID": "",
+    # Open MPI never frees what it starts with, in modules that are gone by the time a leak is named.
+    "LSAN_OPTIONS": "detect_leaks=0",
 }
 
 

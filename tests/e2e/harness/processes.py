@@ -7,6 +7,9 @@ import socket
 import subprocess
 import time
 
+# Every time limit is multiplied by this, for builds that are slow on purpose.
+PATIENCE = float(os.environ.get("WEFT_TEST_PATIENCE", 1))
+
 
 def environment(extra=None):
     """This process's environment, less any Weft or Slurm settings of the person testing."""
@@ -20,7 +23,7 @@ def environment(extra=None):
 def run(*command, env=None, status=0, timeout=120, **options):
     """Runs a command to its end. `status` is the exit status that it must have, or None for any."""
     result = subprocess.run(
-        [str(word) for word in command], env=environment(env), timeout=timeout,
+        [str(word) for word in command], env=environment(env), timeout=timeout * PATIENCE,
         stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", **options)
     assert status in (None, result.returncode), (
         f"{command} exited with {result.returncode}\n{result.stdout[-2000:]}{result.stderr[-4000:]}")
@@ -37,11 +40,11 @@ def complaint(*command, **options):
 
 def eventually(check, timeout=30, pause=0.1):
     """Retries `check` until it returns something true without failing an assertion."""
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + timeout * PATIENCE
     while True:
         try:
             result = check()
-            assert result, f"still {result!r} after {timeout} s"
+            assert result, f"still {result!r} after {timeout * PATIENCE:g} s"
             return result
         except AssertionError:
             if time.monotonic() > deadline:
@@ -75,7 +78,7 @@ class Background:
         """Signals the program and returns its exit status. Whatever it leaves behind is killed."""
         self.process.send_signal(signal_number)
         try:
-            return self.process.wait(timeout=30)
+            return self.process.wait(timeout=30 * PATIENCE)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)

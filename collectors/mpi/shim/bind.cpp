@@ -37,10 +37,10 @@ const char* backend_path(std::string_view version, const void* library, const ch
   const auto defines = [&](const char* name) { return in_same_object(find_in_mpi(name), library); };
   if ((version.starts_with("Open MPI v4.") || version.starts_with("Open MPI v5.")) &&
       defines("ompi_mpi_comm_world")) {
-    return "$ORIGIN/weft/mpi-openmpi.so";
+    return "weft/mpi-openmpi.so";
   }
   if ((version.starts_with("MPICH") || version.starts_with("MVAPICH")) && defines("MPIR_Dup_fn")) {
-    return "$ORIGIN/weft/mpi-mpich.so";
+    return "weft/mpi-mpich.so";
   }
   return nullptr;
 }
@@ -57,7 +57,7 @@ void load_backend() {
   withdraw_unless_found(find_in_mpi);
   if (reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &length) != 0) return;
   const char* path = backend_path(version.data(), get_version, file.dli_fname);
-  void* backend = path == nullptr ? nullptr : ::dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  void* backend = path == nullptr ? nullptr : load_beside_shim(path);
   if (backend == nullptr) return;
   const auto attach =
       reinterpret_cast<decltype(&weft_mpi_attach)>(::dlsym(backend, "weft_mpi_attach"));

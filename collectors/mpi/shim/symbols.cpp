@@ -50,6 +50,18 @@ void* find_next(const char* name) {
   return symbol != nullptr ? symbol : find_in_local_scopes(name);
 }
 
+// Not by $ORIGIN, which is the folder of whoever wraps dlopen, as sanitizers and profilers do.
+void* load_beside_shim(const char* path) {
+  static Path folder;
+  static Path whole;
+  Dl_info file{};
+  if (::dladdr(reinterpret_cast<void*>(&find_next), &file) == 0) return nullptr;
+  void* shim = ::dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (shim == nullptr || ::dlinfo(shim, RTLD_DI_ORIGIN, folder.data()) != 0) return nullptr;
+  const int length = std::snprintf(whole.data(), whole.size(), "%s/%s", folder.data(), path);
+  return length < int(whole.size()) ? ::dlopen(whole.data(), RTLD_NOW | RTLD_LOCAL) : nullptr;
+}
+
 bool in_same_object(const void* one, const void* other) {
   Dl_info first{};
   Dl_info second{};

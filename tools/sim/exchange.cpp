@@ -160,6 +160,9 @@ void Exchange::forget(ClientId client) {
     const Transaction& transaction = entry.second;
     if (transaction.client != client) return false;
     statistics_.note_finished(transaction.mad, transaction.device);
+    // The stock tools keep a timer of their own, which may run out just before this one.
+    if (transaction.header.timeout_ms != 0 && transaction.reply_due > entry.first)
+      statistics_.note_timeout();
     return true;
   });
 }

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/suites.sh
 source scripts/suites.sh
 
-# Between them, these start every thread of weftd, the collector and weft-node.
+# The tests that keep the threads of weftd, the collector and weft-node busy.
 threaded=(tests/e2e/test_{access_limits,access_tls,access_tokens,alerts,api,collector_simulated}.py
   tests/e2e/test_{configuration,diagnosis,failover,gpu_agents,history,job_search,live_feed}.py
   tests/e2e/test_{metrics,mpi_jobs,node,nothing_lost,report,server_lifecycle,standby_collector}.py)

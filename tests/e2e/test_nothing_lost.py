@@ -55,6 +55,10 @@ def test_kills_at_random_moments_leave_no_gap_and_no_duplicate(server, tmp_path,
         signal_all([*database(), server.background.process.pid], signal.SIGKILL)
         restart(server)
 
+    def wait_until_storing():
+        committed = server.get("/self")["ingest"]["committed"]
+        eventually(lambda: server.get("/self")["ingest"]["committed"] > committed + 5, timeout=90)
+
     with Ledger(server, tmp_path, "one") as one, Ledger(server, tmp_path, "two") as two:
         blows = [lambda: restart(server), lambda: restart(one), lambda: restart(one), lambda: restart(two),
                  lambda: signal_all(database()[:1], signal.SIGKILL),
@@ -62,10 +66,12 @@ def test_kills_at_random_moments_leave_no_gap_and_no_duplicate(server, tmp_path,
                  lambda: signal_all(database(), signal.SIGKILL), everything] * rounds
         dice.shuffle(blows)
         for blow in blows:
-            committed = server.get("/self")["ingest"]["committed"]
-            eventually(lambda: server.get("/self")["ingest"]["committed"] > committed + 5, timeout=90)
+            wait_until_storing()
             time.sleep(dice.uniform(0, 0.3))
             blow()
+        # A killed postmaster's children go on storing for a while, but it takes no new connection.
+        eventually(lambda: psql(server, "SELECT 1"), timeout=90)
+        wait_until_storing()
         for ledger in one, two:
             ledger.finish()
             ledger.assert_nothing_lost()

@@ -60,7 +60,7 @@ std::vector<Batch> decode_all(std::string_view body) {
   std::vector<Batch> batches(packed.size());
   if (packed.size() > 1) require_bundle_size(packed);
   for_each_index(packed.size(), packed.size() > 1,
-                 [&](std::size_t i) { batches[i] = decode(packed[i]); });
+                 [&](std::size_t i) { batches[i] = decode(packed[i], packed.size()); });
   return batches;
 }
 

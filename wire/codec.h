@@ -27,7 +27,8 @@ class BatchFromNewerSender : public std::runtime_error {
 std::string encode(const Batch& batch);
 
 /// Trusts nothing in `bytes`. Text comes back as valid UTF-8 without NULs, cut at 512 bytes.
-/// Throws BadBatch or BatchFromNewerSender.
-Batch decode(std::string_view bytes);
+/// The `among` batches of one request share the memory that its records may take. Throws BadBatch
+/// or BatchFromNewerSender.
+Batch decode(std::string_view bytes, std::size_t among = 1);
 
 }  // namespace weft::wire

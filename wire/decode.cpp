@@ -23,7 +23,7 @@ constexpr std::size_t kMostDecodedBytes = std::size_t{512} << 20;
 thread_local std::size_t room = 0;  ///< What is left of that, for the batch being decoded.
 
 void take_room(std::size_t bytes) {
-  require(bytes <= room, "its records would take more than 512 MiB of memory");
+  require(bytes <= room, "the records of one request may take 512 MiB of memory");
   room -= bytes;
 }
 
@@ -358,14 +358,14 @@ Record read_record(const schema::Record* in) {
 
 }  // namespace
 
-Batch decode(std::string_view bytes) try {
+Batch decode(std::string_view bytes, std::size_t among) try {
   const std::string buffer = decompress(bytes, kLargestUnpackedBatch);
   constexpr flatbuffers::uoffset_t kDeepest = 16;
   constexpr flatbuffers::uoffset_t kMostTables = 1 << 22;
   flatbuffers::Verifier verifier{reinterpret_cast<const std::uint8_t*>(buffer.data()),
                                  buffer.size(), kDeepest, kMostTables};
   require(schema::VerifyBatchBuffer(verifier), "it does not follow the batch schema");
-  room = kMostDecodedBytes;
+  room = kMostDecodedBytes / among;
   const auto* in = schema::GetBatch(buffer.data());
   require(!name(in->sender()).empty(), "it names no sender");
   require(in->sequence() < std::numeric_limits<std::int64_t>::max(), "its number is too large");

@@ -4,6 +4,7 @@
 
 #include "runtime/compression.h"
 #include "runtime/files.h"
+#include "wire/bundle.h"
 #include "wire/codec.h"
 
 namespace weft::wire {
@@ -37,17 +38,34 @@ TEST(Codec, RefusesAListWhoseElementsAreMisaligned) {
               testing::ThrowsMessage<BadBatch>(testing::HasSubstr("misaligned")));
 }
 
-TEST(Codec, RefusesASmallBatchWhoseRecordsWouldFillTheMemory) {
+/// Each record after the first is a few bytes when encoded as it is.
+Batch led_by_a_table_of_64_kib(std::size_t records) {
   const auto table = std::make_shared<const ForwardingTable>(
       ForwardingTable{Guid{1}, std::vector<PortNumber>(1 << 16)});
-  Batch batch{"a", 1, std::vector<Record>(10'000, JobRoster{})};
+  Batch batch{"a", 1, std::vector<Record>(records, JobRoster{})};
   batch.records[0] = RoutesRecord{.fabric = "lab", .tables = {table}};
+  return batch;
+}
+
+TEST(Codec, RefusesASmallBatchWhoseRecordsWouldFillTheMemory) {
+  const Batch batch = led_by_a_table_of_64_kib(10'000);
   const std::string packed = with_first_record_throughout(batch);
 
   EXPECT_LT(packed.size(), 100'000U);
   EXPECT_THAT([&] { decode(packed); },
               testing::ThrowsMessage<BadBatch>(testing::HasSubstr("512 MiB of memory")));
   EXPECT_EQ(decode(encode(batch)).records.size(), batch.records.size());
+}
+
+TEST(Codec, TheBatchesOfABundleShareTheMemoryOfOne) {
+  const std::string packed = with_first_record_throughout(led_by_a_table_of_64_kib(1'000));
+  Bundle bundle;
+  for (std::size_t i = 0; i < Bundle::kMostBatches; ++i) ASSERT_TRUE(bundle.add(packed));
+  const std::string body = std::move(bundle).take();
+
+  EXPECT_EQ(decode_all(packed).at(0).records.size(), 1'000U);
+  EXPECT_THAT([&] { decode_all(body); },
+              testing::ThrowsMessage<BadBatch>(testing::HasSubstr("512 MiB of memory")));
 }
 
 }  // namespace

@@ -99,6 +99,14 @@ std::vector<Rank> ranks_in(std::string_view list) {
   return ranks;
 }
 
+/// A program that runs alone has none, and is rank 0.
+Rank own_rank(const json::value& given) {
+  if (given.is_null()) return 0;
+  if (const auto rank = number_of<Rank>(given)) return *rank;
+  throw BadGpuFile("the rank in its distributedInfo is not a whole number",
+                   "import the trace as the profiler exported it");
+}
+
 class TraceReader {
  public:
   void read_event(std::string_view text) {
@@ -130,7 +138,7 @@ class TraceReader {
     for (const auto& [way, tally] : copies_)
       activity.transfers.push_back({{way.first, way.second}, tally});
     const json::value& job = field(about_, "distributedInfo");
-    const Rank rank = number_of<Rank>(field(job, "rank")).value_or(0);
+    const Rank rank = own_rank(field(job, "rank"));
     for (auto& [name, group] : groups_) add_group(activity, name, group, rank);
 
     const json::array* devices = field(about_, "deviceProperties").if_array();
@@ -178,19 +186,20 @@ class TraceReader {
   void read_kernel(std::string_view name, const json::value& event) {
     const json::value& arguments = field(event, "args");
     const auto number = [&](std::string_view key) {
-      return number_of<std::uint64_t>(field(arguments, key)).value_or(0);
+      return number_of<std::uint64_t>(field(arguments, key));
     };
     gpu::Calls::Key key{.operation = operation_of(text_of(field(arguments, "Collective name")))};
     const std::uint64_t element = element_size(text_of(field(arguments, "dtype")));
-    const std::uint64_t size = number("Group size");
-    if (key.operation.empty() || element == 0 || size == 0 || size > kMostRanks ||
+    const std::uint64_t size = number("Group size").value_or(0);
+    const auto elements =
+        std::max(number("In msg nelems"),
+                 key.operation == "AlltoAll" ? std::nullopt : number("Out msg nelems"));
+    if (key.operation.empty() || element == 0 || !elements || size == 0 || size > kMostRanks ||
         rows_ >= gpu::kMostRows) {
       ++passed_over_;
       return;
     }
-    const std::uint64_t bytes =
-        element * std::max(number("In msg nelems"),
-                           key.operation == "AlltoAll" ? 0 : number("Out msg nelems"));
+    const std::uint64_t bytes = element * *elements;
     key.sizes = size_range(bytes);
     // One kernel serves every protocol, whatever its name says.
     key.algorithm = has(name, "_TREE") ? "TREE" : has(name, "_RING") ? "RING" : "";

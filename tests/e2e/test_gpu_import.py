@@ -12,6 +12,7 @@ import pytest
 from harness.cli import WEFT, Weft
 from harness.gpu import check_reply, pairs
 from harness.paths import sample_data
+from harness.processes import run
 from harness.server import Server
 
 
@@ -173,6 +174,16 @@ def test_traces_of_several_ranks_show_a_straggler(imported, tmp_path, own_time, 
     assert pairs(picture, "copy") == {(f"n1/gpu{n}", "n1/gpu7"): (1, 5) for n in range(3)}
     assert kinds(picture) == warnings
     assert all(warning["message"].startswith("n1/gpu1 ") for warning in picture["warnings"])
+
+
+def test_a_trace_whose_numbers_have_become_text_is_not_misread(tmp_path):
+    def read(number, **expected):
+        quoted = '{}: "{}"'.format(*number.split(": "))
+        edited = written(tmp_path / "trace.json", trace_of(1, 500).replace(number, quoted))
+        return run(WEFT, "import", "--dry-run", edited, **expected).stderr
+
+    assert "passing over 20 NCCL kernels" in read('"In msg nelems": 300')
+    assert "rank in its distributedInfo is not a whole number" in read('"rank": 1', status=1)
 
 
 def test_the_matrix_is_shaded_on_either_scale_and_drops_its_numbers_when_wide(server, job, imported, tmp_path):

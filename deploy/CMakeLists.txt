@@ -7,9 +7,17 @@ install(DIRECTORY pbs prometheus grafana DESTINATION ${share} OPTIONAL PATTERN _
 install(PROGRAMS slurm/weft-hook slurm/weft-task-prolog DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/weft)
 install(DIRECTORY sysusers/ DESTINATION lib/sysusers.d)
 install(DIRECTORY udev/ DESTINATION lib/udev/rules.d)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
+
+# The manual, and what it links to.
+foreach(path README.md CONTRIBUTING.md LICENSE docs deploy/grafana deploy/prometheus deploy/weft.toml
+    model/node_report.h storage/migrations tests/fuzz/README.md web/openapi.json wire/batch.fbs)
+  cmake_path(GET path PARENT_PATH folder)
+  set(kind FILES)
+  if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${path})
+    set(kind DIRECTORY)
+  endif()
+  install(${kind} ${PROJECT_SOURCE_DIR}/${path} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft/${folder})
+endforeach()
 
 # These name programs under /usr. They are adapted while installing, since --prefix is known only then.
 file(GLOB units CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/systemd/*)

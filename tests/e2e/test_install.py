@@ -15,6 +15,7 @@ import pytest
 
 from harness import conda
 from harness.booted import Booted
+from harness.markdown import dead_links
 from harness.paths import BUILD, ROOT
 from harness.processes import Background, eventually, free_port, run
 from harness.slurm import need
@@ -55,6 +56,11 @@ def assert_diagnoses(prefix, directory):
             assert "leaf" in run("weft", "--token-file", "state/viewer.token", "busiest", **here).stdout
 
 
+def assert_manual_is_whole(prefix):
+    pages = list((prefix / "share/doc/weft").rglob("*.md"))
+    assert len(pages) > 20 and [link for page in pages for link in dead_links(page)] == []
+
+
 def test_cmake_installs_a_working_weft_and_sound_units(tmp_path):
     need("systemd-analyze", packages="systemd")
     prefix = tmp_path / "opt"
@@ -69,6 +75,7 @@ def test_cmake_installs_a_working_weft_and_sound_units(tmp_path):
         run("systemd-analyze", "security", "--offline=true", f"--threshold={most}", units / unit)
     for path in re.findall(r"^\w+=(.*)", (prefix / "share/weft/slurm/weft.conf").read_text(), re.M):
         assert path.startswith(str(prefix)) and os.access(path, os.X_OK)
+    assert_manual_is_whole(prefix)
     assert_diagnoses(prefix, tmp_path)
 
 
@@ -95,6 +102,7 @@ def test_debian_packages_are_split_by_role_and_work(debs, tmp_path):
     for role in ROLES:
         run("dpkg-deb", "--extract", debs[role], tmp_path / "root")
     assert b'<div id="root">' in (programs / "weftd").read_bytes()
+    assert_manual_is_whole(tmp_path / "root/usr")
     assert_diagnoses(tmp_path / "root/usr", tmp_path)
 
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # fuzz.sh [SECONDS [TARGET...]]: builds the targets of tests/fuzz with libFuzzer, runs each for
-# SECONDS, and fails on a crash, a leak, a hang or too much memory. The corpus grows from run to run.
+# SECONDS on a core of its own, and fails on a crash, a leak, a hang or too much memory. The corpus
+# grows from run to run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build='build-fuzz'
@@ -39,19 +40,28 @@ trap 'rm -rf "$TMPDIR"' EXIT
 ASAN_SYMBOLIZER_PATH=$(command -v llvm-symbolizer-22 || command -v addr2line)
 export TMPDIR ASAN_SYMBOLIZER_PATH UBSAN_OPTIONS=print_stacktrace=1
 
-failed=()
-printf '%-18s %8s %11s %6s\n' target seconds executions edges
-for target in "${targets[@]}"; do
-  work=$build/fuzz/$target
+# Runs one target and prints its row. A finding leaves the file `failed`.
+fuzz() {
+  local work=$build/fuzz/$1
   mkdir -p "$work/corpus"
-  $fuzzer "$target" "$work/corpus" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=2048 \
+  rm -f "$work/failed"
+  $fuzzer "$1" "$work/corpus" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=2048 \
     -max_len=8192 -print_funcs=0 -print_final_stats=1 -artifact_prefix="$work/" \
     >"$work/log" 2>&1 ||
-    failed+=("$target")
-  printf '%-18s %8s %11s %6s\n' "$target" "$(last 'runs in' "$work/log")" \
+    touch "$work/failed"
+  printf '%-18s %8s %11s %6s\n' "$1" "$(last 'runs in' "$work/log")" \
     "$(last executed_units: "$work/log")" "$(last cov: "$work/log")"
-done
+}
+export -f fuzz last
+export build fuzzer seconds
 
+printf '%-18s %8s %11s %6s\n' target seconds executions edges
+printf '%s\n' "${targets[@]}" | xargs -P "$(nproc)" -n 1 bash -c 'fuzz "$@"' fuzz
+
+failed=()
+for target in "${targets[@]}"; do
+  [[ ! -e $build/fuzz/$target/failed ]] || failed+=("$target")
+done
 for target in "${failed[@]}"; do
   printf '\n=== %s\n' "$target"
   grep -vE '^(#[0-9]|INFO:|stat::)' "$build/fuzz/$target/log" | cut -c1-200 | tail -60

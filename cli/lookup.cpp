@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <set>
 
 #include "cli/terminal.h"
 #include "formats/scanner.h"
 #include "model/naming.h"
+#include "model/text.h"
 #include "runtime/failure.h"
 
 namespace weft::cli {
@@ -19,11 +19,6 @@ struct Matches {
   std::vector<Place> places;
   bool are_rails = false;
 };
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
 
 /// A switch may be named like a domain, so a host's name counts only where no node has that name.
 Matches match_node(const Inventory& inventory, const std::string& text) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/text.h"
 #include "runtime/log.h"
 
 namespace weft::daemon {
@@ -44,8 +45,7 @@ std::optional<web::TrustedProxy> proxy_in(const Settings& settings) {
   if (header->empty() || !std::ranges::all_of(*header, is_allowed)) {
     settings.reject("proxy_header", "give a header's name, such as X-Remote-User");
   }
-  for (char& c : *header) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  web::TrustedProxy proxy{*header, proxies_in(settings), proxy_secret_in(settings),
+  web::TrustedProxy proxy{lower_case(*header), proxies_in(settings), proxy_secret_in(settings),
                           settings.list("proxy_admins"), settings.list("proxy_viewers")};
   if (proxy.addresses.empty()) {
     settings.reject("proxy_header", "also set trusted_proxies, or anybody could send that header");

@@ -46,7 +46,7 @@ void refuse_import_over_collector(const LiveState& live, const Record& record) {
 
 }  // namespace
 
-void Ingest::ingest(std::string_view bytes) {
+std::size_t Ingest::ingest(std::string_view bytes) {
   const auto batches = std::make_shared<std::vector<Batch>>(decode(bytes));
   for (Batch& batch : *batches) {
     batch = terms_.screen(std::move(batch));
@@ -55,6 +55,7 @@ void Ingest::ingest(std::string_view bytes) {
   committer_.commit(batches, [&] {
     for (const Batch& batch : *batches) show({batches, &batch});
   });
+  return batches->size();
 }
 
 void Ingest::show(const std::shared_ptr<const Batch>& batch) {

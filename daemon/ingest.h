@@ -24,7 +24,7 @@ class Ingest : public web::BatchSink {
         committer_(database),
         on_fabric_change_(std::move(on_fabric_change)) {}
 
-  void ingest(std::string_view bytes) override;
+  std::size_t ingest(std::string_view bytes) override;
   std::optional<std::string> outage() override { return committer_.outage(); }
 
  private:

@@ -5,7 +5,6 @@
 #include "runtime/clock.h"
 #include "runtime/log.h"
 #include "runtime/pause.h"
-#include "wire/bundle.h"
 
 namespace weft::daemon {
 namespace {
@@ -52,25 +51,26 @@ void Reception::enter(bool from_backlog) {
 void Reception::receive(std::string_view batch, bool from_backlog) {
   enter(from_backlog);
   const Time began = now();
-  const auto leave = [&](std::uint64_t& outcome) {
-    const std::lock_guard lock{mutex_};
+  const auto leave = [&] {
+    std::unique_lock lock{mutex_};
     if (from_backlog) --backlog_batches_;
-    const bool committed = &outcome == &total_.figures.committed;
-    outcome += committed ? wire::batches_in(batch).size() : 1;
-    if (!committed) return;
-    total_.figures.bytes += batch.size();
-    total_.spent += now() - began;
+    return lock;
   };
   try {
-    sink_.ingest(batch);
+    const std::size_t batches = sink_.ingest(batch);
+    const auto lock = leave();
+    total_.figures.committed += batches;
+    total_.figures.bytes += batch.size();
+    total_.spent += now() - began;
   } catch (const web::HttpError& error) {
-    leave(error.status() == 422 ? total_.figures.damaged : total_.figures.failed);
+    const auto lock = leave();
+    ++(error.status() == 422 ? total_.figures.damaged : total_.figures.failed);
     throw;
   } catch (...) {
-    leave(total_.figures.failed);
+    const auto lock = leave();
+    ++total_.figures.failed;
     throw;
   }
-  leave(total_.figures.committed);
 }
 
 void Reception::hear(SenderStatus status) {

@@ -7,6 +7,7 @@
 #include "formats/format_error.h"
 #include "formats/scanner.h"
 #include "formats/text_file.h"
+#include "model/text.h"
 
 namespace weft::formats {
 namespace {

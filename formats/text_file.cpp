@@ -97,12 +97,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 void for_each_line(std::string_view saved,
                    const std::function<void(std::string_view, std::size_t)>& read) {
   const std::string text = plain_text(saved);

@@ -23,8 +23,6 @@ std::optional<std::string> encoding_warning(std::string_view saved);
 /// Without spaces and tabs at either end.
 std::string_view trimmed(std::string_view text);
 
-std::string lower_case(std::string_view text);
-
 /// Calls `read` with each line of plain_text(saved), without its end, and its number from 1.
 void for_each_line(std::string_view saved,
                    const std::function<void(std::string_view, std::size_t)>& read);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/rates.h"
+
 namespace weft {
 
 std::optional<Metric> parse_metric(std::string_view name) {
@@ -56,12 +58,10 @@ void append_rates(std::span<const PortSample> samples, const Cadence& cadence, C
   for_each_interval(samples, cadence, [&](const PortSample& before, const PortSample& after) {
     bool any = false;
     double sum = 0;
-    for (CounterMask rest = counters & before.known & after.known & ~after.saturated; rest != 0;
-         rest &= rest - 1) {
-      const int c = std::countr_zero(rest);
-      if (after.values[c] < before.values[c]) continue;
-      sum += static_cast<double>(after.values[c] - before.values[c]) *
-             static_cast<double>(scale(static_cast<Counter>(c)));
+    for (CounterMask rest = counters; rest != 0; rest &= rest - 1) {
+      const auto counter = static_cast<Counter>(std::countr_zero(rest));
+      if (!tells_increase(before, after, counter)) continue;
+      sum += difference(before, after, counter);
       any = true;
     }
     if (!any) return;

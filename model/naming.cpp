@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <regex>
+
+#include "model/text.h"
 
 namespace weft {
 namespace {
@@ -94,9 +95,7 @@ std::optional<std::string> host_of(const Node& node, const Naming& naming) {
 
 std::string host_key(std::string_view name) {
   const bool is_address = name.find_first_not_of("0123456789.") == std::string_view::npos;
-  std::string key{is_address ? name : name.substr(0, name.find('.'))};
-  for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return key;
+  return lower_case(is_address ? name : name.substr(0, name.find('.')));
 }
 
 std::vector<std::string> host_keys(const std::vector<std::string>& names) {

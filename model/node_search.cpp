@@ -1,20 +1,15 @@
 #include "model/node_search.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
+
+#include "model/text.h"
 
 namespace weft {
 namespace {
 
 using By = NodeMatch::By;
 using Fit = NodeMatch::Fit;
-
-std::string lower_case(std::string_view text) {
-  std::string lower{text};
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 std::string_view without(std::string_view prefix, std::string_view text) {
   return text.substr(text.starts_with(prefix) ? prefix.size() : 0);

@@ -23,18 +23,6 @@ std::optional<std::uint8_t> tick_of_device(std::uint16_t device_id) {
   }
 }
 
-bool tells_increase(const PortSample& before, const PortSample& after, Counter counter) {
-  const auto c = std::size_t(counter);
-  return (before.known & after.known & ~after.saturated & mask_of(counter)) != 0 &&
-         after.values[c] >= before.values[c];
-}
-
-double difference(const PortSample& before, const PortSample& after, Counter counter) {
-  const auto c = std::size_t(counter);
-  return static_cast<double>(after.values[c] - before.values[c]) *
-         static_cast<double>(scale(counter));
-}
-
 }  // namespace
 
 WaitUnit wait_unit(const Node& node, LinkRate rate) {

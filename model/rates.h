@@ -23,8 +23,22 @@ struct PortScale {
 
 PortScale port_scale(const Topology& topology, PortIndex port);
 
-/// How far a counter moved, in the unit that users see. Unknown if either reading lacks it, if it
-/// is saturated, or if it fell, which means that somebody reset it.
+/// Not if either reading lacks the counter, if it is saturated, or if it fell, which means that
+/// somebody reset it. Inline, like difference(), for scans of history.
+inline bool tells_increase(const PortSample& before, const PortSample& after, Counter counter) {
+  const auto c = std::size_t(counter);
+  return (before.known & after.known & ~after.saturated & mask_of(counter)) != 0 &&
+         after.values[c] >= before.values[c];
+}
+
+/// In the unit that users see. Only where tells_increase().
+inline double difference(const PortSample& before, const PortSample& after, Counter counter) {
+  const auto c = std::size_t(counter);
+  return static_cast<double>(after.values[c] - before.values[c]) *
+         static_cast<double>(scale(counter));
+}
+
+/// How far a counter moved, if the readings tell.
 std::optional<double> increase(const PortSample& before, const PortSample& after, Counter counter);
 
 /// Whether any counter fell.

@@ -9,4 +9,7 @@ namespace weft {
 /// any bytes, and neither JSON nor PostgreSQL can.
 std::string valid_text(std::string_view bytes);
 
+/// Changes only ASCII letters.
+std::string lower_case(std::string_view text);
+
 }  // namespace weft

@@ -59,6 +59,11 @@ TimeRange Arguments::range() const {
   return range;
 }
 
+std::optional<Time> Arguments::end_of_range() const {
+  const auto at = time("at");
+  return text("to") ? time("to") : at;
+}
+
 Guid Arguments::guid(std::string_view name) const {
   const auto parsed = parse_guid(required(name));
   if (!parsed) reject(name, "a GUID such as 0x0002c90300a1b2c3");

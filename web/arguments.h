@@ -42,6 +42,8 @@ class Arguments {
   std::optional<Milliseconds> duration(std::string_view name) const;
   /// From `from` and `to`; all time if they are absent.
   TimeRange range() const;
+  /// `to`, or else `at`: a view of a past moment ends there.
+  std::optional<Time> end_of_range() const;
   Guid guid(std::string_view name) const;
   std::optional<EventKind> event_kind(std::string_view name) const;
 

@@ -13,16 +13,12 @@ json::value name_in(const FabricView& view, Guid guid) {
   return node ? to_json(view.layout->names[*node]) : nullptr;
 }
 
-std::optional<Time> end_of_range(const Arguments& arguments) {
-  return arguments.time(arguments.text("to") ? "to" : "at");
-}
-
 Response list_changes(FabricSource& fabrics, const ChangeLog& log, const Arguments& arguments) {
   const FabricView view =
       fabrics.view(arguments.required("fabric"), arguments.time("at"), Detail::kStructure);
   const std::size_t limit = arguments.number("limit", 1, 10'000).value_or(1000);
   TimeRange during = arguments.range();
-  during.to = end_of_range(arguments).value_or(during.to);
+  during.to = arguments.end_of_range().value_or(during.to);
   const auto found = log(view.name, during, limit + 1);
   json::array changes;
   for (const TopologyChange& change : found) {
@@ -53,7 +49,7 @@ std::size_t entries_that_differ(const ForwardingTable& a, const ForwardingTable&
 Response compare_routes(FabricSource& fabrics, const Arguments& arguments) {
   const std::string fabric = arguments.required("fabric");
   const FabricView before = fabrics.view(fabric, arguments.time("from"), Detail::kStructure);
-  const FabricView after = fabrics.view(fabric, end_of_range(arguments), Detail::kStructure);
+  const FabricView after = fabrics.view(fabric, arguments.end_of_range(), Detail::kStructure);
   json::array switches;
   for (const Node& node : after.topology().nodes()) {
     if (!before.routes->contains(node.guid) || !after.routes->contains(node.guid)) continue;

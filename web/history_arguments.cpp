@@ -80,7 +80,7 @@ HistoryQuery history_query(const Arguments& arguments) {
     arguments.reject("metric", "utilization, stall, or errors or a counter's name and _per_second");
   }
   Scope scope = scope_in(arguments);
-  const Time to = arguments.time("to").value_or(arguments.time("at").value_or(now()));
+  const Time to = arguments.end_of_range().value_or(now());
   const Time usual_from =
       std::holds_alternative<JobSelector>(scope) ? Time{} : std::max(to - kUsualRange, Time{});
   const Time from = arguments.time("from").value_or(usual_from);

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "model/hostlist.h"
+#include "model/text.h"
 #include "web/job_cursor.h"
 #include "web/job_json.h"
 
@@ -41,9 +42,7 @@ std::vector<std::string> hosts_in(const Arguments& arguments) try {
 }
 
 std::vector<std::string> states_in(const Arguments& arguments) {
-  std::string list = arguments.text("state").value_or("");
-  for (char& c : list) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  std::istringstream stream{list};
+  std::istringstream stream{lower_case(arguments.text("state").value_or(""))};
   std::vector<std::string> states;
   for (std::string state; std::getline(stream, state, ',');) states.push_back(state);
   return states;

@@ -14,6 +14,7 @@
 #include <boost/url/parse.hpp>
 #include <thread>
 
+#include "model/text.h"
 #include "web/listener.h"
 
 namespace weft::web {
@@ -80,8 +81,7 @@ std::optional<Request> plain_request(const Parser& parser, const Channel& channe
   for (auto segment : url->segments()) request.path.push_back(std::move(segment));
   for (auto parameter : url->params()) request.query[parameter.key] = std::move(parameter.value);
   for (const auto& field : message) {
-    std::string name{field.name_string()};
-    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    const std::string name = lower_case(field.name_string());
     const auto [entry, is_first] = request.headers.try_emplace(name);
     if (!is_first) entry->second += name == "cookie" ? "; " : ", ";
     entry->second.append(field.value().data(), field.value().size());

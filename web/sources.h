@@ -75,8 +75,9 @@ class BatchSink {
  public:
   virtual ~BatchSink() = default;
 
-  /// Returns once the batch is committed. HttpError 422 means that it never can be.
-  virtual void ingest(std::string_view batch) = 0;
+  /// Commits a batch or a bundle, and returns how many batches that was. HttpError 422 means that
+  /// it never can be committed.
+  virtual std::size_t ingest(std::string_view batch) = 0;
 
   /// Why batches cannot be committed just now; empty if they can.
   virtual std::optional<std::string> outage() = 0;

@@ -8,6 +8,7 @@
 #include "model/text.h"
 #include "runtime/files.h"
 #include "wire/curl_handle.h"
+#include "wire/token_file.h"
 
 namespace weft::wire {
 namespace {
@@ -35,14 +36,6 @@ std::optional<UrlParts> split_url(const std::string& url) {
   if (scheme != "http" && scheme != "https") return std::nullopt;
   return UrlParts{scheme + part(CURLUPART_HOST, "://") + part(CURLUPART_PORT, ":"),
                   part(CURLUPART_PATH) + part(CURLUPART_QUERY, "?")};
-}
-
-std::string token_in(std::string_view contents) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  contents = contents.substr(0, contents.find_last_not_of(kSpace) + 1);
-  contents.remove_prefix(std::min(contents.find_first_not_of(kSpace), contents.size()));
-  const bool printable = std::ranges::all_of(contents, [](char c) { return c > ' ' && c <= '~'; });
-  return printable ? std::string{contents} : "";
 }
 
 struct EndpointClient::Connection {

@@ -27,9 +27,6 @@ struct UrlParts {
 /// Empty unless it is a URL for HTTP or HTTPS.
 std::optional<UrlParts> split_url(const std::string& url);
 
-/// What a token file holds, without the space around it. Empty if that could not be a header.
-std::string token_in(std::string_view contents);
-
 struct PostResult {
   long status = 0;    ///< 0 if no reply came.
   std::string error;  ///< Empty for a status of 2xx. It has no part of the URL but the host.

@@ -10,6 +10,7 @@
 #include "runtime/failure.h"
 #include "runtime/files.h"
 #include "wire/curl_handle.h"
+#include "wire/token_file.h"
 
 namespace weft::wire {
 namespace {
@@ -37,15 +38,11 @@ std::string read_token(const ServerAddress& server) {
   if (file.empty()) throw Failure("no token is set", remedy);
   std::string token;
   try {
-    token = read_file(file);
+    token = token_in(read_file(file));
   } catch (const std::system_error& error) {
     throw Failure(error.what(), remedy);
   }
-  token.erase(token.find_last_not_of(" \t\r\n") + 1);
-  const auto printable = [](char c) { return c > ' ' && c <= '~'; };
-  if (token.empty() || !std::ranges::all_of(token, printable)) {
-    throw Failure(file.string() + " does not hold a token", remedy);
-  }
+  if (token.empty()) throw Failure(file.string() + " does not hold a token", remedy);
   return token;
 }
 

@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <climits>
 
 #include "runtime/clock.h"
 #include "runtime/file_descriptor.h"
+#include "runtime/host_name.h"
 #include "runtime/log.h"
 #include "runtime/pause.h"
 #include "wire/bundle.h"
@@ -51,12 +50,6 @@ void read_ahead(const Spool& spool, const std::string& after, std::size_t count)
     const FileDescriptor file{::open((spool.directory() / *name).c_str(), O_RDONLY | O_CLOEXEC)};
     if (file) ::posix_fadvise(file.get(), 0, 0, POSIX_FADV_WILLNEED);
   }
-}
-
-std::string host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 }  // namespace

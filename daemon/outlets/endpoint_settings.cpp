@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "wire/token_file.h"
+
 namespace weft::daemon {
 
 wire::Endpoint endpoint_from(const Settings& settings, const std::string& key,

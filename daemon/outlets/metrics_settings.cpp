@@ -1,8 +1,7 @@
 #include "daemon/outlets/metrics_settings.h"
 
-#include <unistd.h>
-
 #include "daemon/outlets/endpoint_settings.h"
+#include "runtime/host_name.h"
 #include "web/metrics/readout.h"
 
 namespace weft::daemon {
@@ -20,12 +19,6 @@ std::map<std::string, std::string> assignments_in(const Settings& settings, cons
     assignments[item.substr(0, equals)] = item.substr(equals + 1);
   }
   return assignments;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "formats/gpu/reading.h"
 #include "formats/scanner.h"
 #include "formats/text_file.h"
+#include "model/text.h"
 
 namespace weft::formats {
 namespace {

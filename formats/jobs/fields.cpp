@@ -11,6 +11,7 @@
 #include "formats/scanner.h"
 #include "formats/text_file.h"
 #include "model/hostlist.h"
+#include "model/text.h"
 
 namespace weft::formats {
 namespace {

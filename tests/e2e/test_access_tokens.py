@@ -10,10 +10,10 @@ import pytest
 import websockets
 
 from harness.access import ask, bearer, make_token, sign_in
-from harness.cli import Weft
+from harness.cli import WEFT, Weft
 from harness.paths import BIN, ROOT
 from harness.postgres import postgres_processes, signal_all
-from harness.processes import complaint, eventually
+from harness.processes import complaint, eventually, run
 from harness.server import Server
 from harness.simulated import simulated_fabric
 
@@ -120,6 +120,14 @@ def test_a_token_from_its_making_to_its_revocation(tmp_path):
     (server.state_dir / "tokens.json").write_text("{}\n")
     assert "tokens.json, line 1 is damaged" in complaint(
         BIN / "weftd", "--listen", server.address, "--state-dir", server.state_dir)
+
+
+def test_a_token_file_may_have_been_saved_by_an_editor(server, tmp_path):
+    saved = tmp_path / "viewer.token"
+    saved.write_text(f"\n  {server.token('viewer')} \n", encoding="utf-8-sig", newline="\r\n")
+    run(WEFT, "--server", server.url, "--token-file", saved, "jobs")
+    saved.write_text(f"My token\n{server.token('viewer')}\n")
+    assert "does not hold a token" in complaint(WEFT, "--server", server.url, "--token-file", saved, "jobs")
 
 
 def test_the_first_tokens_are_kept_as_hashes_and_their_files_may_go(tmp_path):

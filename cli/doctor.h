@@ -28,6 +28,10 @@ void examine_host(const Call& call, Findings& findings);
 /// weftd, its fabrics and the clocks. Empty if weftd cannot be asked anything.
 std::unique_ptr<Api> examine_server(const Call& call, Findings& findings);
 
+/// Throws Failure if scontrol does.
+void examine_slurm_hooks(Findings& findings);
+Finding examine_pbs_hook();
+
 /// The hooks, and whether weftd knows the scheduler's jobs and hosts. `api` may be null.
 void examine_scheduler(Api* api, Findings& findings);
 

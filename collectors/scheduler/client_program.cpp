@@ -99,4 +99,11 @@ std::string output_of(const std::vector<std::string>& command) {
                 "check that it works for this user");
 }
 
+std::vector<std::string> lines_from(const std::vector<std::string>& command) {
+  std::istringstream output{output_of(command)};
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(output, line);) lines.push_back(line);
+  return lines;
+}
+
 }  // namespace weft::scheduler

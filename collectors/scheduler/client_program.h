@@ -19,4 +19,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name);
 /// Throws Failure, with the command's own complaint.
 std::string output_of(const std::vector<std::string>& command);
 
+/// The same, as lines without their ends.
+std::vector<std::string> lines_from(const std::vector<std::string>& command);
+
 }  // namespace weft::scheduler

@@ -123,6 +123,20 @@ def test_pbs_hosts(server, host):
     assert "2 of the scheduler's 4 hosts: gpu[1-2]" in host.examine(env=Weft(server).env)["hosts"]
 
 
+@pytest.mark.parametrize("listing, finding", [
+    ("Hook weft\n    enabled = true\n    event = execjob_begin,execjob_launch,\n\texecjob_epilogue", "is enabled"),
+    ("Hook weft\n    enabled = true\n    event = execjob_begin,execjob_epilogue", "event += execjob_launch"),
+    ("Hook weft\n    enabled = false", "is disabled"),
+    ("Hook weft_old\n    enabled = true", "qmgr < weft.qmgr")])
+def test_pbs_hook(host, listing, finding):
+    other = "Hook pbs_cgroups\n    enabled = true\n    event = execjob_begin,execjob_launch,execjob_epilogue"
+    script(host.directory / "bin/pbsnodes", "true")
+    script(host.directory / "bin/qmgr", f"echo '{other}\n\n{listing}\n\n{other}'")
+    assert finding in host.examine()["hooks"]
+    script(host.directory / "bin/qmgr", "echo 'bob@n1 is unauthorized to access hooks data' >&2; exit 1")
+    assert host.examine()["hooks"].startswith("skipped only root")
+
+
 def test_a_running_job_that_weftd_lacks(server, host):
     """The real Slurm would take two minutes to have one that is old enough."""
     now = int(time.time())

@@ -51,6 +51,14 @@ void measure_mpi(const JobFile& file, JobReport& report) {
   if (messages > 0) measures.message_bytes = bytes / messages;
 }
 
+/// Such a job waits for the network outside MPI too.
+bool sends_through_nccl(const JobFile& file) {
+  return std::ranges::any_of(file.totals, [](const NodeReport& total) {
+    return total.step == kGpuStep &&
+           !std::ranges::all_of(total.ranks, [](const auto& rank) { return rank.peers.empty(); });
+  });
+}
+
 void measure_placement(const Job& job, const FabricLayout& layout, Measures& measures) {
   std::map<NodeIndex, double> sizes;
   for (const auto& [key, host] : layout.hosts.all()) {
@@ -170,7 +178,8 @@ JobReport write_report(const JobFile& file, const JobLookup& find_culprit) {
   measure_mpi(file, report);
   measure_fabrics(file, measures);
 
-  report.judgement = judge(file.job, file.tolls, measures.mpi_fraction, file.now);
+  const auto most_lost = sends_through_nccl(file) ? std::nullopt : measures.mpi_fraction;
+  report.judgement = judge(file.job, file.tolls, most_lost, file.now);
   if (!report.judgement.slowdown && file.fabrics.empty() && !file.job.hosts.empty()) {
     report.judgement.missing = "none of its hosts was on a fabric that Weft knew at the time";
   }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/report/comparison.h"
+#include "model/gpu_report.h"
 #include "model/wording.h"
 #include "tests/report/played_job.h"
 
@@ -50,6 +51,17 @@ TEST(Report, SaysWhenWhereAndBecauseOfWhom) {
       "An incast on the link from leaf03 port 1 to n009 mlx5_0, 2 times. The traffic was from "
       "job 7 (90%). This job does not cross it: the jam backed up into its paths.");
   EXPECT_EQ(std::tuple(item.from, item.to, item.lost), std::tuple(Time{2s}, Time{18s}, 6s));
+}
+
+TEST(Report, TimeInMpiDoesNotBoundTheLossOfAJobThatSendsThroughNccl) {
+  JobFile file = victim();
+  file.totals =
+      play_job("job = [{id=1, hosts='n001,n005', pattern='ring', demand=0.3, mpi_share=0.01}]")
+          .totals;
+  file.totals.push_back({.step = std::string{kGpuStep}, .host = "n001", .ranks = {{.rank = 7}}});
+  EXPECT_EQ(report_on(file).judgement.verdict, Verdict::kNotNetwork) << "NCCL stayed on its host";
+  file.totals.back().ranks[0].peers = {{.peer = 8, .bytes = 1 << 30, .messages = 1}};
+  EXPECT_EQ(report_on(file).summary, report_on(victim()).summary);
 }
 
 TEST(Report, TellsACulpritWhomItSlowed) {

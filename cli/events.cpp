@@ -70,7 +70,8 @@ int run_events(const Call& call) {
   Table table{{"BEGAN", "LASTED", "FABRIC", "SEVERITY", "KIND", "WHAT"}};
   for (const Json& event : events) {
     table.add({local_time(event["at"].number()), describe_length(event), event["fabric"].text(),
-               event["severity"].text(), event["kind"].text(), event["message"].text()});
+               event["severity"].text(), event["kind"].text(),
+               event["message"].text() + (event["silenced"].flag() ? " (silenced)" : "")});
   }
   table.print();
   if (reply["truncated"].flag()) warn("earlier events are left out; raise --limit");

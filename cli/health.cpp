@@ -124,7 +124,8 @@ void print_past(const Json& report, double since) {
   if (report["new"].is_null()) return print_line("  Past events cannot be read.");
   std::vector<Json> past = report["new"].items();
   const bool any_new = !past.empty();
-  std::erase_if(past, [](const Json& event) { return event["ended"].is_null(); });
+  std::erase_if(
+      past, [](const Json& event) { return event["ended"].is_null() || event["silenced"].flag(); });
   if (past.empty()) {
     return print_line(
         fmt::format("  Nothing {}is new since {}.", any_new ? "else " : "", local_time(since)));

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from harness.cli import Weft
 from harness.faults import FaultyFabric
 from harness.processes import eventually
 from harness.server import Server
@@ -71,6 +72,21 @@ def test_a_silence_hides_an_incident_only_while_it_lasts(lab):
     far_end = incident(server, "n3")["peer"]
     send(server, "POST", "/silences", far_end | {"until": time.time() + 3600}, 201)
     assert incident(server, "n3")["silenced"] and not incident(server, "n2")["silenced"]
+
+
+def test_planned_work_that_is_over_stays_out_of_the_health_report(lab):
+    server, fabric = lab
+    send(server, "POST", "/silences", {"host": "n6", "until": time.time() + 3600}, 201)
+    for host in "n6", "n7":
+        fabric.inject("link-down", node=host)
+        incident(server, host)
+        fabric.inject("link-up", node=host)
+    weft = Weft(server)
+    eventually(lambda: "n7" in weft.run("health", status=None).stdout.partition("and over")[2])
+    eventually(lambda: all(event["ended"] for event in server.get("/events", host="n6")["events"]))
+    assert "n6" not in weft.run("health", status=None).stdout
+    assert "(silenced)" in weft.text("events", "--host", "n6")
+    assert "(silenced)" not in weft.text("events", "--host", "n7")
 
 
 @pytest.mark.parametrize("body, cause", [

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/job_options.h"
 #include "cli/lookup.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
@@ -28,6 +29,9 @@ Parameter scope_of(Api& api, const std::string& fabric, const Call& call) {
   if (given.size() + (call.has("node") ? 1 : 0) > 1) {
     throw Misuse("give only one of NODE, --host, --tier and --job");
   }
+  if (!call.has("--job") && (call.has("--cluster") || call.has("--attempt"))) {
+    throw Misuse("--cluster and --attempt go with --job");
+  }
   if (call.has("node")) return scope_of_place(api, fabric, call.text("node"));
   return given.empty() ? Parameter{} : given[0];
 }
@@ -51,6 +55,8 @@ std::vector<Option> history_options(const std::vector<Option>& more) {
       hostlist_option("--host", "These hosts' adapters, even if they have left the fabric"),
       {"--tier", "N", "The switches of a tier: 1 for leaves, or 0 for adapters"},
       {"--job", "ID", "A job's hosts, while it ran"},
+      cluster_option("--cluster", "The job's cluster"),
+      attempt_option("--attempt", "How often the job had been requeued"),
       {"--metric", "NAME", "utilization, stall, errors, or a counter such as xmit_bytes",
        "utilization"},
       time_option("--since", "The start; by default 15m before the end, or the job's"),
@@ -64,6 +70,8 @@ Json ask_history(const Call& call, const std::string& route, const std::array<Pa
   const std::string fabric = api.one_fabric(call.fabric);
   Json reply = api.get("/fabrics/" + fabric + route,
                        {scope_of(api, fabric, call),
+                        {"cluster", call.text("--cluster")},
+                        {"attempt", call.text("--attempt")},
                         {"metric", metric_of(call)},
                         {"from", moment_parameter(call.text("--since"), api.now())},
                         {"to", moment_parameter(call.text("--until"), api.now())},

@@ -135,7 +135,10 @@ def test_the_commands_show_the_same(weft):
     cli, since = Weft(weft, "viewer"), ("--since", RECENT, "--until", RECENT + 120)
     assert cli.json("series", "leaf2/1", *since, "--step", "1m") == weft.get(
         SHARED_PORT + "/series", from_=RECENT, to=RECENT + 120, step=60)
-    assert "90.0%" in cli.text("series", "--job", 1)
+    assert "90.0%" in cli.text("series", "--job", 1, "--attempt", 0)
+    for elsewhere in ("--attempt", 1), ("--cluster", "other"):
+        assert "no job" in cli.run("series", "--job", 1, *elsewhere, status=1).stderr
+    assert "go with --job" in cli.run("series", "--attempt", 0, status=2).stderr
     assert cli.text("busiest", "--group", "host", *since).splitlines()[2].startswith("n1 ")
     assert cli.text("percentiles", "n1", *since, "--csv").splitlines()[0] == "percent,value"
     assert "no readings" in cli.text("series", "n1")

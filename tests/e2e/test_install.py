@@ -16,7 +16,7 @@ import pytest
 from harness import conda
 from harness.booted import Booted
 from harness.markdown import dead_links
-from harness.paths import BUILD, ROOT
+from harness.paths import BUILD, FIXTURES, ROOT
 from harness.processes import Background, eventually, free_port, run
 from harness.slurm import need
 
@@ -106,9 +106,9 @@ def test_debian_packages_are_split_by_role_and_work(debs, tmp_path):
     assert_diagnoses(tmp_path / "root/usr", tmp_path)
 
 
-def manual(language, words):
-    """The one example in docs/install.md that has these words."""
-    examples = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)
+def manual(language, words, page="install.md"):
+    """The one example on a page of the manual that has these words."""
+    examples = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
     example, = (example for example in examples if words in example)
     return example
 
@@ -151,6 +151,16 @@ def test_the_manuals_steps_under_systemd(debs, tmp_path):
 
         # There is no Slurm here, so it only sends the spool.
         host.shell("systemctl start weft-sync.service; test $(stat --format=%U /var/lib/weft-hook) = slurm")
+
+        # Like pbs_iff, this stand-in for qstat needs a reserved port.
+        qstat = ("#!/usr/bin/perl\nuse IO::Socket::INET;\n"
+                 "IO::Socket::INET->new(LocalAddr => '127.0.0.1:1023', Listen => 1) or die $!;\nprint <DATA>;\n"
+                 f"__DATA__\n{(FIXTURES / 'imports/qstat.json').read_text()}")
+        host.shell(f"""echo {shlex.quote(qstat)} | install /dev/stdin /usr/bin/qstat
+                       echo 'WEFT_SYNC_OPTIONS="--source qstat"' >>/etc/default/weft""")
+        host.shell("systemctl start weft-sync.service", status=1)
+        host.shell(manual("sh", "weft-sync.conf", page="pbs.md") + "systemctl start weft-sync.service")
+        assert "cancelled" in host.shell(f"{weft} job '12[3]'")
 
         before = state()
         host.shell("sed -i 's/^#keep_raw.*/keep_row = \"2d\"/' /etc/weft/weft.toml")

@@ -147,13 +147,21 @@ Caller Api::admit(const Route& route, const Request& request) {
   }
 }
 
+Response Api::answer_narrowly(const Route& route, const Request& request, Fields fields,
+                              const Caller& caller) try {
+  return answer_user(route, request, std::move(fields), caller, owners_);
+} catch (const HttpError& refusal) {
+  if (refusal.status() == 403) access_.audit().note_refusal(request, route.pattern, refusal);
+  throw;
+}
+
 Response Api::answer(const Route& route, const Request& request) {
   const Caller caller = admit(route, request);
   Fields fields = request.query;
   if (route.pattern.find('{') != std::string::npos) match(route.pattern, request, &fields);
   const bool is_narrowed = caller.role == Role::kUser && route.permission == Permission::kRead &&
                            &route != &missing_route();
-  Response response = is_narrowed ? answer_user(route, request, std::move(fields), caller, owners_)
+  Response response = is_narrowed ? answer_narrowly(route, request, std::move(fields), caller)
                                   : route.answer(request, Arguments{std::move(fields), &caller});
   if (response.stream) {
     response.stream = std::make_shared<RevocableStream>(response.stream, access_, caller);

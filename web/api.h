@@ -30,6 +30,9 @@ class Api : public Handler {
   const Route& route_for(const Request& request) const;
   /// Throws HttpError unless the caller has the route's permission.
   Caller admit(const Route& route, const Request& request);
+  /// For the role user.
+  Response answer_narrowly(const Route& route, const Request& request, Fields fields,
+                           const Caller& caller);
   Response answer(const Route& route, const Request& request);
   bool is_from_user(const Request& request) const;
 

@@ -61,6 +61,13 @@ def test_each_role_may_do_its_part_and_no_more(server):
                 ("DELETE", "/api/v1/labels/0x1"), ("POST", "/api/v1/session")]] == statuses, role
 
 
+def test_a_users_refusal_is_logged(tmp_path):
+    with Server(tmp_path) as server:
+        ada = bearer(make_token(server, "ada", "user", user="ada"))
+        assert status_of(server, ada, "GET", "/jobs?user=bob") == 403
+        eventually(lambda: "refused /api/v1/jobs to 127.0.0.1: you can see only" in server.background.output())
+
+
 def test_no_route_is_open_to_a_stranger_or_a_scraper(server):
     for path, methods in API["paths"].items():
         for method in methods.keys() - ({"delete"} if path == "/session" else set()):

@@ -211,7 +211,10 @@ int run(Options& options, Configuration& configuration) {
     throw Failure("a standby cannot reset counters, as the totals are kept on the collector's host",
                   "leave out reset_saturated, on both");
   }
-  if (configuration.only_checking()) return configuration.report_check();
+  if (configuration.only_checking()) {
+    const Keyring readable{options.key_files};
+    return configuration.report_check();
+  }
   if (options.once) return run_once(options);
   const auto load_checked = [&] {
     Settings settings = configuration.load();

@@ -6,7 +6,7 @@ from harness import watched
 from harness.faults import FaultyFabric, fault_table
 from harness.ibsim import Ibsim
 from harness.paths import BIN, FIXTURES
-from harness.processes import eventually
+from harness.processes import complaint, eventually, run
 
 server, simulate = watched.server, watched.simulate
 
@@ -30,6 +30,15 @@ def test_a_shared_key_a_service_level_and_a_partition(tmp_path):
         assert read(sim, "--m-key-file", key, "--service-level", 3)[0] == 0
         assert read(sim, "--m-key-file", key, "--pkey", "0x8012")[0] == 0
         assert "one of: 0x7fff, 0x8012" in sim.run(*ONCE, "--pkey", "0x13", status=1).stderr
+
+
+def test_check_config_reads_the_keys(tmp_path):
+    key = tmp_path / "key"
+    check = BIN / "weft-collector", "--check-config", "--m-key-file", key
+    key.write_text("no key\n")
+    assert str(key) in complaint(*check)
+    key.write_text("0xfeedc0de\n")
+    run(*check)
 
 
 def test_a_key_for_each_port_is_found_by_trial_or_from_opensms_neighbors(tmp_path):

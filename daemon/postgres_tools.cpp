@@ -102,7 +102,9 @@ void PostgresTools::open_private(const fs::path& state, Use use) {
   } catch (const Failure&) {
     if (::access((state / "weftd.lock").c_str(), W_OK) != 0) throw;
     throw Failure("a weftd is using " + name_,
-                  use == Use::kAlone ? "stop it first" : "try again when its database answers");
+                  use == Use::kAlone
+                      ? "stop it first"
+                      : "try again when that answers, or give its --database if it has another");
   }
   sql_.emplace(postgres_.emplace(state, stop_).url());
   socket_directory_ = open_directory(state / "postgres");

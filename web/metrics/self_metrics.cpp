@@ -43,7 +43,7 @@ void write_server(const SelfHealth& self, SeriesSink& out) {
   out.add(out.labels({{"version", WEFT_VERSION}}), 1);
   out.gauges("weft_database_up", "Whether the latest transaction reached the database.");
   out.add(plain, !self.database_error);
-  out.gauges("weft_problems", "What weft health says is wrong with Weft itself.");
+  out.gauges("weft_problems", "What weft doctor says is wrong with Weft itself.");
   for (const Severity severity : {Severity::kInfo, Severity::kWarning, Severity::kCritical}) {
     out.add(out.labels({{"severity", to_string(severity)}}),
             std::ranges::count(self.problems, severity, &Problem::severity));

@@ -65,8 +65,12 @@ ChildProcess::ChildProcess(const Launch& launch) {
 }
 
 ChildProcess::~ChildProcess() {
-  if (running()) ::kill(pid_, SIGINT);
+  signal(SIGINT);
   reap(0);
+}
+
+void ChildProcess::signal(int number) {
+  if (running()) ::kill(pid_, number);
 }
 
 bool ChildProcess::running() {

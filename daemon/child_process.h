@@ -34,6 +34,8 @@ class ChildProcess {
   ~ChildProcess();
 
   bool running();
+  /// Does nothing if it has ended.
+  void signal(int number);
   /// Waits for it to end, and says whether its status was 0.
   bool succeeded();
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 
 #include "daemon/postgres_programs.h"
@@ -120,7 +121,10 @@ void PrivatePostgres::supervise(const std::stop_token& stop) {
                                   // A backup locks every partition at once.
                                   "--max_locks_per_transaction=1024"})};
       while (server.running()) {
-        if (!pause_for(200ms, stop)) return;
+        if (pause_for(200ms, stop)) continue;
+        // Asked to shut down in good order while it recovers from a crash, PostgreSQL 15 hangs.
+        if (!answers()) server.signal(SIGQUIT);
+        return;
       }
     } catch (const std::system_error& error) {
       log::error("{}", error.what());
@@ -129,16 +133,19 @@ void PrivatePostgres::supervise(const std::stop_token& stop) {
   } while (pause_for(1s, stop));
 }
 
+bool PrivatePostgres::answers() const try {
+  const storage::Connection probe{url()};
+  return true;
+} catch (const Unavailable&) {
+  return false;
+}
+
 void PrivatePostgres::wait_until_ready(const StopSignal& stop) const {
   // After a crash the last server may need a moment to let go. Recovery may take any time.
   constexpr int kMostFalseStarts = 10;
   while (exits_ < kMostFalseStarts) {
-    try {
-      const storage::Connection probe{url()};
-      return;
-    } catch (const Unavailable&) {
-      if (stop.wait_for(50ms)) throw std::runtime_error("stopped while the database was starting");
-    }
+    if (answers()) return;
+    if (stop.wait_for(50ms)) throw std::runtime_error("stopped while the database was starting");
   }
   fail("the private database does not start");
 }

@@ -32,6 +32,7 @@ class PrivatePostgres {
   void open_directory();
   void initialize();
   void supervise(const std::stop_token& stop);
+  bool answers() const;
   void wait_until_ready(const StopSignal& stop) const;
   Launch launch(std::vector<std::string> command) const;
   [[noreturn]] void fail(const std::string& what) const;

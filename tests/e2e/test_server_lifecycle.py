@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pwd
+import re
 import select
 import shutil
 import signal
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from harness.paths import BIN
-from harness.postgres import private_url, psql
+from harness.postgres import postgres_processes, private_url, psql, signal_all
 from harness.processes import Background, complaint, eventually, free_port, run
 from harness.server import Server
 from harness.simulated import N1, N4, SHARED_PORT, simulated_fabric, wait_for_shares
@@ -198,3 +199,19 @@ def test_an_unreachable_database_is_named_without_its_password(tmp_path, url, ca
 def test_a_bad_setting_gets_one_line(tmp_path, arguments, config, cause):
     (tmp_path / "weftd.toml").write_text(config)
     assert cause in complaint(WEFTD, "--config", tmp_path / "weftd.toml", *arguments)
+
+
+def test_weftd_stops_while_its_database_recovers_from_a_crash(tmp_path):
+    with Server(tmp_path) as server:
+        log = server.state_dir / "postgres.log"
+        psql(server, "CREATE TABLE slow_to_redo AS SELECT generate_series(1, 2000000)")
+        signal_all(postgres_processes(server)[1:], signal.SIGKILL)
+        startup = eventually(lambda: re.findall(r"\[(\d+)\] LOG:  database system was interrupted", log.read_text()),
+                             pause=0.005)
+        signal_all(map(int, startup), signal.SIGSTOP)
+        server.background.process.terminate()
+        eventually(lambda: "shutdown request" in log.read_text())
+        signal_all(map(int, startup), signal.SIGCONT)
+        assert server.stop() == 0
+        server.start()
+        assert psql(server, "SELECT count(*) FROM slow_to_redo") == "2000000"

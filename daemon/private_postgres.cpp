@@ -9,6 +9,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "daemon/postgres_orphans.h"
 #include "daemon/postgres_programs.h"
 #include "runtime/failure.h"
 #include "runtime/files.h"
@@ -116,6 +117,7 @@ void PrivatePostgres::supervise(const std::stop_token& stop) {
   const std::string here = by_descriptor(ChildProcess::kPassedDescriptor);
   do {
     try {
+      end_postgres_orphans(directory_ / "data");
       ChildProcess server{launch({"postgres", "-D", here + "/data", "-k", here, "-p", "5432", "-h",
                                   "", "--log_checkpoints=off", "--log_min_error_statement=panic",
                                   // A backup locks every partition at once.

@@ -215,3 +215,15 @@ def test_weftd_stops_while_its_database_recovers_from_a_crash(tmp_path):
         assert server.stop() == 0
         server.start()
         assert psql(server, "SELECT count(*) FROM slow_to_redo") == "2000000"
+
+
+def test_a_process_that_a_killed_postmaster_leaves_stuck_does_not_keep_the_database_down(tmp_path):
+    with Server(tmp_path) as server:
+        postmaster, *_, stuck = postgres_processes(server)
+        signal_all([stuck], signal.SIGSTOP)
+        signal_all([postmaster], signal.SIGKILL)
+        try:
+            eventually(lambda: postgres_processes(server)[:1] not in ([], [postmaster]) and psql(server, "SELECT 1"))
+        finally:
+            signal_all([stuck], signal.SIGCONT)
+        assert f"ending process {stuck}," in server.background.output()

@@ -17,6 +17,10 @@ using namespace std::chrono_literals;
 constexpr Milliseconds kClockMargin = 2s;
 /// A sweep that is older comes from a spool, and says nothing of its collector's health now.
 constexpr Milliseconds kLive = 5s;
+/// Before its first sweep a standby must discover the fabric, which takes long on a large one.
+constexpr Milliseconds kTimeToDiscover = 3min;
+/// So that the file is not written for every sweep.
+constexpr Milliseconds kToldAhead = 30s;
 constexpr std::size_t kMostTerms = 1000;
 
 }  // namespace
@@ -29,11 +33,13 @@ CollectorTerms::CollectorTerms(std::filesystem::path file, std::function<Time()>
     Term term;
     std::int64_t began = 0;
     std::int64_t ended = 0;
-    if (!(text >> term.fabric >> std::quoted(term.sender) >> began >> ended)) {
+    std::int64_t told_until = 0;
+    if (!(text >> term.fabric >> std::quoted(term.sender) >> began >> ended >> told_until)) {
       throw Failure(file_.string() + " is damaged", "stop any standby collector, and delete it");
     }
     term.began = from_unix_ms(began);
     term.ended = from_unix_ms(ended);
+    term.told_until = from_unix_ms(told_until);
     terms_.push_back(std::move(term));
   }
 }
@@ -51,13 +57,20 @@ bool CollectorTerms::is_standby(const std::string& sender) const {
 bool CollectorTerms::lease(const std::string& fabric, const std::string& sender,
                            Milliseconds patience) {
   const std::lock_guard lock{mutex_};
-  const Term* current = current_term(fabric);
-  if (current != nullptr && current->sender == sender) return true;
-
   const Time now = clock_();
+  Term* current = current_term(fabric);
+  if (current != nullptr && current->sender == sender) {
+    current->last_asked = now;
+    return true;
+  }
+
   const auto heard = last_sweeps_.find(fabric);
   const LastSweep last = heard == last_sweeps_.end() ? LastSweep{} : heard->second;
-  const Time since = std::max({started_, last.ended, current != nullptr ? current->began : Time{}});
+  Time since = std::max({started_, last.ended, current != nullptr ? current->began : Time{}});
+  if (current != nullptr && current->told_until == current->began &&
+      now - current->began < kTimeToDiscover) {
+    since = std::max(since, current->last_asked);
+  }
   if (now - since < std::max(patience, 3 * last.period)) return false;
 
   std::vector<Term> terms = terms_;
@@ -102,7 +115,36 @@ bool CollectorTerms::admit(const std::string& sender, const Sweep& sweep) {
     keep(std::move(terms));
     log::info("the collector of fabric {} is back, and relieves the standby", sweep.fabric);
   }
-  return may_tell(sender, sweep.fabric, {sweep.started, ended});
+  if (sees_fabric && usual) give_back_untold(sweep);
+  if (!may_tell(sender, sweep.fabric, {sweep.started, ended})) return false;
+  if (!usual) note_told(sender, sweep.fabric, {sweep.started, ended});
+  return true;
+}
+
+/// A standby may have died, or never swept at all, while the usual collector was spooling.
+void CollectorTerms::give_back_untold(const Sweep& sweep) {
+  const Time end = sweep.started - kClockMargin;
+  const auto is_untold = [&](const Term& term) {
+    return term.fabric == sweep.fabric && term.told_until <= end && end < term.ended;
+  };
+  if (std::ranges::none_of(terms_, is_untold)) return;
+  std::vector<Term> terms = terms_;
+  for (Term& term : terms) {
+    if (is_untold(term)) term.ended = end;
+  }
+  keep(std::move(terms));
+}
+
+void CollectorTerms::note_told(const std::string& sender, const std::string& fabric,
+                               TimeRange when) {
+  const auto own = std::ranges::find_if(terms_, [&](const Term& term) {
+    return term.fabric == fabric && term.sender == sender && term.began <= when.from &&
+           when.to <= term.ended;
+  });
+  if (own == terms_.end() || when.to <= own->told_until) return;
+  std::vector<Term> terms = terms_;
+  terms[own - terms_.begin()].told_until = when.to + kToldAhead;
+  keep(std::move(terms));
 }
 
 Batch CollectorTerms::screen(Batch batch) {
@@ -124,7 +166,7 @@ void CollectorTerms::keep(std::vector<Term> terms) {
   std::ostringstream text;
   for (const Term& term : terms) {
     text << term.fabric << ' ' << std::quoted(term.sender) << ' ' << unix_ms(term.began) << ' '
-         << unix_ms(term.ended) << '\n';
+         << unix_ms(term.ended) << ' ' << unix_ms(term.told_until) << '\n';
   }
   write_private_file(file_, text.str(), Durability::kOnDisk);
   terms_ = std::move(terms);

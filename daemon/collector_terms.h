@@ -17,8 +17,9 @@ namespace weft::daemon {
 ///
 /// A standby gets a term when the fabric has gone unswept, which ends when the usual collector is
 /// heard again. Sweeps count by when they were made, so it does not matter how late a spool
-/// arrives. The terms are in a file, as they are needed while the database is down. Any thread may
-/// use it.
+/// arrives. The part of a term that the standby has not told goes to the usual collector if that
+/// tells it first. The terms are in a file, as they are needed while the database is down. Any
+/// thread may use it.
 class CollectorTerms : public web::LeaseDesk {
  public:
   /// Throws Failure if the file is damaged.
@@ -35,6 +36,8 @@ class CollectorTerms : public web::LeaseDesk {
     std::string sender;
     Time began;
     Time ended = kLatestTime;
+    Time told_until = began;  ///< None of its sweeps that was taken ended later.
+    Time last_asked;          ///< Not in the file.
   };
 
   struct LastSweep {
@@ -46,6 +49,8 @@ class CollectorTerms : public web::LeaseDesk {
   bool is_standby(const std::string& sender) const;
   bool may_tell(const std::string& sender, const std::string& fabric, TimeRange when) const;
   bool admit(const std::string& sender, const Sweep& sweep);
+  void give_back_untold(const Sweep& sweep);
+  void note_told(const std::string& sender, const std::string& fabric, TimeRange when);
   void keep(std::vector<Term> terms);
 
   const std::filesystem::path file_;

@@ -62,6 +62,7 @@ TEST_F(Terms, ASlowCollectorGetsThreeIntervals) {
 
 TEST_F(Terms, ALateSpoolCountsOnlyOutsideTheTermEvenAfterARestart) {
   ASSERT_TRUE(leased("spare", 20));
+  ASSERT_TRUE(kept("spare", sweep(49), 49));
   restart_at(100);
   EXPECT_TRUE(kept("usual", sweep(15), 100));
   EXPECT_FALSE(kept("usual", sweep(19), 100));
@@ -72,6 +73,7 @@ TEST_F(Terms, ALateSpoolCountsOnlyOutsideTheTermEvenAfterARestart) {
 
 TEST_F(Terms, TheUsualCollectorRelievesTheStandbyAfterAMargin) {
   ASSERT_TRUE(leased("spare", 20));
+  ASSERT_TRUE(kept("spare", sweep(28), 28));
   EXPECT_FALSE(kept("usual", sweep(30), 30));
   EXPECT_FALSE(leased("spare", 31));
   EXPECT_TRUE(kept("spare", sweep(29), 31));
@@ -98,6 +100,35 @@ TEST_F(Terms, OfTwoStandbysOneSweepsUntilItFallsSilent) {
   EXPECT_FALSE(leased("spare", 39));
   EXPECT_FALSE(kept("spare", sweep(41), 41));
   EXPECT_TRUE(kept("other", sweep(41), 41));
+}
+
+TEST_F(Terms, AStandbyThatIsStillDiscoveringKeepsItsTermForAWhile) {
+  ASSERT_TRUE(leased("spare", 20));
+  for (int second = 25; second < 200; second += 5) {
+    ASSERT_TRUE(leased("spare", second));
+    ASSERT_FALSE(leased("other", second)) << second;
+  }
+  EXPECT_TRUE(leased("other", 200));
+  EXPECT_FALSE(leased("spare", 209));
+  EXPECT_TRUE(leased("spare", 210)) << "the other has not even asked again";
+}
+
+TEST_F(Terms, WhatAStandbyNeverToldIsTakenFromTheUsualCollectorsSpool) {
+  ASSERT_TRUE(leased("spare", 20));
+  ASSERT_TRUE(kept("spare", sweep(25), 25));
+  restart_at(1000);
+  EXPECT_TRUE(kept("usual", sweep(1000), 1000));
+  EXPECT_FALSE(kept("usual", sweep(25), 1000));
+  for (const int made : {60, 61, 999}) EXPECT_TRUE(kept("usual", sweep(made), 1000)) << made;
+  EXPECT_TRUE(kept("spare", sweep(57), 1001));
+  EXPECT_FALSE(kept("spare", sweep(60), 1001));
+}
+
+TEST_F(Terms, AStandbysOwnSpoolCountsWhereTheUsualCollectorHasNone) {
+  ASSERT_TRUE(leased("spare", 20));
+  EXPECT_TRUE(kept("usual", sweep(1000), 1000));
+  EXPECT_TRUE(kept("spare", sweep(500), 1001));
+  EXPECT_FALSE(kept("usual", sweep(500), 1002));
 }
 
 TEST_F(Terms, ADamagedFileIsRefused) {

@@ -164,8 +164,8 @@ void serve(Reloader& reloader) {
   std::jthread canceller;  // It outlives the services, whose threads it hurries too.
   Services services{settings, live, database, access, [&server] { server.wake_streams(); }};
   reloader.add([&](const Settings& fresh) {
+    server.reload_certificate();  // First, as it alone can still fail.
     services.reload(fresh);
-    server.reload_certificate();
   });
 
   log::info("listening on {}; the tokens are in {}", server.url(), state.string());

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "analysis/congestion/diagnostician.h"
+#include "daemon/flush_lock.h"
 #include "storage/database.h"
 
 namespace weft::daemon {
@@ -45,7 +46,7 @@ class DiagnosisLog {
   std::size_t store_attempted();
 
   storage::Database& database_;
-  std::mutex flushing_;  ///< Guards attempted_, and is taken before mutex_.
+  FlushLock flushing_;  ///< Guards attempted_, and is taken before mutex_.
   /// A commit that seemed to fail may have succeeded, so these are tried again just as they were.
   std::map<std::string, Unstored> attempted_;
   std::mutex mutex_;

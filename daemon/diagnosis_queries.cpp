@@ -22,14 +22,14 @@ Congestion DiagnosisQueries::congestion(const std::string& fabric, std::optional
   Congestion present = watch_.congestion(fabric);
   // Up to the present, the latest pass is all that there is to know.
   if (!at || (present.at && *at >= *present.at && *at <= now() + 1min)) return present;
-  watch_.flush();
+  flush_if_possible(watch_);
   return database_.transact(
       [&](Connection& sql) { return storage::congestion_at(sql, fabric, *at); });
 }
 
 std::vector<Episode> DiagnosisQueries::episodes(EpisodeSearch search,
                                                 const std::optional<JobSelector>& job) {
-  watch_.flush();
+  flush_if_possible(watch_);
   return database_.transact([&](Connection& sql) {
     if (job) {
       const auto found = storage::find_job(sql, *job);

@@ -20,7 +20,7 @@ constexpr std::uint32_t kMostRows = 200'000;
 }  // namespace
 
 std::vector<Event> HealthQueries::events(const EventSearch& search) {
-  health_.flush();
+  flush_if_possible(health_);
   return database_.transact([&](Connection& sql) { return storage::search_events(sql, search); });
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/health/monitor.h"
+#include "daemon/flush_lock.h"
 #include "daemon/live_state.h"
 #include "storage/database.h"
 
@@ -60,7 +61,7 @@ class HealthWatch {
   LiveState& live_;
   storage::Database& database_;
 
-  std::mutex flushing_;  ///< Keeps an event's amendments in order. Taken before mutex_.
+  FlushLock flushing_;  ///< Keeps an event's amendments in order. Taken before mutex_.
   mutable std::mutex mutex_;
   std::map<std::string, Watched> fabrics_;
   std::map<std::tuple<Time, std::string, EventKind, PortId>, Event> unstored_;

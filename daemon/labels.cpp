@@ -5,12 +5,14 @@
 namespace weft::daemon {
 
 void Labels::set(Guid node, const Label& label) {
-  const std::lock_guard lock{mutex_};
-  Naming naming = *live_.naming();
-  naming.labels = database_.transact([&](storage::Connection& sql) {
+  const std::lock_guard one_at_a_time{storing_};
+  auto labels = database_.transact([&](storage::Connection& sql) {
     storage::store_label(sql, node, label);
     return storage::load_labels(sql);
   });
+  const std::lock_guard lock{mutex_};
+  Naming naming = *live_.naming();
+  naming.labels = std::move(labels);
   live_.rename(std::move(naming));
   on_change_();
 }

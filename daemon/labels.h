@@ -27,6 +27,7 @@ class Labels : public web::LabelBook {
   LiveState& live_;
   storage::Database& database_;
   std::function<void()> on_change_;
+  std::mutex storing_;  ///< Taken before mutex_, which is never held while the database is asked.
   std::mutex mutex_;
 };
 

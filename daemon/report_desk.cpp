@@ -80,7 +80,7 @@ void read_rails(web::HistorySource& history, const JobFile& file, FabricFile& fa
 }  // namespace
 
 JobReport ReportDesk::report(const JobSelector& selector, JobVeil* veil) {
-  diagnosis_.flush();
+  flush_if_possible(diagnosis_);
   JobFile file = database_.transact([&](Connection& sql) {
     const auto [serial, job] = require_job(sql, selector);
     JobFile found{.job = job,

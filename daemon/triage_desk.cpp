@@ -39,9 +39,9 @@ bool TriageDesk::end_silence(std::int64_t id, Time now) {
 }
 
 void TriageDesk::configure(Thresholds configured) {
-  const std::lock_guard one_at_a_time{changing_};
+  const std::lock_guard lock{mutex_};
   configured_.set(std::move(configured));
-  enforce(*current());
+  enforce(*current_);
 }
 
 void TriageDesk::enforce(const Triage& triage) {
@@ -56,8 +56,8 @@ void TriageDesk::change(const std::function<void(Connection&)>& store) {
     store(sql);
     return storage::load_triage(sql);
   }));
-  enforce(*triage);
   const std::lock_guard lock{mutex_};
+  enforce(*triage);
   current_ = std::move(triage);
 }
 

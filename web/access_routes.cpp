@@ -95,7 +95,7 @@ Route for_admins(Route route) {
 }  // namespace
 
 RouteList access_routes(Access& access) {
-  return {
+  RouteList routes{
       query("/session", access, get_session),
       {"POST", kApiPrefix + "/session", Permission::kSignIn,
        [&access](const Request& request, const Arguments& arguments) {
@@ -110,6 +110,8 @@ RouteList access_routes(Access& access) {
       change("DELETE", "/tokens/{name}", access, revoke_token),
       for_admins(query("/audit", access, list_changes)),
   };
+  std::ranges::transform(routes, routes.begin(), from_memory);
+  return routes;
 }
 
 }  // namespace weft::web

@@ -23,11 +23,13 @@ constexpr const char* kPagePolicy =
     "form-action 'self'; frame-ancestors 'none'";
 
 const Route& dashboard_route() {
-  static const Route kRoute{"GET", "/", Permission::kNone, [](const Request& request, auto&&) {
+  static const Route kRoute{"GET", "/", Permission::kNone,
+                            [](const Request& request, auto&&) {
                               Response file = get_dashboard_file(request);
                               file.headers.emplace_back("Content-Security-Policy", kPagePolicy);
                               return file;
-                            }};
+                            },
+                            Lane::kMemory};
   return kRoute;
 }
 
@@ -103,7 +105,7 @@ void Api::add(const RouteList& routes) {
 void Api::add_service_routes() {
   const auto add = [this](const char* method, std::string path, Permission permission,
                           decltype(Route::answer) answer) {
-    routes_.push_back({method, std::move(path), permission, std::move(answer)});
+    routes_.push_back(from_memory({method, std::move(path), permission, std::move(answer)}));
   };
   add("GET", "/healthz", Permission::kNone,
       [](auto&&...) { return Response{.content_type = "text/plain", .body = "ok\n"}; });
@@ -180,8 +182,14 @@ bool Api::is_from_user(const Request& request) const try {
   return false;
 }
 
+Lane Api::lane_for(const Request& request) const try {
+  return request.query.contains("at") ? Lane::kQueries : route_for(request).lane;
+} catch (const HttpError&) {
+  return Lane::kMemory;  // handle() refuses it.
+}
+
 Screening Api::screen(const Request& request) try {
-  if (!request.has_body) return {.lane = is_from_user(request) ? Lane::kUsers : Lane::kQueries};
+  if (!request.has_body) return {.lane = is_from_user(request) ? Lane::kUsers : lane_for(request)};
   // No user may send a body, and munged must not be asked on this thread.
   if (has_munge_credential(request)) throw HttpError(403, "that takes a token, and not MUNGE");
   const Route& route = route_for(request);
@@ -190,7 +198,7 @@ Screening Api::screen(const Request& request) try {
   if (route.permission != Permission::kSend && route.permission != Permission::kAdminister) {
     throw HttpError(413, "this route takes no body");
   }
-  return {.lane = Lane::kUploads,
+  return {.lane = route.permission == Permission::kSend ? Lane::kUploads : route.lane,
           .largest_body = route.pattern.ends_with("/ingest") ? SIZE_MAX : kLargestBody};
 } catch (...) {
   Response refusal = response_to_exception(request);

@@ -35,6 +35,7 @@ class Api : public Handler {
                            const Caller& caller);
   Response answer(const Route& route, const Request& request);
   bool is_from_user(const Request& request) const;
+  Lane lane_for(const Request& request) const;
 
   Sources sources_;
   Access& access_;

@@ -193,8 +193,8 @@ Response get_impact(const Sources& sources, const Arguments& arguments) {
 
 RouteList health_routes(const Sources& sources) {
   return {
-      query("/status", sources, get_status),
-      query("/fabrics/{fabric}/health", sources, get_health),
+      from_memory(query("/status", sources, get_status)),
+      from_memory(query("/fabrics/{fabric}/health", sources, get_health)),
       query("/events", sources, list_events),
       query("/fabrics/{fabric}/cables", sources, get_cables),
       query("/fabrics/{fabric}/impact", sources, get_impact),

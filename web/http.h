@@ -65,7 +65,7 @@ class HttpError : public std::runtime_error {
 };
 
 /// Each has threads of its own, so that none can starve another.
-enum class Lane : std::uint8_t { kQueries, kUploads, kUsers };
+enum class Lane : std::uint8_t { kQueries, kUploads, kUsers, kMemory };
 
 struct Screening {
   std::optional<Response> refusal;

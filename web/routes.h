@@ -28,6 +28,7 @@ struct Route {
   std::string pattern;  ///< A segment such as `{id}` matches anything, and names an argument.
   Permission permission;
   std::function<Response(const Request&, const Arguments&)> answer;
+  Lane lane = Lane::kQueries;  ///< Users and senders have their own all the same.
 };
 
 using RouteList = std::vector<Route>;
@@ -49,6 +50,13 @@ Route change(const char* method, const char* path, Source& source,
           [&source, answer](const Request& request, const Arguments& arguments) {
             return answer(source, arguments, request.body);
           }};
+}
+
+/// For a route that needs the database only if it is given `at`. It answers even while queries
+/// hang.
+inline Route from_memory(Route route) {
+  route.lane = Lane::kMemory;
+  return route;
 }
 
 struct Sources;

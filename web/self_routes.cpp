@@ -103,7 +103,7 @@ Response get_self(FrontDesk& desk, const Arguments& arguments) {
 }  // namespace
 
 RouteList self_routes(FrontDesk& desk) {
-  return {query("/self", desk, get_self),
+  return {from_memory(query("/self", desk, get_self)),
           {"POST", kApiPrefix + "/ingest", Permission::kSend,
            [&desk](const Request& request, const Arguments& arguments) {
              desk.receive(request.body, arguments.number("backlog", 0, 1) == 1U);

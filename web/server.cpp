@@ -50,6 +50,7 @@ constexpr int kMostUnsentBytes = 16 << 10;
 constexpr std::size_t kQueryThreads = 8;
 constexpr std::size_t kUploadThreads = 4;
 constexpr std::size_t kUserThreads = 4;
+constexpr std::size_t kMemoryThreads = 4;
 
 /// One request, from its first byte to its reply.
 struct Exchange {
@@ -201,8 +202,10 @@ class Server::Engine {
   void stop() {
     io_.stop();
     if (io_thread_.joinable()) io_thread_.join();
-    for (asio::thread_pool* pool : {&queries_, &uploads_, &users_, &streams_}) pool->stop();
-    for (asio::thread_pool* pool : {&queries_, &uploads_, &users_, &streams_}) pool->join();
+    for (asio::thread_pool* pool : {&queries_, &uploads_, &users_, &memory_, &streams_})
+      pool->stop();
+    for (asio::thread_pool* pool : {&queries_, &uploads_, &users_, &memory_, &streams_})
+      pool->join();
   }
 
   void wake_streams() {
@@ -218,6 +221,7 @@ class Server::Engine {
   }
 
   asio::thread_pool& pool_for(Lane lane) {
+    if (lane == Lane::kMemory) return memory_;
     return lane == Lane::kUploads ? uploads_ : lane == Lane::kUsers ? users_ : queries_;
   }
 
@@ -354,6 +358,7 @@ class Server::Engine {
   asio::thread_pool queries_{kQueryThreads};
   asio::thread_pool uploads_{kUploadThreads};
   asio::thread_pool users_{kUserThreads};
+  asio::thread_pool memory_{kMemoryThreads};
   asio::thread_pool streams_{1};  ///< Apart, so that slow queries do not freeze the live map.
   std::thread io_thread_;
   Handler* handler_ = nullptr;

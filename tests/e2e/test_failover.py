@@ -1,9 +1,11 @@
 """An external PostgreSQL with a streaming standby, which is read from and then promoted."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.access import ask
 from harness.ledger import Ledger, problems
 from harness.processes import eventually
 from harness.replication import host_list, make_synchronous, replicated_database
@@ -52,6 +54,37 @@ def test_promoting_a_synchronous_standby_under_load_loses_nothing(site, tmp_path
             ledger.assert_nothing_lost(database=standby.url)
             assert len(ledger.kept()) > batches / 2
     assert "database" not in problems(weftd)
+
+
+def test_weftd_can_be_watched_and_reloaded_while_commits_hang(site, tmp_path):
+    weftd, primary, standby = site
+    make_synchronous(primary)
+
+    def change(*request):
+        return pool.submit(ask, weftd, *request, token="admin")
+
+    with Ledger(weftd, tmp_path, interval=100) as ledger, ThreadPoolExecutor(16) as pool:
+        wait_for_commits(weftd, 20)
+        standby.background.stop(signal.SIGINT)
+        try:
+            changes = [change("PUT", "/labels/0x1", {"name": "late"}),
+                       change("POST", "/silences", {"host": "n1", "until": 4e9})]
+            waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+            eventually(lambda: primary.ask(f"SELECT count(*) > 2 {waiting}") == "t")
+            assert weftd.get("/jobs/lab/report")["verdict"] and weftd.get("/events")
+
+            # More than there are threads for queries.
+            changes += [change("POST", "/silences", {"host": "n1", "until": 4e9}) for _ in range(12)]
+            weftd.background.process.send_signal(signal.SIGHUP)
+            eventually(lambda: "reloaded the settings" in weftd.background.output())
+            ledger.wait_until_live()
+            assert [weftd.request(path)[0] for path in ("/metrics", "/healthz", "/api/v1/self")] == [200] * 3
+            assert not any(change.done() for change in changes)
+        finally:
+            standby.start()
+        assert [change.result()[0] // 100 for change in changes] == [2] * 14
+        ledger.finish()
+        ledger.assert_nothing_lost(database=primary.url)
 
 
 def test_history_comes_from_the_standby_while_it_keeps_up(site, tmp_path):

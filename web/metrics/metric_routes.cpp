@@ -48,10 +48,10 @@ void write_metrics(const Readout& readout, const MetricChoice& choice, SeriesSin
 
 RouteList metric_routes(MetricSource& source) {
   const auto route = [&source](const char* path, Writer write) {
-    return Route{"GET", path, Permission::kRead,
-                 [&source, write](const Request&, const Arguments& arguments) {
-                   return scrape(source, arguments, write);
-                 }};
+    return from_memory({"GET", path, Permission::kRead,
+                        [&source, write](const Request&, const Arguments& arguments) {
+                          return scrape(source, arguments, write);
+                        }});
   };
   return {route("/metrics", write_metrics),
           route("/metrics/infiniband_exporter",

@@ -23,11 +23,24 @@ std::set<JobKey> owned_by(Connection& sql, const std::string& user, const std::s
   return owned;
 }
 
-std::optional<std::string> user_with_uid(Connection& sql, std::uint32_t uid) {
-  const Rows rows = sql.query(
-      "SELECT user_name FROM jobs WHERE uid = $1 AND user_name <> '' ORDER BY serial DESC LIMIT 1",
-      {uid});
-  return rows.empty() ? std::nullopt : std::optional{rows[0][0].text()};
+std::set<std::string> users_with_uid(Connection& sql, std::uint32_t uid) {
+  std::set<std::string> users;
+  for (const Row& row : sql.query("SELECT DISTINCT ON (cluster) user_name FROM jobs"
+                                  " WHERE uid = $1 AND user_name NOT IN ('', uid::text)"
+                                  " ORDER BY cluster, serial DESC",
+                                  {uid})) {
+    users.insert(row[0].text());
+  }
+  return users;
+}
+
+bool has_other_uid(Connection& sql, const std::string& user, std::uint32_t uid) {
+  return sql
+      .query(
+          "SELECT NOT EXISTS (SELECT FROM jobs WHERE user_name = $1 AND uid = $2)"
+          " AND EXISTS (SELECT FROM jobs WHERE user_name = $1 AND uid <> $2)",
+          {user, uid})[0][0]
+      .boolean();
 }
 
 }  // namespace weft::storage

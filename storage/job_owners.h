@@ -11,7 +11,10 @@ namespace weft::storage {
 /// again or its cluster is unknown, all of them must be.
 std::set<JobKey> owned_by(Connection& sql, const std::string& user, const std::set<JobKey>& keys);
 
-/// What the scheduler last called the user with that number.
-std::optional<std::string> user_with_uid(Connection& sql, std::uint32_t uid);
+/// What each cluster last called the user with that number.
+std::set<std::string> users_with_uid(Connection& sql, std::uint32_t uid);
+
+/// Whether jobs have run under that name, but only with other numbers.
+bool has_other_uid(Connection& sql, const std::string& user, std::uint32_t uid);
 
 }  // namespace weft::storage

@@ -17,7 +17,8 @@ class JobOwners {
   /// The job that the routes would take for this selector.
   virtual std::optional<Job> find(const JobSelector& selector) = 0;
   virtual std::set<JobKey> owned_by(const std::string& user, const std::set<JobKey>& keys) = 0;
-  /// The name that jobs are filed under; the number, if nobody knows one.
+  /// The name that jobs are filed under; the number, if nobody knows one. Throws HttpError 401 if
+  /// it could be several.
   virtual std::string user_with(std::uint32_t uid) = 0;
 };
 

@@ -200,3 +200,22 @@ def check_munge(site):
             status, reply = answer(headers)
             assert status == 401 and cause in reply["error"]
     assert "munged cannot say who you are" in complaint(WEFT, "job", OWN, env=env | {"WEFT_MUNGE_SOCKET": stranger})
+
+
+def test_munges_uid_is_not_taken_for_a_namesake_on_the_cluster(tmp_path):
+    with munged() as socket, Server(tmp_path, "--munge-socket", socket) as server:
+        def after_job(cluster, number, user, uid):
+            run(WEFT, "hook", env=server.sender_environment() | {
+                "WEFT_STATE_DIR": tmp_path / "hook", "SLURM_SCRIPT_CONTEXT": "prolog_slurmctld",
+                "SLURM_CLUSTER_NAME": cluster, "SLURM_JOB_ID": number, "SLURM_JOB_NODELIST": "n1",
+                "SLURM_JOB_USER": user, "SLURM_JOB_UID": uid})
+            Weft(server).run("sync", "--source=none", "--state-dir", tmp_path / "hook")
+            credential = run("munge", "-S", socket, "-s", "weftd").stdout.strip()
+            reply = ask(server, "GET", "/session", headers={"Authorization": "Munge " + credential})[1]
+            return reply.get("user") or reply["error"]
+
+        mine = os.geteuid()
+        assert after_job("east", 1, ME, mine + 1) == str(mine)
+        assert after_job("east", 2, "bob", mine) == "bob"
+        assert "different names" in after_job("west", 3, "carol", mine)
+        assert after_job("north", 4, ME, mine) == ME

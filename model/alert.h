@@ -25,9 +25,10 @@ enum class AlertEnding : std::uint8_t {
   kGone,    ///< The job ended, or the link went down.
   kNoData,  ///< Nothing was heard of it for too long.
   kRuleRemoved,
+  kSuperseded,  ///< The incident goes on with another severity, and so as another alert.
 };
-inline constexpr std::array<std::string_view, 4> kAlertEndings{"recovered", "gone", "no_data",
-                                                               "rule_removed"};
+inline constexpr std::array<std::string_view, 5> kAlertEndings{"recovered", "gone", "no_data",
+                                                               "rule_removed", "superseded"};
 
 inline std::string_view to_string(AlertScope scope) { return kAlertScopes.at(std::size_t(scope)); }
 inline std::string_view to_string(AlertEnding how) { return kAlertEndings.at(std::size_t(how)); }

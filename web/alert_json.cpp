@@ -104,9 +104,12 @@ std::string webhook_payload(Alert alert, bool of_ending) {
     alert.ended.reset();
     alert.ending.reset();
   }
+  std::string heading{of_ending ? "resolved" : to_string(alert.severity)};
+  if (alert.ending && alert.ending != AlertEnding::kRecovered) {
+    heading = fmt::format("ended: {}", to_string(*alert.ending));
+  }
   const std::string text =
-      fmt::format("[{}] {} on {}: {}", of_ending ? "resolved" : to_string(alert.severity),
-                  alert.rule, alert.fabric, alert.message);
+      fmt::format("[{}] {} on {}: {}", heading, alert.rule, alert.fabric, alert.message);
   return web::serialize(
       {{"status", state_of(alert)}, {"text", for_chat(text)}, {"alert", alert_json(alert)}});
 }

@@ -94,8 +94,9 @@ PostResult EndpointClient::post(std::string_view body, std::chrono::milliseconds
   result.retry_after = std::chrono::seconds{std::clamp<curl_off_t>(wait, 0, 300)};
   if (result.status / 100 == 2) return result;
   result.error = fmt::format("it answered {}", result.status);
-  // These two often quote the path, which is a webhook's secret.
-  const bool may_quote = result.status == 404 || result.status / 100 == 3;
+  // These two often quote the path.
+  const bool may_quote =
+      endpoint_.has_secret_path || result.status == 404 || result.status / 100 == 3;
   reply = reply.substr(0, reply.find_first_of("\r\n"));
   if (!reply.empty() && !may_quote) result.error += ": " + valid_text(reply);
   return result;

@@ -17,6 +17,7 @@ struct Endpoint {
   std::filesystem::path token_file;  ///< A bearer token, if set. It is read for each request.
   std::filesystem::path ca_file;     ///< In place of the system's authorities, if set.
   std::vector<std::string> headers;  ///< Each as `Name: value`.
+  bool has_secret_path = false;      ///< Replies are then never quoted, as they may repeat it.
 };
 
 struct UrlParts {

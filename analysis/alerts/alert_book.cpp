@@ -84,9 +84,8 @@ void AlertBook::judge(const AlertRule& rule, const std::string& fabric, const Su
       has_alert[*subject] = true;
       return follow(tracked, rule, subjects, *subject, at);
     }
-    const bool is_incident = rule.scope == AlertScope::kIncident;
     return at < tracked.may_be_missing_until ||
-           calm(tracked, rule, is_incident ? AlertEnding::kRecovered : AlertEnding::kGone, at);
+           calm(tracked, rule, subjects.ending_of(tracked.alert), at);
   });
 
   std::vector<std::pair<double, std::size_t>> newly_bad;

@@ -169,6 +169,15 @@ class Incidents : public Subjects {
     return found == places_.end() ? std::nullopt : std::optional{found->second};
   }
 
+  AlertEnding ending_of(const Alert& alert) const override {
+    const bool goes_on = std::ranges::any_of(
+        std::array{Severity::kInfo, Severity::kWarning, Severity::kCritical},
+        [&](Severity severity) {
+          return places_.contains({alert.rule, alert.port.value_or(PortId{}), severity});
+        });
+    return goes_on ? AlertEnding::kSuperseded : AlertEnding::kRecovered;
+  }
+
   void describe(std::size_t subject, Alert& alert) const override {
     const Event& event = *entries_[subject].event;
     alert.rule = entries_[subject].kind;

@@ -20,6 +20,8 @@ class Subjects {
   virtual std::optional<double> reading(std::size_t subject) const = 0;
   /// The one that an alert is about, unless it has gone or the rule no longer applies to it.
   virtual std::optional<std::size_t> find(const Alert& alert) const = 0;
+  /// How an alert ends whose subject is not found.
+  virtual AlertEnding ending_of(const Alert& /*alert*/) const { return AlertEnding::kGone; }
   /// Fills in the fields that say what the alert is about, and its message.
   virtual void describe(std::size_t subject, Alert& alert) const = 0;
 };

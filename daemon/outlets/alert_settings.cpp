@@ -113,6 +113,7 @@ void add_receivers(const Settings& settings, const std::string& key, Receiver::K
   for (const std::string& url : settings.list(key)) {
     wire::Endpoint endpoint = endpoint_from(settings, key, url);
     endpoint.headers.emplace_back("Content-Type: application/json");
+    endpoint.has_secret_path = kind == Receiver::Kind::kWebhook;
     if (kind == Receiver::Kind::kAlertmanager) {
       while (endpoint.url.ends_with('/')) endpoint.url.pop_back();
       if (!endpoint.url.ends_with(kAlertsPath)) endpoint.url += kAlertsPath;

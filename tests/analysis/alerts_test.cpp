@@ -118,7 +118,7 @@ TEST_F(AlertBookTest, FollowsIncidentsAndASilentCollector) {
   open[0].severity = Severity::kWarning;
   EXPECT_THAT(look(2), ElementsAre("+port_errors"));
   open[0].severity = Severity::kCritical;
-  EXPECT_THAT(look(3), ElementsAre("-port_errors recovered", "+port_errors"));
+  EXPECT_THAT(look(3), ElementsAre("-port_errors superseded", "+port_errors"));
   EXPECT_THAT(look(59), IsEmpty());
   EXPECT_THAT(look(61), ElementsAre("+sweeps_overdue"));
 }

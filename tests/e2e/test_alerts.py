@@ -51,6 +51,7 @@ def site(tmp_path_factory):
           Server(directory, "--config", config, "--alertmanager", manager.url,
                  "--alert-webhook", webhook.url.replace("//", "//weft:sesame@") + "/secret") as server,
           FaultyFabric(server, directory, FAT_TREE, scenario=JAM) as fabric):
+        eventually(lambda: any(one["last_sweep"] for one in server.get("/status")["fabrics"]), timeout=60)
         yield SimpleNamespace(server=server, weft=Weft(server), fabric=fabric, webhook=webhook, pager=pager,
                               manager=manager, config=config)
 

@@ -185,6 +185,8 @@ class Listener:
                 for name, value in listener.headers.items():
                     self.send_header(name, value)
                 self.end_headers()
+                if status >= 400:  # As many frameworks do.
+                    self.wfile.write(json.dumps({"status": status, "path": self.path}).encode())
 
             def log_message(self, *_):
                 pass

@@ -25,8 +25,7 @@ bool Ledger::open(const char* agent, const char* fallback_job) {
   const Exclusive exclusive{mutex_};
   if (state_ != State::kUnopened) return state_ == State::kOpen;
   state_ = State::kOff;
-  const std::string_view disable = environment("WEFT_DISABLE");
-  if (!disable.empty() && disable != "0") return false;
+  if (segment::is_disabled()) return false;
 
   segment::Header first{};
   segment::Identity& identity = first.identity;

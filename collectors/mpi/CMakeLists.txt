@@ -14,7 +14,8 @@ function(weft_agent_library name)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endfunction()
 
-weft_agent_library(weft-mpi shim/bind.cpp shim/jumps.S shim/symbols.cpp shim/withdraw.cpp)
+weft_agent_library(weft-mpi shim/bind.cpp shim/call_sites.cpp shim/jumps.S shim/symbols.cpp
+  shim/withdraw.cpp)
 # The shim counts its own symbols by the older hash table, and changes them on pages without code.
 target_link_options(weft-mpi PRIVATE LINKER:--hash-style=both LINKER:-z,separate-code)
 install(TARGETS weft-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

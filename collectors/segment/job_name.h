@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <string_view>
 
 #include "collectors/segment/writer.h"
 
@@ -10,6 +11,12 @@ namespace weft::segment {
 inline const char* environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+/// Whether the user has opted out of the agents.
+inline bool is_disabled() {
+  const std::string_view disable = environment("WEFT_DISABLE");
+  return !disable.empty() && disable != "0";
 }
 
 /// As the scheduler names it, or else WEFT_JOB_ID. False if neither does.

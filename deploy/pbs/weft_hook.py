@@ -58,6 +58,10 @@ def preload_agent(environment: Any) -> None:
         return environment[name] or "" if name in environment else ""
 
     if given("WEFT_DISABLE") not in ("", "0"):
+        # It may come from the job that submitted this one.
+        if "libweft-mpi.so" in given("LD_PRELOAD"):
+            libraries = given("LD_PRELOAD").replace(":", " ").split()
+            environment["LD_PRELOAD"] = ":".join(path for path in libraries if not path.endswith("libweft-mpi.so"))
         return
     settings = read_settings()
     for name in AGENT_SETTINGS:

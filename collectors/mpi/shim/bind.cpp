@@ -10,8 +10,10 @@
 #include <string_view>
 
 #include "collectors/mpi/backend.h"
+#include "collectors/mpi/shim/call_sites.h"
 #include "collectors/mpi/shim/symbols.h"
 #include "collectors/mpi/shim/withdraw.h"
+#include "collectors/segment/job_name.h"
 
 namespace weft::mpi {
 namespace {
@@ -55,6 +57,7 @@ void load_backend() {
   mpi_library = ::dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   if (mpi_library == nullptr) return;
   withdraw_unless_found(find_in_mpi);
+  if (segment::is_disabled()) return;
   if (reinterpret_cast<int (*)(char*, int*)>(get_version)(version.data(), &length) != 0) return;
   const char* path = backend_path(version.data(), get_version, file.dli_fname);
   void* backend = path == nullptr ? nullptr : load_beside_shim(path);
@@ -66,8 +69,8 @@ void load_backend() {
   }
 }
 
-void* destination(const char* name) {
-  void* next = find_next(name);
+void* destination(const char* name, const void* caller) {
+  void* next = find_next(name, caller);
   if (next == nullptr || find_next(kVersionFunction) == nullptr) return next;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   ::pthread_once(&once, load_backend);
@@ -92,13 +95,26 @@ int fail_without_mpi() {
 }  // namespace weft::mpi
 
 /// Called from jumps.S. Threads that race here store the same address.
-extern "C" void* weft_mpi_bind(const char* name, void** slot) {
+extern "C" void* weft_mpi_bind(const char* name, void** slot, const void* caller) {
+  if (void* known = weft::mpi::remembered_target(slot, caller)) return known;
   const int callers_errno = errno;
-  void* target = weft::mpi::destination(name);
+  const bool is_for_all = weft::mpi::is_global(name);
+  void* target = weft::mpi::destination(name, caller);
   ::dlerror();  // Failed look-ups are not for the program to see.
   errno = callers_errno;
   // The slot stays unbound, since MPI may yet be loaded.
   if (target == nullptr) return reinterpret_cast<void*>(&weft::mpi::fail_without_mpi);
-  __atomic_store_n(slot, target, __ATOMIC_RELEASE);
+  if (is_for_all) {
+    __atomic_store_n(slot, target, __ATOMIC_RELEASE);
+  } else {
+    weft::mpi::remember_target(slot, caller, target);
+  }
   return target;
+}
+
+/// A program built with GCC's AddressSanitizer would refuse to start behind a preloaded library.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): it looks for this
+// name.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "verify_asan_link_order=0";
 }

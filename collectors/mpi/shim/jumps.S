@@ -1,6 +1,6 @@
 // MPI_X and PMPI_X for every intercepted function. Each is a jump through a slot, so the shim needs
 // to know no family's types and leaves the arguments and the return address as they came. A slot
-// starts out leading to first_call, which asks weft_mpi_bind(name, &slot) where to go.
+// starts out leading to first_call, which asks weft_mpi_bind(name, &slot, caller) where to go.
 
 #include "collectors/mpi/functions.h"
 
@@ -24,6 +24,7 @@ first_call:
   .endr
   mov %r10, %rdi
   mov %r11, %rsi
+  mov 56(%rsp), %rdx
   call weft_mpi_bind
   mov %rax, %r11
   .irp register, rax, r9, r8, rcx, rdx, rsi, rdi
@@ -62,6 +63,7 @@ first_call:
   stp x6, x7, [sp, 64]
   mov x0, x16
   mov x1, x17
+  mov x2, x30
   bl weft_mpi_bind
   mov x16, x0
   ldp x0, x1, [sp, 16]

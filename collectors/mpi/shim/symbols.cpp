@@ -27,27 +27,41 @@ bool loaded_object(int index, Path& path) {
   return ::dl_iterate_phdr(visit, &search) != 0;
 }
 
+/// In a loaded file or the libraries that it needs.
+void* find_from(const char* path, const char* name) {
+  void* object = ::dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  if (object == nullptr) return nullptr;
+  void* symbol = ::dlsym(object, name);
+  // The object stays open, so that the address stays good.
+  if (symbol != nullptr && !in_same_object(symbol, reinterpret_cast<void*>(&is_global)))
+    return symbol;
+  ::dlclose(object);
+  return nullptr;
+}
+
 /// Interpreters load MPI with RTLD_LOCAL, where RTLD_NEXT does not look.
 void* find_in_local_scopes(const char* name) {
   Path path;
   for (int index = 1; loaded_object(index, path); ++index) {
-    void* object = ::dlopen(path.data(), RTLD_LAZY | RTLD_NOLOAD);
-    if (object == nullptr) continue;
-    void* symbol = ::dlsym(object, name);
-    // The object stays open, so that the address stays good.
-    if (symbol != nullptr && !in_same_object(symbol, reinterpret_cast<void*>(&find_next))) {
-      return symbol;
-    }
-    ::dlclose(object);
+    if (void* symbol = find_from(path.data(), name)) return symbol;
   }
   return nullptr;
 }
 
 }  // namespace
 
+bool is_global(const char* name) { return ::dlsym(RTLD_NEXT, name) != nullptr; }
+
 void* find_next(const char* name) {
   void* symbol = ::dlsym(RTLD_NEXT, name);
   return symbol != nullptr ? symbol : find_in_local_scopes(name);
+}
+
+void* find_next(const char* name, const void* caller) {
+  Dl_info file{};
+  const bool has_own_scope = !is_global(name) && ::dladdr(caller, &file) != 0;
+  void* symbol = has_own_scope ? find_from(file.dli_fname, name) : nullptr;
+  return symbol != nullptr ? symbol : find_next(name);
 }
 
 // Not by $ORIGIN, which is the folder of whoever wraps dlopen, as sanitizers and profilers do.
@@ -55,7 +69,7 @@ void* load_beside_shim(const char* path) {
   static Path folder;
   static Path whole;
   Dl_info file{};
-  if (::dladdr(reinterpret_cast<void*>(&find_next), &file) == 0) return nullptr;
+  if (::dladdr(reinterpret_cast<void*>(&is_global), &file) == 0) return nullptr;
   void* shim = ::dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   if (shim == nullptr || ::dlinfo(shim, RTLD_DI_ORIGIN, folder.data()) != 0) return nullptr;
   const int length = std::snprintf(whole.data(), whole.size(), "%s/%s", folder.data(), path);

@@ -89,9 +89,18 @@ Silence silence_in(std::string_view body) {
   return silence;
 }
 
+/// Alerts know an array's task by its own number, and not as `57_3`.
+std::string own_id(JobSource& jobs, const std::string& id) try {
+  return jobs.job({id}).key.id;
+} catch (const HttpError& refusal) {
+  if (refusal.status() != 404) throw;
+  return id;  // It may have yet to start.
+}
+
 Response add_silence(const Sources& sources, const Arguments& /*arguments*/,
                      std::string_view body) {
   Silence silence = silence_in(body);
+  if (silence.job) silence.job = own_id(sources.jobs, *silence.job);
   silence.id = sources.triage.add(silence);
   Response response = json_response(silence_json(silence));
   response.status = 201;

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from harness.cli import Weft
 from harness.paths import BIN, LIB, ROOT
 from harness.processes import complaint, free_port, run
 
@@ -67,6 +68,8 @@ def test_an_array_task_is_found_by_either_id(server, settings):
     hook("prolog_slurmctld", settings, SLURM_ARRAY_JOB_ID=50, SLURM_ARRAY_TASK_ID=3)
     assert server.get("/jobs/50_3")["id"] == "57"
     assert server.get("/jobs/57")["aliases"] == ["50_3"]
+    silenced = [Weft(server).json("silence", "add", "--job", job)["silences"][0]["job"] for job in ("50_3", "99")]
+    assert silenced == ["57", "99"], "alerts have a task's own number"
 
 
 def test_the_script_leaves_a_weft_that_is_missing_or_never_starts(tmp_path):
@@ -91,6 +94,9 @@ def test_the_task_prolog_adds_the_agent_once_unless_the_user_declines(tmp_path):
     assert exports() == f"export LD_PRELOAD={agent}\n"
     assert exports(LD_PRELOAD="libm.so.6") == f"export LD_PRELOAD=libm.so.6:{agent}\n"
     assert exports(LD_PRELOAD=agent) == exports(WEFT_DISABLE=1) == ""
+    assert exports(WEFT_DISABLE=1, LD_PRELOAD=agent) == "unset LD_PRELOAD\n"
+    assert exports(WEFT_DISABLE=1, LD_PRELOAD=f"libm.so.6:{agent} libz.so.1") == (
+        "export LD_PRELOAD=libm.so.6:libz.so.1\n")
 
 
 # No PBS is packaged, so this stands in for the module that pbs_mom gives its hooks.
@@ -111,15 +117,16 @@ def test_the_pbs_hook_reports_runs_and_preloads_the_agent(server, settings, tmp_
     defaults = settings | {"PATH": BIN, "WEFT_AGENT": LIB / "libweft-mpi.so"}
     (tmp_path / "defaults").write_text("".join(f"{name}='{value}'\n" for name, value in defaults.items()))
 
-    def happen(kind, **more):
+    def happen(kind, env=None, **more):
         job = {"id": "12[3].head.lab", "Job_Name": "melt", "euser": "ada", "queue": "workq",
                "exec_host": "a/0*4+a/1*4+b/0*8", "Exit_status": None} | more
         return json.loads(run("/usr/bin/python3", ROOT / "deploy/pbs/weft_hook.py", env={
             "PYTHONPATH": tmp_path, "WEFT_DEFAULTS": tmp_path / "defaults",
-            "EVENT": json.dumps({"type": kind, "job": job, "env": {}})}).stdout)
+            "EVENT": json.dumps({"type": kind, "job": job, "env": env or {}})}).stdout)
 
     happen("begin", run_count=1)
     assert happen("launch") == {"LD_PRELOAD": str(LIB / "libweft-mpi.so")}
+    assert happen("launch", {"WEFT_DISABLE": "1", "LD_PRELOAD": "a.so:/lib/libweft-mpi.so"})["LD_PRELOAD"] == "a.so"
     happen("epilogue", run_count=1, Exit_status=-11)
     happen("begin", run_count=2)
     happen("epilogue", run_count=2, Exit_status=-29)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/job_search.h"
+#include "analysis/traffic/report_owners.h"
 
 namespace weft::analysis {
 namespace {
@@ -17,16 +17,9 @@ void identify(std::vector<JobVitals>& jobs, const Workload& workload) {
   for (const auto& listed : workload.jobs) {
     if (JobVitals* job = find_job(jobs, listed->key)) job->listed = listed;
   }
-  std::unordered_multimap<std::string_view, JobVitals*> by_id;
-  for (JobVitals& job : jobs) by_id.emplace(job.key.id, &job);
+  const ReportOwners owners{workload.jobs};
   for (const SharedReport& report : workload.reports) {
-    const JobSelector selector{report->job.id, report->job.cluster, report->job.attempt};
-    for (auto [entry, end] = by_id.equal_range(report->job.id); entry != end; ++entry) {
-      JobVitals& job = *entry->second;
-      const auto owner = job.listed ? job.listed->uid : std::nullopt;
-      const bool impostor = owner && report->uid && owner != report->uid;
-      if (selector.fits(job.key) && !impostor) job.reports.push_back(report);
-    }
+    if (JobVitals* job = find_job(jobs, owners.key_for(*report))) job->reports.push_back(report);
   }
 }
 

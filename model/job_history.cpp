@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/naming.h"
+
 namespace weft {
 namespace {
 
@@ -12,6 +14,8 @@ using namespace std::chrono_literals;
 constexpr Milliseconds kRounding = 2s;
 /// A node's clock may differ a little from the controller's.
 constexpr Milliseconds kSkew = 1min;
+/// A process may outlive its job, writing a checkpoint or waiting for a file system.
+constexpr Milliseconds kLingering = 1h;
 
 bool same_cluster(const JobKey& a, const JobKey& b) {
   return a.cluster == b.cluster || a.cluster.empty() || b.cluster.empty();
@@ -60,17 +64,33 @@ std::size_t append(std::vector<Job>& jobs, const JobKey& key, Time start) {
 }
 
 /// The job that was running at `at`, or was the next to run.
-std::size_t find_or_open(std::vector<Job>& jobs, const JobKey& key, const auto& news, Time at,
-                         Milliseconds leeway) {
+std::optional<std::size_t> find_running(const std::vector<Job>& jobs, const JobKey& key,
+                                        const auto& news, Time at, Milliseconds leeway) {
   const auto fits = [&](const Job& job) {
     return same_cluster(job.key, key) && same_attempt(job.key, key) && same_owner(job, news) &&
            lasts_until(job, at, job.key.attempt == key.attempt ? leeway : kRounding) &&
            (job.key.attempt == key.attempt || job.scheduled || job.start >= at - kSkew);
   };
-  const auto found = nearest(jobs, fits, [at](const Job& job) {
+  return nearest(jobs, fits, [at](const Job& job) {
     return std::pair{job.start > at + kRounding, abs(job.start - at)};
   });
-  return found ? *found : append(jobs, key, at);
+}
+
+/// For a report that fits no job by its attempt and time, the scheduler's job on its host. Slurm
+/// sets SLURM_RESTART_COUNT only on a restart, so a job inherits that of the job that submitted it.
+std::optional<std::size_t> find_on_host(const std::vector<Job>& jobs, const auto& report) {
+  const JobKey& key = report.job;
+  const Time at = report.period.from;
+  const auto fits = [&](const Job& job) {
+    if (!job.scheduled || key.cluster.empty() || job.key.cluster != key.cluster ||
+        job.key.attempt > key.attempt || !same_owner(job, report) || job.start > at + kSkew) {
+      return false;
+    }
+    // Once an attempt has ended, a higher number may well be the next one's.
+    return lasts_until(job, at, job.key.attempt < key.attempt ? kRounding : kLingering) &&
+           std::ranges::count(job.hosts, host_key(report.host), host_key) > 0;
+  };
+  return nearest(jobs, fits, latest_first);
 }
 
 /// The job that an epilog belongs to, which for a requeued job is the attempt before its number.
@@ -132,7 +152,8 @@ std::size_t find_accounted(std::vector<Job>& jobs, const JobEvent& event) {
 std::size_t find(std::vector<Job>& jobs, const JobEvent& event) {
   if (event.began) return find_accounted(jobs, event);
   if (event.kind == JobEvent::Kind::kEnded) return find_ending(jobs, event);
-  return find_or_open(jobs, event.key, event, event.at, kRounding);
+  const auto found = find_running(jobs, event.key, event, event.at, kRounding);
+  return found ? *found : append(jobs, event.key, event.at);
 }
 
 void fill(std::string& field, const std::string& value) {
@@ -212,7 +233,9 @@ bool names_job(const UsageReport& report, const Job& job) {
 template <typename Report>
 std::size_t place(std::vector<Job>& namesakes, const Report& report) {
   const std::size_t known = namesakes.size();
-  const auto index = find_or_open(namesakes, report.job, report, report.period.from, kSkew);
+  auto found = find_running(namesakes, report.job, report, report.period.from, kSkew);
+  if (!found) found = find_on_host(namesakes, report);
+  const auto index = found ? *found : append(namesakes, report.job, report.period.from);
   Job& job = namesakes[index];
   job.start = std::min(job.start, report.period.from);
   job.simulated |= report.simulated;
@@ -289,8 +312,9 @@ std::optional<std::size_t> meant_by(const std::vector<Job>& namesakes, const std
   const auto is_meant = [&](const Job& job) {
     if (job.scheduled) return true;
     return job.key.id == id && std::ranges::none_of(namesakes, [&](const Job& other) {
-             return other.scheduled && !same_owner(other, job) &&
-                    ran_during(other, {job.start, job.start});
+             if (!other.scheduled) return false;
+             if (!same_owner(other, job)) return ran_during(other, {job.start, job.start});
+             return !job.key.cluster.empty() && other.key == job.key;
            });
   };
   return nearest(namesakes, is_meant,

@@ -31,7 +31,7 @@ std::size_t apply(std::vector<Job>& namesakes, const UsageReport& report);
 void apply(std::vector<Job>& jobs, const JobRoster& roster);
 
 /// The job that someone who asks for `id` means: the newest. One that merely claims the id of a
-/// scheduler's job does not hide it.
+/// scheduler's job does not hide it, and nor do processes that long outlive it.
 std::optional<std::size_t> meant_by(const std::vector<Job>& namesakes, const std::string& id);
 
 }  // namespace weft

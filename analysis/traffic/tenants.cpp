@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/job_search.h"
+#include "analysis/traffic/report_owners.h"
 
 namespace weft::analysis {
 namespace {
@@ -20,31 +20,17 @@ bool is_running(const NodeReport& report) {
   return std::ranges::count(report.ranks, RankState::kRunning, &RankActivity::state) > 0;
 }
 
-/// An agent may not know its cluster, and anybody can claim another user's job id.
-JobKey key_for(const NodeReport& report,
-               const std::unordered_multimap<std::string_view, const Job*>& by_id) {
-  const JobSelector selector{report.job.id, report.job.cluster, report.job.attempt};
-  for (auto [entry, end] = by_id.equal_range(report.job.id); entry != end; ++entry) {
-    const Job& job = *entry->second;
-    if (!selector.fits(job.key)) continue;
-    if (!job.uid || !report.uid || job.uid == report.uid) return job.key;
-    return {report.job.cluster, job.key.id + '~' + std::to_string(*report.uid), job.key.attempt};
-  }
-  return report.job;
-}
-
 Drafts draft(std::span<const std::shared_ptr<const Job>> jobs,
              std::span<const SharedReport> reports) {
   Drafts drafts;
-  std::unordered_multimap<std::string_view, const Job*> by_id;
+  const ReportOwners owners{jobs};
   for (const auto& job : jobs) {
     drafts[job->key] = {job.get(), {job->start, job->end.value_or(kLatestTime)}};
-    by_id.emplace(job->key.id, job.get());
   }
   for (const SharedReport& report : reports) {
     const TimeRange seen{report->period.from,
                          is_running(*report) ? kLatestTime : report->period.to};
-    Draft& job = drafts.try_emplace(key_for(*report, by_id), Draft{.life = seen}).first->second;
+    Draft& job = drafts.try_emplace(owners.key_for(*report), Draft{.life = seen}).first->second;
     job.reports.push_back(report.get());
     if (job.listed == nullptr)
       job.life = {std::min(job.life.from, seen.from), std::max(job.life.to, seen.to)};

@@ -79,6 +79,14 @@ def test_mpi4py_in_two_steps_of_a_heterogeneous_job(server, slurm):
         assert server.get(f"/jobs/{alias}")["id"] == job
 
 
+def test_a_job_that_inherits_a_restart_count_is_still_its_first_attempt(server, slurm):
+    job = slurm.submit(f"echo count=$SLURM_RESTART_COUNT; {SRUN} /usr/bin/python3 -m mpi4py.bench ringtest -l 20",
+                       "--nodelist=n1,n3", "--nodes=2", env={"SLURM_RESTART_COUNT": 3})
+    assert "count=3" in slurm.finish(job)
+    assert_placed(server, job, ["n1", "n3"])
+    assert [one["attempt"] for one in server.get("/jobs", id=job)["jobs"]] == [0]
+
+
 def test_array_tasks_share_a_node_and_need_no_mpi(server, slurm):
     busy = 'timeout 0.5 sh -c "while :; do :; done"'
     release = slurm.directory / "release"

@@ -97,5 +97,29 @@ TEST(JobAttempt, IsFoundByTimeForProcessesThatAreNotToldIt) {
   }
 }
 
+JobEvent on_host(JobEvent event, const char* host) {
+  event.hosts = {host};
+  return event;
+}
+
+TEST(JobReports, OfProcessesThatOutliveTheirJobDoNotHideIt) {
+  const JobEvent record = on_host(account(0, 100, "timeout"), "a");
+  EXPECT_THAT(outline(after(record, usage(400, 1))), ElementsAre("7/0 timeout"));
+  const auto jobs = after(record, usage(9000, 1));
+  ASSERT_EQ(jobs.size(), 2);
+  EXPECT_EQ(jobs[meant_by(jobs, "7").value()].state, "timeout");
+}
+
+TEST(JobAttempt, MayHaveBeenInheritedFromTheJobThatSubmittedIt) {
+  const JobEvent prolog = hook(Kind::kStarted, 0);
+  UsageReport report = usage(500, 1);
+  report.job.attempt = 1;
+  EXPECT_THAT(outline(after(on_host(prolog, "a"), report)), ElementsAre("7/0 running"));
+  EXPECT_THAT(outline(after(on_host(prolog, "b"), report)),
+              ElementsAre("7/0 running", "7/1 running"));
+  EXPECT_THAT(outline(after(on_host(prolog, "a"), hook(Kind::kEnded, 300, 1), report)),
+              ElementsAre("7/0 requeued", "7/1 running"));
+}
+
 }  // namespace
 }  // namespace weft

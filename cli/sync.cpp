@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "cli/hook.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
@@ -91,9 +93,13 @@ class Sync {
     if (call_.has("--since")) {
       since = parse_time(moment_parameter(call_.text("--since"), unix_seconds(at)));
     }
+    // Accounting lists a runaway job as running for ever, and would reopen what the queue closes.
+    const bool only_ended =
+        source.scope == Source::Scope::kHistory && queues_read_.contains(source.cluster);
     const auto result =
-        scheduler::reconcile(source, call_.state_directory, since, at,
+        scheduler::reconcile(source, call_.state_directory, since, at, only_ended,
                              [&](std::vector<Record> batch) { spool_.append(std::move(batch)); });
+    if (result.knows_all_running) queues_read_.insert(source.cluster);
     for (const std::string& warning : result.warnings) warn(source.name + ": " + warning);
     results_.push_back(Json::object({{"source", source.name},
                                      {"clusters", result.clusters},
@@ -107,6 +113,7 @@ class Sync {
   wire::HttpClient client_;
   wire::Spool spool_;
   std::size_t spooled_;
+  std::set<std::string> queues_read_;  ///< By cluster.
   std::vector<Json> results_;
   std::vector<std::string> troubles_;
 };

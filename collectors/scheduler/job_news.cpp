@@ -92,15 +92,13 @@ class Collator {
       ++news_.never_started;
       return;
     }
+    if (job.alias.find('+') != std::string::npos) {
+      if (JobEvent* whole = started_with(event.key, *job.start)) return join(*whole, event);
+    }
+    // Files that overlap have the same job twice.
     const auto [entry, is_new] =
         attempts_.try_emplace({*job.start, event.key.cluster, event.key.id}, event);
-    if (is_new) return;
-    // Files that overlap have the same job twice, and components start together.
-    if (job.alias.find('+') != std::string::npos) {
-      join(entry->second, event);
-    } else if (event.kind == Kind::kEnded) {
-      entry->second = std::move(event);
-    }
+    if (!is_new && event.kind == Kind::kEnded) entry->second = std::move(event);
   }
 
   /// After all the jobs.
@@ -124,6 +122,17 @@ class Collator {
   }
 
  private:
+  /// Slurm starts a job's components together, but reads the clock for each.
+  JobEvent* started_with(const JobKey& key, Time start) {
+    constexpr std::chrono::seconds kApart{10};
+    for (auto entry = attempts_.lower_bound({start - kApart, "", ""});
+         entry != attempts_.end() && std::get<Time>(entry->first) <= start + kApart; ++entry) {
+      const JobKey& other = entry->second.key;
+      if (other.cluster == key.cluster && other.id == key.id) return &entry->second;
+    }
+    return nullptr;
+  }
+
   JobNews news_;
   std::set<std::pair<std::string, std::string>> listed_;
   std::map<std::tuple<Time, std::string, std::string>, JobEvent> attempts_;

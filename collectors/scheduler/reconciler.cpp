@@ -97,7 +97,7 @@ void send_in_batches(const std::vector<JobEvent>& events, const RecordSink& sink
 }
 
 Reconciled reconcile(const Source& source, const std::filesystem::path& directory,
-                     std::optional<Time> since, Time now, const RecordSink& sink) {
+                     std::optional<Time> since, Time now, bool only_ended, const RecordSink& sink) {
   const auto path = directory / file_name(source);
   Memory before = recall(path);
   const Time usual =
@@ -123,6 +123,7 @@ Reconciled reconcile(const Source& source, const std::filesystem::path& director
                     .warnings = std::move(listing.warnings)};
   std::erase_if(news.events, [&](const JobEvent& event) {
     ++(event.kind == JobEvent::Kind::kEnded ? result.ended : result.running);
+    if (only_ended && event.kind != JobEvent::Kind::kEnded) return true;
     const std::size_t print = fingerprint(event);
     after.told.insert(print);
     return before.told.contains(print);
@@ -130,9 +131,9 @@ Reconciled reconcile(const Source& source, const std::filesystem::path& director
   result.news = news.events.size();
   send_in_batches(news.events, sink);
   // A record that could not be read may be of a job that is running.
-  if (source.scope == Scope::kWholeQueue && result.warnings.empty() && !after.clusters.empty()) {
+  result.knows_all_running = source.scope == Scope::kWholeQueue && result.warnings.empty();
+  if (result.knows_all_running && !after.clusters.empty())
     sink(rosters_of(after.clusters, news, now));
-  }
   if (source.scope == Scope::kPartOfQueue) {
     result.warnings.emplace_back("PrivateData hides other users' jobs; run this as SlurmUser");
   }

@@ -26,7 +26,7 @@ JobID|JobIDRaw|User|State|Start|End|NodeList|JobName
 7.batch|7.batch||COMPLETED|2026-01-05T11:00:00|2026-01-05T12:00:00|a3|batch
 7|7|bob|CANCELLED by 12|2026-03-01T00:00:00|2026-03-01T00:01:00|a1|the id again
 8+0|8|ada|COMPLETED|2026-01-06T00:00:00|2026-01-06T01:00:00|a1|coupled
-8+1|9|ada|FAILED|2026-01-06T00:00:00|2026-01-06T01:00:05|g1|coupled
+8+1|9|ada|FAILED|2026-01-06T00:00:01|2026-01-06T01:00:05|g1|coupled
 10_[4-9%2]|10|ada|PENDING|Unknown|Unknown|None assigned|sweep
 10_3|11|ada|RUNNING|2026-01-07T00:00:00|Unknown|a2|sweep
 """

@@ -160,3 +160,10 @@ def test_accounting_fills_in_what_the_queue_no_longer_shows(tmp_path, tmp_path_f
         eventually(has_everything, pause=1)
         assert server.get(f"/jobs/{parts}+1")["hosts"] == ["n1", "n2"]
         assert len(server.get("/jobs")["jobs"]) == 3
+
+        # A runaway: accounting has missed the end of a job that the queue has long forgotten.
+        slurm.run("mariadb", "--socket=/run/mysql.sock", "slurm_acct_db", "--execute",
+                  "UPDATE lab_job_table SET id_job = 9001, state = 1, time_end = 0"
+                  f" WHERE id_job = {again} AND state = 3")
+        assert "1 running" in slurm.sync(*options, "--since=1h").stdout
+        assert attempts(server, "9001") == ([(0, "running")] if way == "sacct" else [])

@@ -177,6 +177,8 @@ void settle_known_ranks(Connection& sql, JobSerial job, NodeReport& profile) {
   std::vector<Rank> numbers;
   numbers.reserve(profile.ranks.size());
   for (const RankActivity& rank : profile.ranks) numbers.push_back(std::min(rank.rank, kMostRanks));
+  const bool job_runs =
+      sql.query("SELECT ended IS NULL FROM jobs WHERE serial = $1", {job})[0][0].boolean();
   Changes changes;
   for (NodeReport& total :
        reports_in(sql.query("SELECT report FROM node_totals WHERE job = $1 AND step = $2 AND "
@@ -186,7 +188,7 @@ void settle_known_ranks(Connection& sql, JobSerial job, NodeReport& profile) {
       const auto read = std::ranges::find(profile.ranks, known.rank, &RankActivity::rank);
       if (read == profile.ranks.end()) continue;
       // weft-node will go on adding to a rank that it still follows.
-      const bool is_followed = !total.imported && known.state == RankState::kRunning &&
+      const bool is_followed = job_runs && !total.imported && known.state == RankState::kRunning &&
                                read->state != RankState::kFinished;
       const bool goes_further =
           load_of(*read).calls > load_of(known).calls ||

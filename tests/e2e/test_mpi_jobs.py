@@ -1,5 +1,6 @@
 """From real ranks through weft-node into weftd."""
 
+import json
 import os
 import pwd
 import signal
@@ -10,6 +11,7 @@ import pytest
 
 from harness import mpi, watched
 from harness.paths import BIN
+from harness.postgres import signal_all
 from harness.processes import eventually, run
 from harness.segment import hand_over, segment
 
@@ -185,6 +187,32 @@ def test_a_profile_adds_nothing_to_what_weft_node_reports(profile_first, server,
         assert hand_over(node.socket, segment(f"mark-{job}".encode()))
         mpi.wait_for_end(server, f"mark-{job}")
     assert mpi.calls(server, job)["Send"] == (20, 544)
+
+
+def test_a_profile_completes_a_killed_job_that_weft_node_lost_sight_of(server, tmp_path):
+    job = {"SLURM_JOB_ID": 83, "SLURM_CLUSTER_NAME": "ash", "SLURM_JOB_NODELIST": "n1"}
+
+    def hook(context):
+        run(BIN / "weft", "hook", env=server.sender_environment() | job | {
+            "WEFT_STATE_DIR": tmp_path / "hook", "SLURM_SCRIPT_CONTEXT": context})
+
+    def calls():
+        return sum(count for count, _ in mpi.calls(server, "83").values())
+
+    def calls_in_profile():
+        profiled = json.loads(run(BIN / "weft", "report", "--json", tmp_path / "profile").stdout)
+        return sum(function["count"] for function in profiled["jobs"][0]["calls"].values())
+
+    hook("prolog_slurmctld")
+    with mpi.Node(server, tmp_path) as node, \
+            mpi.Held("openmpi", node.socket, tmp_path, job | {"WEFT_OUTPUT": tmp_path / "profile"}) as held:
+        eventually(lambda: mpi.calls(server, "83").get("Send") == (20, 160))
+        node.background.stop(signal.SIGKILL)
+        eventually(lambda: calls_in_profile() > calls() + 100)
+        signal_all([held.pid_of(rank) for rank in range(4)], signal.SIGKILL)
+    hook("epilog_slurmctld")
+    run(BIN / "weft", "import", tmp_path / "profile", env=server.sender_environment())
+    assert calls() == calls_in_profile()
 
 
 def test_a_hung_node_holds_up_no_job_and_catches_up(server, node):

@@ -11,7 +11,7 @@ import pytest
 from harness.paths import BIN
 from harness.processes import eventually, run
 from harness.server import Server
-from harness.slurm import Slurm, need
+from harness.slurm import MUNGE_SOCKET, Slurm, need
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +128,7 @@ def start_accounting(slurm):
     eventually(lambda: ":3306" in slurm.run("ss", "--listening", "--tcp", "--numeric"), timeout=120)
     (here / "slurmdbd.conf").touch(0o600)
     (here / "slurmdbd.conf").write_text(
-        f"DbdHost=ctl\nSlurmUser=root\nAuthInfo=socket={here}/munge.sock\nPidFile=/run/slurmdbd.pid\n"
+        f"DbdHost=ctl\nSlurmUser=root\nAuthInfo=socket={MUNGE_SOCKET}\nPidFile=/run/slurmdbd.pid\n"
         "StorageType=accounting_storage/mysql\nStorageHost=127.0.0.1\nStorageUser=root\n"
         + "".join(f"{key}={value}\n" for key, value in slurm.settings.items() if key.startswith("AuthAlt")))
     slurm.controller.start("slurmdbd", "slurmdbd", "-D", env=slurm.env)

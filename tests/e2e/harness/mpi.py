@@ -19,6 +19,10 @@ each_family = pytest.mark.parametrize("family", FAMILIES)
 each_mpi = pytest.mark.parametrize(
     "family", [*FAMILIES, *(pytest.param(name, marks=pytest.mark.long) for name in conda.PACKAGES)])
 
+# An mpirun that ends removes the folder that another worker's is just making.
+_sessions = tempfile.TemporaryDirectory(prefix="weft-")
+Path(_sessions.name).chmod(0o1777)
+
 # More ranks than cores, perhaps as root, and over shared memory alone.
 SETTINGS = {
     "OMP_NUM_THREADS": 1, "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
@@ -27,6 +31,7 @@ SETTINGS = {
     "OMPI_MCA_osc": "^ucx",
     "OMPI_MCA_oob_tcp_if_include": "lo", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none", "UCX_TLS": "self,sm", "PBS_JOBID": "",
+    "OMPI_MCA_orte_tmpdir_base": _sessions.name, "PRTE_MCA_prte_tmpdir_base": _sessions.name,
     # Open MPI never frees what it starts with, in modules that are gone by the time a leak is named.
     "LSAN_OPTIONS": "detect_leaks=0",
 }

@@ -17,11 +17,13 @@ HOOKS = dict.fromkeys(("PrologSlurmctld", "EpilogSlurmctld", "Prolog", "Epilog")
 TASK_PROLOG = {"TaskProlog": ROOT / "deploy" / "slurm" / "weft-task-prolog"}
 
 # More ranks than cores, as root, and by TCP between nodes.
+MUNGE_SOCKET = "/run/munge.sock"
 JOB_ENVIRONMENT = {
     "OMP_NUM_THREADS": 1, "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
     "OMPI_MCA_mpi_yield_when_idle": 1, "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader,tcp", "OMPI_MCA_btl_tcp_if_include": "eth0",
     "UCX_TLS": "self,sm,tcp", "PMIX_MCA_gds": "hash",
+    "OMPI_MCA_orte_tmpdir_base": "/dev/shm",  # The hosts of all clusters share /tmp, and their names.
 }
 
 
@@ -53,7 +55,7 @@ class Slurm:
 
     def __enter__(self):
         with self.stack:
-            # MUNGE wants every directory above its socket open to all.
+            # Some jobs and commands run as another user.
             self.directory = Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="weft-slurm")))
             self.directory.chmod(0o755)
             self.stack.callback(self._show_logs)
@@ -88,7 +90,7 @@ class Slurm:
             f"{address} {name}\n" for name, address in self.addresses.items()))
         settings = {
             "ClusterName": "lab", "SlurmctldHost": "ctl", "SlurmUser": "root",
-            "AuthInfo": f"socket={here}/munge.sock,cred_expire=5", "AccountingStoragePass": here / "munge.sock",
+            "AuthInfo": f"socket={MUNGE_SOCKET},cred_expire=5", "AccountingStoragePass": MUNGE_SOCKET,
             "StateSaveLocation": here / "state",
             "SlurmdSpoolDir": "/run/slurmd", "TmpFS": "/dev/shm", "MailProg": "/bin/true",
             "ProctrackType": "proctrack/linuxproc", "TaskPlugin": "task/none",
@@ -118,10 +120,11 @@ class Slurm:
                 host.relay(int(self.server.address.split(":")[1]))
 
     def _start_daemons(self):
-        here = self.directory
-        self.controller.start("munged", "munged", "-F", "-S", here / "munge.sock", "--key-file",
-                              here / "munge.key", "--pid-file", "/run/munged.pid", "--seed-file", "/run/seed")
-        eventually((here / "munge.sock").exists)
+        # One on each host, or a message that goes to several would be taken for a replay.
+        for host in self.hosts.values():
+            host.start("munged", "munged", "-F", "-S", MUNGE_SOCKET, "--key-file", self.directory / "munge.key",
+                       "--pid-file", "/run/munged.pid", "--seed-file", "/run/seed")
+        eventually(lambda: all(Path(f"/proc/{host.pid}/root{MUNGE_SOCKET}").exists() for host in self.hosts.values()))
         if self.before_slurm:
             self.before_slurm(self)
         self.controller.start("slurmctld", "slurmctld", "-D", env=self.env)

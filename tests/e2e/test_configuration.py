@@ -53,7 +53,7 @@ def test_the_shipped_file_has_every_flag_with_its_default(program):
 def test_the_shipped_file_is_right_with_its_examples_or_without(program, config):
     assert f"in order in {SHIPPED}" in checked(program, SHIPPED)
     # Files that the examples name are not on this machine.
-    config.write_text(re.sub(r'^#(?=\[|\w+ = (?!"/etc/))', "", SHIPPED.read_text(), flags=re.M))
+    config.write_text(re.sub(r'^#(?=\[|\w+ = (?!"/etc/|"/var/cache/))', "", SHIPPED.read_text(), flags=re.M))
     assert "\nlog_level" in config.read_text() and "in order" in checked(program, config)
 
 

@@ -113,8 +113,6 @@ extern "C" void* weft_mpi_bind(const char* name, void** slot, const void* caller
 }
 
 /// A program built with GCC's AddressSanitizer would refuse to start behind a preloaded library.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): it looks for this
-// name.
 extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
   return "verify_asan_link_order=0";
 }

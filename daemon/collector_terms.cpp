@@ -88,7 +88,7 @@ bool CollectorTerms::may_tell(const std::string& sender, const std::string& fabr
   for (const Term& term : terms_) {
     if (term.fabric != fabric) continue;
     if (term.sender == sender) {
-      in_own_term = in_own_term || (term.began <= when.from && when.to <= term.ended);
+      in_own_term = in_own_term || term.spans(when);
     } else if (when.to > term.began - kClockMargin && when.from < term.ended + kClockMargin) {
       return false;
     }
@@ -138,8 +138,7 @@ void CollectorTerms::give_back_untold(const Sweep& sweep) {
 void CollectorTerms::note_told(const std::string& sender, const std::string& fabric,
                                TimeRange when) {
   const auto own = std::ranges::find_if(terms_, [&](const Term& term) {
-    return term.fabric == fabric && term.sender == sender && term.began <= when.from &&
-           when.to <= term.ended;
+    return term.fabric == fabric && term.sender == sender && term.spans(when);
   });
   if (own == terms_.end() || when.to <= own->told_until) return;
   std::vector<Term> terms = terms_;

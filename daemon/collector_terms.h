@@ -38,6 +38,8 @@ class CollectorTerms : public web::LeaseDesk {
     Time ended = kLatestTime;
     Time told_until = began;  ///< None of its sweeps that was taken ended later.
     Time last_asked;          ///< Not in the file.
+
+    bool spans(TimeRange when) const { return began <= when.from && when.to <= ended; }
   };
 
   struct LastSweep {

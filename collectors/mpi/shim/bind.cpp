@@ -69,8 +69,8 @@ void load_backend() {
   }
 }
 
-void* destination(const char* name, const void* caller) {
-  void* next = find_next(name, caller);
+/// `next` is where the call would go without the shim.
+void* destination(const char* name, void* next) {
   if (next == nullptr || find_next(kVersionFunction) == nullptr) return next;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   ::pthread_once(&once, load_backend);
@@ -98,13 +98,14 @@ int fail_without_mpi() {
 extern "C" void* weft_mpi_bind(const char* name, void** slot, const void* caller) {
   if (void* known = weft::mpi::remembered_target(slot, caller)) return known;
   const int callers_errno = errno;
-  const bool is_for_all = weft::mpi::is_global(name);
-  void* target = weft::mpi::destination(name, caller);
+  void* global = ::dlsym(RTLD_NEXT, name);
+  void* next = global != nullptr ? global : weft::mpi::find_private(name, caller);
+  void* target = weft::mpi::destination(name, next);
   ::dlerror();  // Failed look-ups are not for the program to see.
   errno = callers_errno;
   // The slot stays unbound, since MPI may yet be loaded.
   if (target == nullptr) return reinterpret_cast<void*>(&weft::mpi::fail_without_mpi);
-  if (is_for_all) {
+  if (global != nullptr) {
     __atomic_store_n(slot, target, __ATOMIC_RELEASE);
   } else {
     weft::mpi::remember_target(slot, caller, target);

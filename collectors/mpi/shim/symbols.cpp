@@ -33,7 +33,7 @@ void* find_from(const char* path, const char* name) {
   if (object == nullptr) return nullptr;
   void* symbol = ::dlsym(object, name);
   // The object stays open, so that the address stays good.
-  if (symbol != nullptr && !in_same_object(symbol, reinterpret_cast<void*>(&is_global)))
+  if (symbol != nullptr && !in_same_object(symbol, reinterpret_cast<void*>(&find_next)))
     return symbol;
   ::dlclose(object);
   return nullptr;
@@ -50,18 +50,15 @@ void* find_in_local_scopes(const char* name) {
 
 }  // namespace
 
-bool is_global(const char* name) { return ::dlsym(RTLD_NEXT, name) != nullptr; }
-
 void* find_next(const char* name) {
   void* symbol = ::dlsym(RTLD_NEXT, name);
   return symbol != nullptr ? symbol : find_in_local_scopes(name);
 }
 
-void* find_next(const char* name, const void* caller) {
+void* find_private(const char* name, const void* caller) {
   Dl_info file{};
-  const bool has_own_scope = !is_global(name) && ::dladdr(caller, &file) != 0;
-  void* symbol = has_own_scope ? find_from(file.dli_fname, name) : nullptr;
-  return symbol != nullptr ? symbol : find_next(name);
+  void* symbol = ::dladdr(caller, &file) != 0 ? find_from(file.dli_fname, name) : nullptr;
+  return symbol != nullptr ? symbol : find_in_local_scopes(name);
 }
 
 // Not by $ORIGIN, which is the folder of whoever wraps dlopen, as sanitizers and profilers do.
@@ -69,7 +66,7 @@ void* load_beside_shim(const char* path) {
   static Path folder;
   static Path whole;
   Dl_info file{};
-  if (::dladdr(reinterpret_cast<void*>(&is_global), &file) == 0) return nullptr;
+  if (::dladdr(reinterpret_cast<void*>(&find_next), &file) == 0) return nullptr;
   void* shim = ::dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   if (shim == nullptr || ::dlinfo(shim, RTLD_DI_ORIGIN, folder.data()) != 0) return nullptr;
   const int length = std::snprintf(whole.data(), whole.size(), "%s/%s", folder.data(), path);

@@ -5,11 +5,9 @@ namespace weft::mpi {
 /// The definition that a program would reach if the shim were not loaded, or null.
 void* find_next(const char* name);
 
-/// The same for code at `caller`, which looks among its own libraries before others' private ones.
-void* find_next(const char* name, const void* caller);
-
-/// Whether all callers reach the same definition.
-bool is_global(const char* name);
+/// For a name that is only in modules' private scopes: the definition that code at `caller`
+/// reaches, or else anybody's.
+void* find_private(const char* name, const void* caller);
 
 /// The handle of the library at that path from the shim's own folder, or null.
 void* load_beside_shim(const char* path);

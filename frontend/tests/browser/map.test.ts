@@ -58,9 +58,12 @@ async function whatIsLit() {
 it("draws each sweep, in each colouring, and keeps its zoom in the address", async () => {
   await open("?page=map");
   await expect.poll(() => pixelsOf("utilization-6")).toBeGreaterThan(50);
-  const [first, before] = [await sweepShown(), await Picture.of(mapCanvas(page))];
+  const [before, first] = [await Picture.of(mapCanvas(page)), await sweepShown()];
   await expect.poll(sweepShown).toBeGreaterThan(first + 1);
-  expect((await Picture.of(mapCanvas(page))).rgba.equals(before.rgba)).toBe(false);
+  // Two sweeps of steady traffic may fall into the same bands of colour.
+  await expect
+    .poll(async () => (await Picture.of(mapCanvas(page))).rgba.equals(before.rgba))
+    .toBe(false);
 
   await button("25%").click();
   await expect.poll(() => pixelsOf("utilization-6")).toBe(0);
